@@ -1,0 +1,12 @@
+package io.github.batonlock;
+
+/**
+ * Work for {@link DistributedLock#runIfFree}.
+ *
+ * @param <E> the checked exception that the work may throw
+ */
+@FunctionalInterface
+public interface LockedTask<E extends Exception> {
+  /** Does the work. The lease is released afterwards, also if this throws. */
+  void run(Lease lease) throws E;
+}

@@ -1,0 +1,78 @@
+package io.github.batonlock;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Makes owner ids: {@code label/host/process/thread/time/random}, at most 255 ASCII characters. The
+ * last part alone makes an id unique; the rest is for people.
+ */
+final class OwnerIds {
+  static final int MAX_LABEL = 64;
+  private static final int MAX_HOST = 63;
+  private static final int MAX_THREAD = 40;
+  private static final String HOST = printable(hostName(), MAX_HOST);
+
+  private final String process;
+  private final String random;
+  private final AtomicLong count = new AtomicLong();
+  private volatile Time latest = new Time(0, "");
+
+  /** Formatting a time costs more than the rest of an acquire, so it is done once a millisecond. */
+  private record Time(long millis, String text) {}
+
+  OwnerIds(String label) {
+    byte[] bytes = new byte[15];
+    new SecureRandom().nextBytes(bytes);
+    random = Base64.getUrlEncoder().encodeToString(bytes);
+    process = printable(label, MAX_LABEL) + '/' + HOST + '/' + ProcessHandle.current().pid();
+  }
+
+  String next() {
+    String thread = printable(Thread.currentThread().getName(), MAX_THREAD);
+    return process + '/' + thread + '/' + time() + '/' + random + '.' + count.incrementAndGet();
+  }
+
+  static Optional<Instant> timeIn(String owner) {
+    String[] parts = owner.split("/", -1);
+    try {
+      return parts.length == 6 ? Optional.of(Instant.parse(parts[4])) : Optional.empty();
+    } catch (DateTimeParseException foreign) {
+      return Optional.empty();
+    }
+  }
+
+  private String time() {
+    long millis = System.currentTimeMillis();
+    Time time = latest;
+    if (time.millis != millis) {
+      time = new Time(millis, Instant.ofEpochMilli(millis).toString());
+      latest = time;
+    }
+    return time.text;
+  }
+
+  /** Leaves what can be pasted into a shell or a log as it is. */
+  private static String printable(String text, int maxLength) {
+    char[] chars = new char[Math.min(text.length(), maxLength)];
+    for (int i = 0; i < chars.length; i++) {
+      char c = text.charAt(i);
+      chars[i] = c < 128 && (Character.isLetterOrDigit(c) || "-.:@".indexOf(c) >= 0) ? c : '_';
+    }
+    return new String(chars);
+  }
+
+  private static String hostName() {
+    try {
+      return InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException e) {
+      return "unknown";
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.github.batonlock;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.time.Duration;
+
+/**
+ * How long a lock is held, and what that makes each request ask for. All times are nanoseconds;
+ * {@code held} is the time since the grant arrived.
+ */
+record Terms(long lease, long atLeast, long atMost, boolean interruptOnLoss) {
+  private static final long UNLIMITED = Long.MAX_VALUE;
+
+  Terms {
+    if (atLeast > atMost) {
+      throw new IllegalArgumentException(
+          String.format(
+              "holdAtLeast (%s) must not be longer than holdAtMost (%s).",
+              Duration.ofNanos(atLeast), Duration.ofNanos(atMost)));
+    }
+  }
+
+  static Terms of(Duration lease) {
+    return new Terms(Limits.lease("lease", lease), 0, UNLIMITED, false);
+  }
+
+  Terms withLease(Duration time) {
+    return new Terms(Limits.lease("lease", time), atLeast, atMost, interruptOnLoss);
+  }
+
+  Terms withAtLeast(Duration time) {
+    return new Terms(lease, Limits.minimum(time), atMost, interruptOnLoss);
+  }
+
+  Terms withAtMost(Duration time) {
+    return new Terms(lease, atLeast, Limits.lease("holdAtMost", time), interruptOnLoss);
+  }
+
+  Terms withInterrupt() {
+    return new Terms(lease, atLeast, atMost, true);
+  }
+
+  /**
+   * The duration for an acquire or a renewal. As time passes it never grows and its end never moves
+   * earlier, so no order in which the store runs the requests can cut a valid lease short.
+   */
+  long ask(long held) {
+    long wanted = Math.max(lease, atLeast - held);
+    return Limits.wholeMillis(Math.max(1, Math.min(wanted, atMost - held)));
+  }
+
+  /** Whether a grant of this duration runs to the end that {@code holdAtMost} allows. */
+  boolean reachesAtMost(long held, long granted) {
+    return granted >= atMost - held;
+  }
+
+  /** How long a release must leave the lock taken; zero to free it. */
+  long restOfMinimum(long held) {
+    return Limits.wholeMillis(Math.max(0, atLeast - held));
+  }
+
+  long renewEvery() {
+    return lease / 3;
+  }
+
+  long retryEvery() {
+    return Math.min(lease / 20, MILLISECONDS.toNanos(500));
+  }
+
+  /**
+   * Until when a grant can be relied on. It counts from before the request left, since the store's
+   * clock started no earlier. One percent is for clock drift; the rest of the margin is time for
+   * the holder to be told before the store lets anyone else in.
+   */
+  static long deadline(long sentAt, long granted) {
+    return sentAt + granted - granted / 100 - Math.min(granted / 10, MILLISECONDS.toNanos(50));
+  }
+}

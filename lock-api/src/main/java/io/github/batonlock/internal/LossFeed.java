@@ -1,0 +1,12 @@
+package io.github.batonlock.internal;
+
+import java.util.function.BiConsumer;
+
+/** The ability to report a lock taken from its holder without waiting for the next renewal. */
+public interface LossFeed {
+  /**
+   * Registers the engine, to be called with the name and the owner id. When that call returns the
+   * lease is invalid, and its listeners have been given to {@link Scheduler#tell}.
+   */
+  void onLoss(BiConsumer<String, String> engine);
+}

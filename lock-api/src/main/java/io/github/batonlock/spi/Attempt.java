@@ -1,0 +1,62 @@
+package io.github.batonlock.spi;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A store's answer to an acquire: granted with a fencing token, or busy. */
+public final class Attempt {
+  private static final Attempt BUSY = new Attempt(false, 0, null);
+
+  private final boolean granted;
+  private final long fencingToken;
+  private final @Nullable Duration remaining;
+
+  private Attempt(boolean granted, long fencingToken, @Nullable Duration remaining) {
+    this.granted = granted;
+    this.fencingToken = fencingToken;
+    this.remaining = remaining;
+  }
+
+  /** The owner holds the lock now. */
+  public static Attempt granted(long fencingToken) {
+    return new Attempt(true, fencingToken, null);
+  }
+
+  /** Someone else holds the lock. */
+  public static Attempt busy() {
+    return BUSY;
+  }
+
+  /** Someone else holds the lock for this much longer, unless renewed. Waiters time a try by it. */
+  public static Attempt busy(Duration remaining) {
+    return new Attempt(false, 0, Objects.requireNonNull(remaining, "remaining"));
+  }
+
+  /** Whether the owner got the lock. */
+  public boolean isGranted() {
+    return granted;
+  }
+
+  /** The grant's token. Throws {@link IllegalStateException} if the attempt was busy. */
+  public long fencingToken() {
+    if (!granted) {
+      throw new IllegalStateException("A busy attempt has no fencing token. Check isGranted().");
+    }
+    return fencingToken;
+  }
+
+  /** The other holder's remaining time, if the attempt was busy and the store told it. */
+  public Optional<Duration> remaining() {
+    return Optional.ofNullable(remaining);
+  }
+
+  @Override
+  public String toString() {
+    if (granted) {
+      return "granted with token " + fencingToken;
+    }
+    return remaining == null ? "busy" : "busy for " + remaining;
+  }
+}
