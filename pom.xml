@@ -20,6 +20,16 @@
 
   <modules>
     <module>lock-api</module>
+    <module>lock-inmemory</module>
+    <module>lock-redis-core</module>
+    <module>lock-redis-jedis</module>
+    <module>lock-redis-lettuce</module>
+    <module>lock-tck</module>
+    <module>lock-spring-boot-starter</module>
+    <module>test-servers</module>
+    <module>redis-tests</module>
+    <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
