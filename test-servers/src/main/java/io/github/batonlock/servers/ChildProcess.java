@@ -1,0 +1,100 @@
+package io.github.batonlock.servers;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A process that can be frozen and killed, and that dies with this JVM, even under SIGKILL. */
+public final class ChildProcess implements AutoCloseable {
+  private final Process process;
+
+  private ChildProcess(Process process) {
+    this.process = process;
+    Process guard = whenThisJvmEnds("kill -KILL \"$1\"", Long.toString(process.pid()));
+    // The guard must not outlive the process, whose id may be given to another.
+    var unused = process.onExit().thenRun(() -> guard.toHandle().destroyForcibly());
+  }
+
+  /** Starts a program. */
+  public static ChildProcess start(ProcessBuilder program) throws IOException {
+    return new ChildProcess(program.start());
+  }
+
+  /** The command line of a JVM like this one, with this class path, tuned to start quickly. */
+  public static ProcessBuilder java(List<String> jvmOptions, Class<?> main, String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(jdkTool("java"));
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"));
+    command.addAll(jvmOptions);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of(arguments));
+    return new ProcessBuilder(command);
+  }
+
+  /** The process, for its streams and exit status. */
+  public Process process() {
+    return process;
+  }
+
+  /** Sends SIGSTOP: its sockets stay open, and it does nothing. */
+  public void freeze() {
+    signal("STOP");
+  }
+
+  /** Sends SIGCONT. */
+  public void thaw() {
+    signal("CONT");
+  }
+
+  /** Sends SIGKILL and waits for the end. Harmless if the process has ended. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  @Override
+  public void close() {
+    kill();
+  }
+
+  private void signal(String name) {
+    if (!process.isAlive()) {
+      throw new IllegalStateException("Process " + process.pid() + " has ended.");
+    }
+    run(List.of("sh", "-c", "kill -" + name + " " + process.pid()));
+  }
+
+  static String jdkTool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
+  /** Runs a short command to its end, and throws with its output if it fails. */
+  static void run(List<String> command) {
+    try {
+      Process tool = new ProcessBuilder(command).redirectErrorStream(true).start();
+      String output = new String(tool.getInputStream().readAllBytes(), UTF_8);
+      if (tool.onExit().join().exitValue() != 0) {
+        throw new IllegalStateException(command + " failed: " + output);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Starts a shell that runs the script once its input, a pipe from this JVM, closes. */
+  static Process whenThisJvmEnds(String script, String argument) {
+    try {
+      return new ProcessBuilder(
+              "sh", "-c", "trap '' INT TERM HUP; read line; " + script, "baton-guard", argument)
+          .redirectOutput(Redirect.DISCARD)
+          .redirectError(Redirect.DISCARD)
+          .start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
