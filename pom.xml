@@ -46,6 +46,9 @@
     <h2.version>2.5.252</h2.version>
     <google-java-format.version>1.28.0</google-java-format.version>
 
+    <!-- Tests tagged `slow` run in scripts/matrix, or with -DexcludedGroups= -->
+    <excludedGroups>slow</excludedGroups>
+
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 

@@ -1,0 +1,61 @@
+# Provides Redis to the scripts that source this file. Sets ROOT, the top of the checkout.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+REDIS_ADVICE="Install Redis 6.2 or later (apt-get install redis-server, brew install redis, or
+micromamba create -p .tools/redis -c conda-forge redis-server), or set REDIS_SERVER to the path of a
+redis-server or valkey-server."
+
+# conda_install NAME SPEC: installs a conda-forge package into .tools/NAME, unless it is there.
+conda_install() {
+  local prefix="$ROOT/.tools/$1"
+  [ -e "$prefix/.installed" ] && return
+  command -v micromamba >/dev/null || return 1
+  echo "Installing $2 from conda-forge into .tools/$1" >&2
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$2" >&2 &&
+    touch "$prefix/.installed"
+}
+
+apt_install_redis() {
+  command -v apt-get >/dev/null || return 1
+  local sudo=
+  [ "$(id -u)" = 0 ] || sudo=sudo
+  echo "Installing redis-server with apt-get" >&2
+  $sudo apt-get -qq update >&2 && $sudo apt-get -qq install --yes redis-server >&2
+}
+
+brew_install_redis() {
+  command -v brew >/dev/null || return 1
+  echo "Installing redis with brew" >&2
+  brew install redis >&2
+}
+
+# find_redis: exports REDIS_SERVER, the path of a server, and installs one if there is none.
+find_redis() {
+  local found
+  if [ -n "${REDIS_SERVER:-}" ]; then
+    found=$(command -v "$REDIS_SERVER") || {
+      echo "REDIS_SERVER is '$REDIS_SERVER', which is not a program. $REDIS_ADVICE" >&2
+      exit 1
+    }
+  elif found=$(command -v redis-server); then
+    :
+  elif conda_install redis redis-server; then
+    found="$ROOT/.tools/redis/bin/redis-server"
+  elif apt_install_redis || brew_install_redis; then
+    found=$(command -v redis-server) || return 1
+  else
+    return 1
+  fi
+  # Absolute, because tests run in their modules' folders.
+  REDIS_SERVER="$(cd "$(dirname "$found")" && pwd)/$(basename "$found")"
+  export REDIS_SERVER
+}
+
+# require_redis: the same, but ends the script with advice if there is none to be had.
+require_redis() {
+  find_redis && return
+  echo "There is no redis-server on the PATH, and none could be installed. $REDIS_ADVICE" >&2
+  exit 1
+}
