@@ -1,0 +1,123 @@
+package io.github.batonlock.inmemory;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import com.github.benmanes.caffeine.cache.Ticker;
+import io.github.batonlock.Holder;
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.spi.Attempt;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the server is to Redis clients: every name that is held or awaited, each changed in atomic
+ * steps. {@link LockState} decides when a lock has lapsed; the cache's expiry frees the memory.
+ */
+final class LockTable {
+  private final Ticker clock;
+  private final long placeLife;
+  private final AtomicLong tokens;
+  private final Cache<String, LockState> states;
+
+  /** The clock counts nanoseconds from zero. The first token is the one after {@code lastToken}. */
+  LockTable(Ticker clock, Duration placeLife, long lastToken) {
+    this.clock = clock;
+    this.placeLife = placeLife.toNanos();
+    this.tokens = new AtomicLong(lastToken);
+    this.states =
+        Caffeine.newBuilder()
+            .ticker(clock)
+            .executor(Runnable::run) // The upkeep costs less than waking a pool thread for it.
+            .expireAfter(new WhileNeeded())
+            .build();
+  }
+
+  /**
+   * Its tokens start at the time in microseconds, so that a restart does not take them back to 1.
+   */
+  static LockTable onSystemClock() {
+    long origin = System.nanoTime();
+    return new LockTable(
+        () -> System.nanoTime() - origin,
+        WaitQueue.PLACE_LIFE,
+        TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()));
+  }
+
+  Attempt acquire(String name, String owner, Duration lease) {
+    long nanos = lease.toNanos();
+    return run(name, (state, now) -> state.acquire(owner, nanos, now));
+  }
+
+  Attempt acquireOrQueue(String name, Waiter waiter, long stamp) {
+    return run(name, (state, now) -> state.acquireOrQueue(waiter, stamp, now + placeLife, now));
+  }
+
+  boolean renew(String name, String owner, Duration lease) {
+    long nanos = lease.toNanos();
+    return run(name, (state, now) -> state.renew(owner, nanos, now));
+  }
+
+  boolean release(String name, String owner) {
+    return run(name, (state, now) -> state.release(owner, now));
+  }
+
+  Optional<Holder> holder(String name) {
+    return run(name, LockState::holder);
+  }
+
+  /** How many names take up memory. */
+  long size() {
+    return states.estimatedSize();
+  }
+
+  private <T> T run(String name, Operation<T> operation) {
+    Step<T> step = new Step<>(operation);
+    states.asMap().compute(name, step);
+    return Objects.requireNonNull(step.answer);
+  }
+
+  private interface Operation<T> {
+    T apply(LockState state, long now);
+  }
+
+  private final class Step<T>
+      implements BiFunction<String, @Nullable LockState, @Nullable LockState> {
+    private final Operation<T> operation;
+    private @Nullable T answer;
+
+    Step(Operation<T> operation) {
+      this.operation = operation;
+    }
+
+    @Override
+    public @Nullable LockState apply(String name, @Nullable LockState found) {
+      LockState state = found != null ? found : new LockState(tokens);
+      long now = clock.read();
+      answer = operation.apply(state, now);
+      return now < state.neededUntil() ? state : null;
+    }
+  }
+
+  private static final class WhileNeeded implements Expiry<String, LockState> {
+    @Override
+    public long expireAfterCreate(String name, LockState state, long now) {
+      return Math.max(0, state.neededUntil() - now);
+    }
+
+    @Override
+    public long expireAfterUpdate(String name, LockState state, long now, long left) {
+      return expireAfterCreate(name, state, now);
+    }
+
+    @Override
+    public long expireAfterRead(String name, LockState state, long now, long left) {
+      return left;
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package io.github.batonlock.inmemory;
+
+import io.github.batonlock.Holder;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.LockStore;
+import java.time.Duration;
+import java.util.Optional;
+
+/** One client of a {@link LockTable}. */
+final class MemoryStore implements LockStore, Inspection, WaitQueue {
+  private final LockTable table;
+  private final String prefix;
+  private volatile boolean closed;
+
+  MemoryStore(LockTable table, String prefix) {
+    this.table = table;
+    this.prefix = prefix;
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease) {
+    return table().acquire(key(name), owner, lease);
+  }
+
+  @Override
+  public boolean renew(String name, String owner, Duration lease) {
+    return table().renew(key(name), owner, lease);
+  }
+
+  @Override
+  public boolean release(String name, String owner) {
+    return table().release(key(name), owner);
+  }
+
+  @Override
+  public Optional<Holder> holder(String name) {
+    return table().holder(key(name));
+  }
+
+  @Override
+  public Place place(String name, String owner, Duration lease, Listener listener) {
+    return new MemoryPlace(key(name), owner, lease.toNanos(), listener);
+  }
+
+  @Override
+  public <T> Optional<T> ability(Class<T> type) {
+    return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+
+  private String key(String name) {
+    return prefix.isEmpty() ? name : prefix + name;
+  }
+
+  private LockTable table() {
+    if (closed) {
+      throw new LockStoreException("This in-memory lock store is closed. Open another.", null);
+    }
+    return table;
+  }
+
+  private final class MemoryPlace implements Place, Waiter {
+    private final String key;
+    private final String owner;
+    private final long lease;
+    private final Listener listener;
+    private boolean queued;
+    private volatile boolean listening = true;
+
+    MemoryPlace(String key, String owner, long lease, Listener listener) {
+      this.key = key;
+      this.owner = owner;
+      this.lease = lease;
+      this.listener = listener;
+    }
+
+    @Override
+    public Attempt ask(long stamp) {
+      Attempt attempt = table().acquireOrQueue(key, this, stamp);
+      queued = !attempt.isGranted();
+      return attempt;
+    }
+
+    @Override
+    public boolean isQueued() {
+      return queued;
+    }
+
+    @Override
+    public void close() {
+      listening = false;
+    }
+
+    @Override
+    public String owner() {
+      return owner;
+    }
+
+    @Override
+    public long lease() {
+      return lease;
+    }
+
+    @Override
+    public boolean isReachable() {
+      return !closed;
+    }
+
+    @Override
+    public void granted(long stamp, long fencingToken, long lasts) {
+      if (listening) {
+        listener.granted(stamp, fencingToken, Duration.ofNanos(lasts));
+      }
+    }
+
+    @Override
+    public void wake() {
+      if (listening) {
+        listener.wake();
+      }
+    }
+  }
+}

@@ -1,0 +1,18 @@
+package io.github.batonlock.inmemory;
+
+/** Whoever has a place in a name's queue. */
+interface Waiter {
+  String owner();
+
+  /** The lease that it asks for, in nanoseconds. */
+  long lease();
+
+  /** False once its store is closed or cut off: it is then passed over. */
+  boolean isReachable();
+
+  /** Tells it that it has been written in as the holder. Does not block. */
+  void granted(long stamp, long fencingToken, long lasts);
+
+  /** Tells it to ask again. Does not block. */
+  void wake();
+}
