@@ -8,7 +8,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +49,7 @@ public final class Admin implements AutoCloseable {
       try {
         socket.setSoTimeout(TIMEOUT_MILLIS);
         socket.setTcpNoDelay(true);
-        socket.connect(new InetSocketAddress(Ports.HOST, port), TIMEOUT_MILLIS);
+        socket.connect(Ports.address(port), TIMEOUT_MILLIS);
         Admin admin = new Admin(socket);
         admin.call("AUTH", USER, PASSWORD);
         return admin;

@@ -6,7 +6,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
@@ -174,7 +173,7 @@ public final class FaultProxy implements AutoCloseable {
           close();
           return;
         }
-        server.connect(new InetSocketAddress(Ports.HOST, targetPort));
+        server.connect(Ports.address(targetPort));
         client.setTcpNoDelay(true);
         server.setTcpNoDelay(true);
         daemon(() -> pump(client)).start();

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -44,6 +45,11 @@ public final class Ports {
       throw new UncheckedIOException(e);
     }
     throw new IllegalStateException("Found no free loopback port in 1,000 tries.");
+  }
+
+  @SuppressWarnings("AddressSelection") // A literal has one address.
+  static InetSocketAddress address(int port) {
+    return new InetSocketAddress(HOST, port);
   }
 
   private static boolean isFree(int port) {
