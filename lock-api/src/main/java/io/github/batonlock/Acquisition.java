@@ -32,7 +32,8 @@ final class Acquisition implements WaitQueue.Listener {
   private WaitQueue.@Nullable Place place;
   private long sentAt;
   private long backOff = FIRST_BACK_OFF;
-  private boolean waiting;
+  private boolean listed;
+  private boolean slept;
 
   /** Whether the store may have a lock or a place under this id that no lease accounts for. */
   private boolean unsettled;
@@ -55,14 +56,17 @@ final class Acquisition implements WaitQueue.Listener {
   /** The lease, or null if the lock was busy to the end of the wait. */
   @Nullable Lease run(long wait) throws InterruptedException {
     engine.enter();
+    long end = startedAt + wait;
     Lease lease = null;
     try {
       if (wait > 0 && engine.queue != null) {
         place = engine.queue.place(claim.name(), claim.owner(), Duration.ofNanos(asked), this);
+      } else if (wait > 0) {
+        list(); // Now, or a local release just after the first refusal would wake nobody.
       }
-      lease = askUntil(startedAt + wait);
+      lease = askUntil(end);
     } finally {
-      finish(lease != null);
+      finish(lease != null, end);
     }
     if (lease == null) {
       engine.events.busy(claim.name(), scheduler.now() - startedAt);
@@ -74,8 +78,7 @@ final class Acquisition implements WaitQueue.Listener {
 
   @Override
   public void granted(long echoedStamp, long fencingToken, Duration lasts) {
-    // Only the latest request's send time is known. Counting an older grant from it would be
-    // unsafe.
+    // Only the latest request's send time is known, and an older grant must not count from it.
     if (echoedStamp == stamp) {
       handOver = new HandOver(echoedStamp, fencingToken, lasts.toNanos());
     }
@@ -159,7 +162,9 @@ final class Acquisition implements WaitQueue.Listener {
     }
     boolean enoughLeft = now - sentAt < announced.lasts / 2;
     boolean coversMinimum = announced.lasts >= claim.terms().atLeast();
-    return enoughLeft && coversMinimum
+    // Counted from a request that may be a second old, the maximum would come that much too soon.
+    boolean belowMaximum = announced.lasts < claim.terms().atMost();
+    return enoughLeft && coversMinimum && belowMaximum
         ? new Grant(announced.fencingToken, sentAt, announced.lasts)
         : null;
   }
@@ -201,10 +206,17 @@ final class Acquisition implements WaitQueue.Listener {
     return Math.min(pause, Limits.waitNanos(remaining) + MILLISECONDS.toNanos(2));
   }
 
-  private void sleep(long until) throws InterruptedException {
-    if (!waiting) {
-      waiting = true;
+  private void list() {
+    if (!listed) {
+      listed = true;
       engine.waiters.add(claim.name(), this);
+    }
+  }
+
+  private void sleep(long until) throws InterruptedException {
+    if (!slept) {
+      slept = true;
+      list();
       if (engine.isHeldByThisThread(claim.name())) {
         Events.LOG.log(Level.WARNING, "Waiting for '" + claim.name() + "'. " + SELF_WAIT_HINT);
       }
@@ -227,16 +239,19 @@ final class Acquisition implements WaitQueue.Listener {
     return new InterruptedException("Interrupted while acquiring '" + claim.name() + "'.");
   }
 
-  private void finish(boolean acquired) {
+  private void finish(boolean acquired, long end) {
     try {
-      if (waiting) {
+      if (listed) {
         engine.waiters.remove(claim.name(), this);
+        if (woken && !acquired) {
+          engine.waiters.freed(claim.name()); // A release wakes only one, and this one is leaving.
+        }
       }
       if (place != null) {
         place.close();
       }
       if (!acquired && unsettled) {
-        abandon();
+        abandon(end);
       }
     } finally {
       engine.leave();
@@ -247,7 +262,7 @@ final class Acquisition implements WaitQueue.Listener {
    * A waiter stays a moment to see its place go, so that the caller's next step does not find the
    * lock handed to the wait that it has just given up. It does not stay for a failing store.
    */
-  private void abandon() {
+  private void abandon(long end) {
     if (!queued) {
       engine.releases.abandon(claim, () -> {});
       return;
@@ -260,7 +275,7 @@ final class Acquisition implements WaitQueue.Listener {
             scheduler.unpark(claim.thread());
           }
         });
-    long until = scheduler.now() + LEAVE_PATIENCE;
+    long until = Math.min(scheduler.now(), end) + LEAVE_PATIENCE;
     while (!tried.get() && scheduler.now() < until && !claim.thread().isInterrupted()) {
       scheduler.park(until);
     }

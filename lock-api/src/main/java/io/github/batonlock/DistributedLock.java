@@ -135,7 +135,10 @@ public final class DistributedLock {
    */
   public boolean forceRelease(Holder holder) {
     String owner = holder.owner();
-    return engine.call(name, store -> store.release(name, owner));
+    boolean freed =
+        engine.call(name, store -> Engine.withoutInterrupt(() -> store.release(name, owner)));
+    engine.waiters.freed(name);
+    return freed;
   }
 
   /**

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -58,12 +59,24 @@ final class Engine {
         : new LockStoreException("The lock store failed: " + thrown, thrown);
   }
 
+  /** Puts the thread's interrupt flag aside for a call: many clients refuse to work with it set. */
+  static boolean withoutInterrupt(BooleanSupplier call) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      return call.getAsBoolean();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
   /** Makes one call of the store for a user. */
   <T> T call(String name, Function<LockStore, T> call) {
     enter();
     try {
       return call.apply(store);
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       LockStoreException failure = asStoreFailure(e);
       events.failed(name, failure);
       throw failure;
@@ -90,8 +103,12 @@ final class Engine {
     if (users.decrementAndGet() == 0) {
       scheduler.close();
       try {
-        store.close();
-      } catch (RuntimeException e) {
+        withoutInterrupt(
+            () -> {
+              store.close();
+              return true;
+            });
+      } catch (Throwable e) {
         Events.LOG.log(Level.WARNING, "The lock store failed to close.", e);
       }
     }

@@ -287,7 +287,7 @@ public final class Lease implements AutoCloseable {
 
   private void lose(Reason reason) {
     endAs(reason);
-    if (claim.terms().interruptOnLoss()) {
+    if (claim.terms().interruptOnLoss() && !releaseCalled) {
       claim.thread().interrupt(); // Under the guard, so never after a release.
     }
     tellLoss();

@@ -27,12 +27,10 @@ final class Releases {
   boolean releaseFindsGone(Claim claim, long grantedAt, long deadline) {
     long sentAt = engine.scheduler.now();
     long rest = claim.terms().restOfMinimum(sentAt - grantedAt);
-    // From then on, "not yours" may only mean that the lock lapsed while the request was on its
-    // way.
+    // From then on, "not yours" may only mean that the lock lapsed before the request arrived.
     long telling = rest > 0 ? Math.min(deadline, Terms.deadline(sentAt, rest)) : deadline;
     try {
       boolean wasOurs = send(claim, rest);
-      engine.waiters.freed(claim.name());
       return !wasOurs && engine.scheduler.now() < telling;
     } catch (LockStoreException e) {
       engine.events.failedUnseen("release", claim.name(), e);
@@ -58,18 +56,20 @@ final class Releases {
   }
 
   private boolean send(Claim claim, long restOfMinimum) {
-    boolean interrupted = Thread.interrupted(); // Many clients refuse to work with the flag set.
+    boolean wasOurs;
     try {
-      return restOfMinimum > 0
-          ? engine.store.renew(claim.name(), claim.owner(), Duration.ofNanos(restOfMinimum))
-          : engine.store.release(claim.name(), claim.owner());
+      wasOurs =
+          Engine.withoutInterrupt(
+              () ->
+                  restOfMinimum > 0
+                      ? engine.store.renew(
+                          claim.name(), claim.owner(), Duration.ofNanos(restOfMinimum))
+                      : engine.store.release(claim.name(), claim.owner()));
     } catch (Throwable e) {
       throw Engine.asStoreFailure(e);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
+    engine.waiters.freed(claim.name());
+    return wasOurs;
   }
 
   private final class Pending implements Runnable {
@@ -101,8 +101,9 @@ final class Releases {
         pending.decrementAndGet();
         engine.leave();
       } else {
-        retry.set(engine.scheduler.now() + pause);
+        long next = engine.scheduler.now() + pause;
         pause = Math.min(pause * 2, LONGEST_PAUSE);
+        retry.set(next); // Last: from here on, another thread may be running this job.
       }
       afterEachTry.run();
     }

@@ -70,7 +70,7 @@ final class ThreadScheduler implements Scheduler {
     renewers.shutdown();
     releasers.shutdown();
     // No later check will come to the help of a listener queued behind blocked ones.
-    resizeListeners(listeners.getActiveCount() + listeners.getQueue().size());
+    resizeListeners(listeners.getPoolSize() + listeners.getQueue().size());
     listeners.shutdown();
   }
 

@@ -12,17 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@code ScheduledExecutorService} wakes its thread for every new first task, which would be
  * every uncontended acquire. This thread is woken only for an alarm due before it would get up
- * anyway.
+ * anyway. It then keeps that time even if the alarm is cancelled, so that the next ones need not
+ * wake it again.
  */
 public final class AlarmClock {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
-  private static final long AWAKE = Long.MIN_VALUE;
 
   private final LongSupplier clock;
   private final ReentrantLock guard = new ReentrantLock();
   private final TreeSet<Entry> entries = new TreeSet<>();
   private long sequence;
-  private long asleepUntil = AWAKE;
+
+  /** When the thread will look at the alarms again; in the past while it is doing so. */
+  private long asleepUntil = Long.MIN_VALUE;
+
   private volatile @Nullable Thread thread;
   private volatile boolean stopped;
 
@@ -92,7 +95,8 @@ public final class AlarmClock {
   private long fallAsleep(long napNanos) {
     guard.lock();
     try {
-      asleepUntil = Math.min(next(), clock.getAsLong() + napNanos);
+      long now = clock.getAsLong();
+      asleepUntil = Math.min(next(), asleepUntil > now ? asleepUntil : now + napNanos);
       return asleepUntil;
     } finally {
       guard.unlock();
@@ -134,7 +138,7 @@ public final class AlarmClock {
         if (newTime >= asleepUntil) {
           return;
         }
-        asleepUntil = AWAKE;
+        asleepUntil = newTime;
       } finally {
         guard.unlock();
       }

@@ -22,7 +22,9 @@ public final class Discovery {
   private static final Pattern PROVIDER_NAME = Pattern.compile("[\\w .-]{1,64}");
   private static final int MAX_BROKEN = 20;
 
-  private final Map<Class<?>, LockProvider> found = new LinkedHashMap<>();
+  /** By class name: two class loaders may each have a copy of one provider. */
+  private final Map<String, LockProvider> found = new LinkedHashMap<>();
+
   private final List<Throwable> broken = new ArrayList<>();
 
   private Discovery(@Nullable ClassLoader loader) {
@@ -77,7 +79,7 @@ public final class Discovery {
           return;
         }
         LockProvider provider = providers.next();
-        found.putIfAbsent(provider.getClass(), provider);
+        found.putIfAbsent(provider.getClass().getName(), provider);
       } catch (ServiceConfigurationError | LinkageError e) {
         broken.add(e);
       }
