@@ -27,7 +27,6 @@ final class Acquisition implements WaitQueue.Listener {
   private final Scheduler scheduler;
   private final Claim claim;
   private final long asked;
-  private final long startedAt;
 
   private WaitQueue.@Nullable Place place;
   private long sentAt;
@@ -50,28 +49,24 @@ final class Acquisition implements WaitQueue.Listener {
     this.scheduler = engine.scheduler;
     this.claim = new Claim(name, engine.ownerIds.next(), terms, Thread.currentThread());
     this.asked = terms.ask(0);
-    this.startedAt = scheduler.now();
   }
 
   /** The lease, or null if the lock was busy to the end of the wait. */
   @Nullable Lease run(long wait) throws InterruptedException {
-    engine.enter();
-    long end = startedAt + wait;
-    Lease lease = null;
+    Lease lease;
+    long waited;
+    scheduler.beginAcquiring();
     try {
-      if (wait > 0 && engine.queue != null) {
-        place = engine.queue.place(claim.name(), claim.owner(), Duration.ofNanos(asked), this);
-      } else if (wait > 0) {
-        list(); // Now, or a local release just after the first refusal would wake nobody.
-      }
-      lease = askUntil(end);
+      long startedAt = scheduler.now();
+      lease = acquire(wait > 0, startedAt + wait);
+      waited = scheduler.now() - startedAt;
     } finally {
-      finish(lease != null, end);
+      scheduler.endAcquiring();
     }
     if (lease == null) {
-      engine.events.busy(claim.name(), scheduler.now() - startedAt);
+      engine.events.busy(claim.name(), waited);
     } else {
-      engine.events.acquired(claim.name(), scheduler.now() - startedAt);
+      engine.events.acquired(claim.name(), waited);
     }
     return lease;
   }
@@ -97,6 +92,22 @@ final class Acquisition implements WaitQueue.Listener {
     }
   }
 
+  private @Nullable Lease acquire(boolean mayWait, long end) throws InterruptedException {
+    engine.enter();
+    Lease lease = null;
+    try {
+      if (mayWait && engine.queue != null) {
+        place = engine.queue.place(claim.name(), claim.owner(), Duration.ofNanos(asked), this);
+      } else if (mayWait) {
+        list(); // Now, or a local release just after the first refusal would wake nobody.
+      }
+      lease = askUntil(end);
+      return lease;
+    } finally {
+      finish(lease != null, end);
+    }
+  }
+
   private @Nullable Lease askUntil(long end) throws InterruptedException {
     while (true) {
       Attempt attempt = Attempt.busy();
@@ -116,7 +127,7 @@ final class Acquisition implements WaitQueue.Listener {
         }
         return null;
       }
-      sleep(Math.min(end, scheduler.now() + pauseAfter(attempt)));
+      sleep(Math.min(end, scheduler.nextTry(scheduler.now() + pauseAfter(attempt))));
       long now = scheduler.now();
       Grant grant = handedOver(now);
       if (grant != null) {

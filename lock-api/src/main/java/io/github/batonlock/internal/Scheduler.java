@@ -33,6 +33,20 @@ public interface Scheduler {
     return ThreadLocalRandom.current().nextLong(bound);
   }
 
+  /** The calling thread starts an acquisition. A scheduler that moves time may block it here. */
+  default void beginAcquiring() {}
+
+  /** The thread has its lease, watched, or has given up. It may be blocked here too. */
+  default void endAcquiring() {}
+
+  /**
+   * When a waiter asks again unless it is woken. Later than planned only if the store wakes it at
+   * every change.
+   */
+  default long nextTry(long planned) {
+    return planned;
+  }
+
   /** Called once, when the engine has no more use for its alarms. Jobs given to it still run. */
   void close();
 
