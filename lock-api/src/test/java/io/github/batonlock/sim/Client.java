@@ -1,0 +1,261 @@
+package io.github.batonlock.sim;
+
+import static io.github.batonlock.sim.World.NEVER;
+
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.Scheduler;
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.sim.Request.Kind;
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.BatchRenewal;
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Renewal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+
+/** One node's connection to the {@link Server}: the store that the engine is given. */
+public final class Client implements LockStore {
+  public final Node node;
+  public final List<Request> requests = new ArrayList<>();
+  public final List<Integer> batchSizes = new ArrayList<>();
+  public Network network = Network.HEALTHY;
+  public Duration timeout = Duration.ofSeconds(2);
+
+  /** An interrupt ends the wait for a reply, as on Lettuce, or is ignored, as on Jedis. */
+  public boolean interruptible = true;
+
+  private final World world;
+  private final Server server;
+  private final Map<Class<?>, Object> abilities = new HashMap<>();
+  private int openPlaces;
+  private int closes;
+
+  public Client(Node node, Server server) {
+    this.node = node;
+    this.world = node.world;
+    this.server = server;
+    with(Scheduler.class, node);
+  }
+
+  public <T> Client with(Class<T> type, T ability) {
+    abilities.put(type, ability);
+    return this;
+  }
+
+  public Client withQueue() {
+    return with(WaitQueue.class, QueuePlace::new);
+  }
+
+  public Client withBatches() {
+    return with(BatchRenewal.class, this::renewAll);
+  }
+
+  public Client withInspection() {
+    return with(
+        Inspection.class,
+        name -> call(request(Kind.INSPECT, name, "", null), request -> server.holder(name)));
+  }
+
+  public List<Request> requests(Kind kind) {
+    return requests.stream().filter(request -> request.kind == kind).toList();
+  }
+
+  public int closes() {
+    return closes;
+  }
+
+  public int openPlaces() {
+    return openPlaces;
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease) {
+    return call(
+        request(Kind.ACQUIRE, name, owner, lease),
+        request -> server.acquire(name, owner, lease, null));
+  }
+
+  @Override
+  public boolean renew(String name, String owner, Duration lease) {
+    return call(request(Kind.RENEW, name, owner, lease), this::runRenewal);
+  }
+
+  @Override
+  public boolean release(String name, String owner) {
+    AtomicReference<Boolean> firstAnswer = new AtomicReference<>();
+    return call(
+        request(Kind.RELEASE, name, owner, null),
+        request -> {
+          firstAnswer.compareAndSet(null, server.release(name, owner));
+          return firstAnswer.get();
+        });
+  }
+
+  @Override
+  public <T> Optional<T> ability(Class<T> type) {
+    return Optional.ofNullable(type.cast(abilities.get(type)));
+  }
+
+  @Override
+  public void close() {
+    refuseIfInterrupted();
+    closes++;
+  }
+
+  private List<CompletableFuture<Boolean>> renewAll(List<Renewal> renewals) {
+    batchSizes.add(renewals.size());
+    List<CompletableFuture<Boolean>> answers = new ArrayList<>();
+    for (Renewal renewal : renewals) {
+      Request request = request(Kind.RENEW, renewal.name(), renewal.owner(), renewal.lease());
+      answers.add(send(request, this::runRenewal).thenApply(answer -> answered(request, answer)));
+    }
+    return answers;
+  }
+
+  private boolean runRenewal(Request request) {
+    return server.renew(request.name, request.owner, request.lease);
+  }
+
+  private Request request(Kind kind, String name, String owner, Duration lease) {
+    Request request = new Request(kind, name, owner, lease, world.now());
+    requests.add(request);
+    if (closes > 0) {
+      breach("The store was used after it was closed.");
+    }
+    if (lease != null && (lease.toMillis() < 1 || lease.toNanos() % World.MS != 0)) {
+      breach("The store was asked for " + lease + ", which is not whole milliseconds.");
+    }
+    return request;
+  }
+
+  /** Thrown from an event, where the engine cannot take it for a failure of the store. */
+  private void breach(String message) {
+    world.at(
+        world.now(),
+        () -> {
+          throw new IllegalStateException(message);
+        });
+  }
+
+  private <T> T call(Request request, Function<Request, T> step) {
+    refuseIfInterrupted();
+    CompletableFuture<T> reply = send(request, step);
+    World.Fiber caller = world.current();
+    var unused = reply.whenComplete((answer, failure) -> caller.unpark());
+    while (interruptible && !reply.isDone()) {
+      world.park(NEVER);
+      refuseIfInterrupted();
+    }
+    world.await(reply::isDone, NEVER);
+    if (reply.isCompletedExceptionally()) {
+      throw new StoreUnavailableException("Timed out", null);
+    }
+    return answered(request, reply.join());
+  }
+
+  private void refuseIfInterrupted() {
+    if (interruptible && Thread.currentThread().isInterrupted()) {
+      throw new StoreUnavailableException("Interrupted", null);
+    }
+  }
+
+  private <T> T answered(Request request, T answer) {
+    request.answer = answer;
+    request.answeredAt = world.now();
+    return answer;
+  }
+
+  private <T> CompletableFuture<T> send(Request request, Function<Request, T> step) {
+    String what = describe(request);
+    world.log(node.name + ": sends " + what);
+    CompletableFuture<T> reply = new CompletableFuture<>();
+    for (Network.Trip trip : network.carry(request)) {
+      world.at(
+          world.now() + trip.there(),
+          () -> {
+            T answer = step.apply(request);
+            world.log("store: runs " + what + ": " + answer);
+            node.at(
+                trip.back() == NEVER ? NEVER : world.now() + trip.back(),
+                () -> {
+                  if (!reply.isDone()) {
+                    world.log(node.name + ": hears of " + what + ": " + answer);
+                    reply.complete(answer);
+                  }
+                });
+          });
+    }
+    node.at(
+        world.now() + timeout.toNanos(),
+        () -> {
+          if (!reply.isDone()) {
+            world.log(node.name + ": times out on " + what);
+            reply.completeExceptionally(new StoreUnavailableException("Timed out", null));
+          }
+        });
+    return reply;
+  }
+
+  private String describe(Request request) {
+    String lease = request.lease == null ? "" : " for " + request.lease.toMillis() + " ms";
+    String id = " (" + node.name + requests.size() + ")";
+    return request.kind + " " + request.name + " as " + server.alias(request.owner) + lease + id;
+  }
+
+  private final class QueuePlace implements WaitQueue.Place {
+    private final String name;
+    private final String owner;
+    private final Duration lease;
+    private final WaitQueue.Listener listener;
+    private boolean open = true;
+
+    QueuePlace(String name, String owner, Duration lease, WaitQueue.Listener listener) {
+      this.name = name;
+      this.owner = owner;
+      this.lease = lease;
+      this.listener = listener;
+      openPlaces++;
+    }
+
+    @Override
+    public Attempt ask(long stamp) {
+      return call(
+          request(Kind.ACQUIRE, name, owner, lease),
+          request ->
+              server.acquire(
+                  name, owner, lease, (token, lasts) -> announce(request, stamp, token, lasts)));
+    }
+
+    @Override
+    public boolean isQueued() {
+      return true;
+    }
+
+    @Override
+    public void close() {
+      open = false;
+      openPlaces--;
+    }
+
+    private void announce(Request request, long stamp, long token, Duration lasts) {
+      for (long delay : network.announce(request)) {
+        node.at(
+            world.now() + delay,
+            () -> {
+              if (open) {
+                world.log(node.name + ": hears of grant " + token + " for stamp " + stamp);
+                listener.granted(stamp, token, lasts);
+              }
+            });
+      }
+    }
+  }
+}

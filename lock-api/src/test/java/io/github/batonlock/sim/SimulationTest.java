@@ -1,0 +1,54 @@
+package io.github.batonlock.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.batonlock.Log;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** For a longer sweep: {@code -Dsimulation.seeds=100000}, and {@code -Dsimulation.first}. */
+class SimulationTest {
+  private static final int FIRST = Integer.getInteger("simulation.first", 1);
+  private static final int SEEDS = Integer.getInteger("simulation.seeds", 1000);
+  private static final int ENOUGH_TO_SEE_EVERYTHING = 200;
+
+  @RegisterExtension final Log log = Log.discarded();
+
+  @Test
+  void noRunBreaksAPromise() {
+    Map<String, Long> counts = new TreeMap<>();
+    for (int seed = FIRST; seed < FIRST + SEEDS; seed++) {
+      Simulation simulation = Simulation.run(seed);
+      assertThat(simulation.faults()).withFailMessage(simulation::report).isEmpty();
+      simulation.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
+    }
+    System.out.println(SEEDS + " simulated runs: " + counts);
+
+    if (SEEDS >= ENOUGH_TO_SEE_EVERYTHING) {
+      assertThat(counts.get("grants")).isGreaterThan(5L * SEEDS);
+      assertThat(counts.get("grants by hand-over")).isGreaterThan(SEEDS / 2);
+      assertThat(counts.get("renewal batches")).isGreaterThan(SEEDS);
+      assertThat(counts)
+          .containsKeys(
+              "losses, GONE",
+              "losses, NOT_RENEWED",
+              "losses, HOLD_AT_MOST",
+              "interrupts of a waiter that had the grant",
+              "timeouts of a waiter that had the grant");
+    }
+  }
+
+  @Test
+  void theSameSeedGivesTheSameTrace() {
+    for (int seed = 1; seed <= 25; seed++) {
+      assertThat(Simulation.run(seed).report()).isEqualTo(Simulation.run(seed).report());
+    }
+  }
+
+  @Test
+  void anotherSeedGivesAnotherRun() {
+    assertThat(Simulation.run(1).counts()).isNotEqualTo(Simulation.run(2).counts());
+  }
+}

@@ -1,0 +1,65 @@
+package io.github.batonlock.sim;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+
+/** A thread of the application, and what came of it. */
+public final class Task<T> {
+  private static final Duration PATIENCE = Duration.ofHours(1);
+
+  private final World world;
+  private final Thread thread;
+  private final CompletableFuture<T> outcome = new CompletableFuture<>();
+  private long endedAt;
+
+  Task(World world, String name, World.Timeline timeline, Callable<T> body) {
+    this.world = world;
+    this.thread = world.spawn(name, timeline, () -> run(body)).thread;
+  }
+
+  public void interrupt() {
+    thread.interrupt();
+  }
+
+  public boolean isDone() {
+    return outcome.isDone();
+  }
+
+  /** Waits for the result. */
+  public T join() {
+    Throwable thrown = failure();
+    if (thrown != null) {
+      throw new AssertionError(thread.getName() + " threw " + thrown, thrown);
+    }
+    return outcome.join();
+  }
+
+  /** Waits for the end, and returns what was thrown or null. */
+  public Throwable failure() {
+    World.Fiber waiter = world.current();
+    var unused = outcome.whenComplete((result, thrown) -> waiter.unpark());
+    world.await(outcome::isDone, world.now() + PATIENCE.toNanos());
+    if (!outcome.isDone()) {
+      throw new AssertionError(thread.getName() + " never ended.");
+    }
+    return outcome.handle((result, thrown) -> thrown).join();
+  }
+
+  /** Waits for the end, and returns the world's time then. */
+  public Duration endedAt() {
+    var unused = failure();
+    return Duration.ofNanos(endedAt);
+  }
+
+  private void run(Callable<T> body) {
+    try {
+      T result = body.call();
+      endedAt = world.now();
+      outcome.complete(result);
+    } catch (Exception | AssertionError e) {
+      endedAt = world.now();
+      outcome.completeExceptionally(e);
+    }
+  }
+}
