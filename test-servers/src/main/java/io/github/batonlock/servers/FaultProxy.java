@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
@@ -40,7 +39,7 @@ public final class FaultProxy implements AutoCloseable {
 
   private FaultProxy(int targetPort) throws IOException {
     this.targetPort = targetPort;
-    this.listener = new ServerSocket(Ports.reserve(), 512, InetAddress.getByName(Ports.HOST));
+    this.listener = new ServerSocket(Ports.reserve(), 512, Ports.LOOPBACK);
   }
 
   /** Starts a proxy in front of a server. */

@@ -22,6 +22,9 @@ public final class Ports {
   /** The address on which every server listens. */
   public static final String HOST = "127.0.0.1";
 
+  @SuppressWarnings("AddressSelection") // A literal has one address.
+  static final InetAddress LOOPBACK = new InetSocketAddress(HOST, 0).getAddress();
+
   private static final int FIRST = 10_000;
   private static final int CLUSTER_BUS_OFFSET = 10_000;
   private static final Set<Integer> TRIED = new HashSet<>();
@@ -47,13 +50,12 @@ public final class Ports {
     throw new IllegalStateException("Found no free loopback port in 1,000 tries.");
   }
 
-  @SuppressWarnings("AddressSelection") // A literal has one address.
   static InetSocketAddress address(int port) {
-    return new InetSocketAddress(HOST, port);
+    return new InetSocketAddress(LOOPBACK, port);
   }
 
   private static boolean isFree(int port) {
-    try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getByName(HOST))) {
+    try (ServerSocket probe = new ServerSocket(port, 1, LOOPBACK)) {
       return true;
     } catch (IOException taken) {
       return false;
