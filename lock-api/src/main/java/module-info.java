@@ -7,6 +7,7 @@ module io.github.batonlock {
   exports io.github.batonlock.internal to
       io.github.batonlock.inmemory,
       io.github.batonlock.redis,
+      io.github.batonlock.redis.jedis,
       io.github.batonlock.spring,
       io.github.batonlock.tck;
 

@@ -1,0 +1,113 @@
+package io.github.batonlock.redis.internal;
+
+import io.github.batonlock.internal.Threads;
+import io.github.batonlock.redis.internal.Transport.Link;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A link to one server that is dialled when needed, and again after it fails. */
+final class Line {
+  /** The replies to a pipeline, and whether Redis may have run it twice. */
+  record Replies(List<Object> all, boolean repeated) {
+    List<?> list(int index) throws IOException {
+      Object reply = all.get(index);
+      if (reply instanceof List<?> list) {
+        return list;
+      }
+      throw reply instanceof Refusal refusal ? refusal : new IOException("unexpected " + reply);
+    }
+  }
+
+  private final Transport transport;
+  private final Endpoint server;
+  private final Duration timeout;
+  private final AtomicReference<@Nullable CompletableFuture<Link>> current =
+      new AtomicReference<>();
+  private volatile boolean closed;
+
+  Line(Transport transport, Endpoint server, Duration timeout) {
+    this.transport = transport;
+    this.server = server;
+    this.timeout = timeout;
+  }
+
+  /**
+   * A link that was already open may have died unnoticed, so it gets only half of the time. The
+   * rest is for one more try on a new link.
+   */
+  Replies exchange(List<String[]> commands, Deadline deadline) throws IOException {
+    CompletableFuture<Link> open = current.get();
+    boolean reused = open != null && open.isDone();
+    if (open != null && reused) {
+      try {
+        return new Replies(exchangeOn(open, commands, deadline.orAfter(timeout).part(2)), false);
+      } catch (IOException e) {
+        if (deadline.hasPassed()) {
+          throw e;
+        }
+      }
+    }
+    return new Replies(exchangeOn(dial(), commands, deadline), reused);
+  }
+
+  /** Drops the link, so that the next exchange dials. */
+  void hangUp() {
+    CompletableFuture<Link> link = current.get();
+    if (link != null) {
+      drop(link);
+    }
+  }
+
+  void close() {
+    closed = true;
+    CompletableFuture<Link> link = current.getAndSet(null);
+    if (link != null) {
+      var unused = link.thenAccept(Link::close);
+    }
+  }
+
+  private List<Object> exchangeOn(
+      CompletableFuture<Link> link, List<String[]> commands, Deadline deadline) throws IOException {
+    try {
+      return deadline.await(link).exchange(commands, deadline.orAfter(timeout));
+    } catch (IOException | RuntimeException | Error e) {
+      drop(link); // A reply may still come, and be taken for the next request's.
+      throw e;
+    }
+  }
+
+  /** On a thread of its own, since name look-ups and an application's client ignore our timeout. */
+  private CompletableFuture<Link> dial() {
+    CompletableFuture<Link> dialled = new CompletableFuture<>();
+    CompletableFuture<Link> other = current.compareAndExchange(null, dialled);
+    if (other != null) {
+      return other;
+    }
+    if (closed) {
+      dialled.completeExceptionally(new IOException("the connection was closed"));
+      return dialled;
+    }
+    Threads.daemon("redis-connect", () -> connect(dialled)).start();
+    return dialled;
+  }
+
+  private void connect(CompletableFuture<Link> dialled) {
+    try {
+      dialled.complete(transport.connect(server));
+    } catch (Throwable e) {
+      dialled.completeExceptionally(e);
+    }
+  }
+
+  private void drop(CompletableFuture<Link> link) {
+    if (current.compareAndSet(link, null)) {
+      // Closing a TLS socket can block.
+      var unused =
+          link.thenAcceptAsync(Link::close, job -> Threads.daemon("redis-close", job).start());
+    }
+  }
+}

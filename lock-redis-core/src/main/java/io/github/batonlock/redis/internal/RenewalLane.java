@@ -1,0 +1,155 @@
+package io.github.batonlock.redis.internal;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.internal.Threads;
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.spi.Renewal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Pipelines the renewals of one master on a connection and a thread of their own, so that neither
+ * waiters nor another master's trouble can delay them.
+ */
+final class RenewalLane {
+  /** Fits a socket's send buffer, since no timeout covers a write that blocks. */
+  private static final int PIPELINE_BYTES = 32 * 1024;
+
+  private static final int BYTES_AROUND_ARGUMENTS = 100;
+  private static final Duration SHORTEST_PATIENCE = Duration.ofMillis(500);
+
+  /** {@code alone} renews through the router, which can deal with any refusal. */
+  record Job(
+      Keys keys, Renewal renewal, BooleanSupplier alone, CompletableFuture<Boolean> answer) {}
+
+  private final Endpoint server;
+  private final Duration timeout;
+  private final Replication replication;
+  private final Topology topology;
+  private final Line line;
+  private final ThreadPoolExecutor thread = Threads.pool("redis-renew", 1);
+  private final Queue<Job> jobs = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean woken = new AtomicBoolean();
+
+  RenewalLane(Transport transport, Endpoint server, RedisOptions options, Topology topology) {
+    this.server = server;
+    this.timeout = options.timeout();
+    this.replication = new Replication(options.replicas());
+    this.topology = topology;
+    this.line = new Line(transport, server, timeout);
+  }
+
+  void add(Job job) {
+    jobs.add(job);
+    if (woken.compareAndSet(false, true)) {
+      thread.execute(this::drain);
+    }
+  }
+
+  void close() {
+    line.close();
+    thread.shutdown();
+  }
+
+  private void drain() {
+    woken.set(false);
+    for (List<Job> batch = nextBatch(); !batch.isEmpty(); batch = nextBatch()) {
+      try {
+        send(batch);
+      } catch (IOException e) {
+        topology.refresh(Deadline.after(Duration.ZERO));
+        failAll(batch, Failures.of(server, e));
+      } catch (RuntimeException | Error e) {
+        failAll(batch, e);
+      }
+    }
+  }
+
+  private List<Job> nextBatch() {
+    List<Job> batch = new ArrayList<>();
+    Job job;
+    for (int bytes = 0; bytes < PIPELINE_BYTES && (job = jobs.poll()) != null; ) {
+      batch.add(job);
+      bytes += job.keys.lock().length() + job.renewal.owner().length() + BYTES_AROUND_ARGUMENTS;
+    }
+    return batch;
+  }
+
+  private void send(List<Job> batch) throws IOException {
+    Deadline deadline = deadlineFor(batch);
+    List<String[]> commands = new ArrayList<>(batch.size() + 1);
+    for (Job job : batch) {
+      // The first carries the script itself, so that none can meet NOSCRIPT.
+      commands.add(
+          Script.RENEW.command(
+              !commands.isEmpty(),
+              job.keys,
+              job.renewal.owner(),
+              RedisStore.millis(job.renewal.lease())));
+    }
+    replication.addWait(commands, deadline);
+    Line.Replies replies = line.exchange(commands, deadline);
+    List<Job> refused = new ArrayList<>();
+    for (int i = 0; i < batch.size(); i++) {
+      Object reply = replies.all().get(i);
+      if (reply instanceof Refusal refusal) {
+        refused.add(batch.get(i));
+        if (refusal.isFromReplica()) {
+          line.hangUp();
+        }
+      } else {
+        answer(batch.get(i), () -> isConfirmed(reply.equals(1L), replies));
+      }
+    }
+    Deadline forAll = Deadline.after(timeout);
+    for (Job job : refused) {
+      if (forAll.hasPassed()) {
+        throw Deadline.timedOut();
+      }
+      answer(job, job.alone);
+    }
+  }
+
+  private boolean isConfirmed(boolean renewed, Line.Replies replies) {
+    if (renewed) {
+      replication.confirm(server, replies);
+    }
+    return renewed;
+  }
+
+  /** A short lease cannot wait out the whole timeout on a connection that has died silently. */
+  private Deadline deadlineFor(List<Job> batch) {
+    Duration third =
+        batch.stream()
+            .map(job -> job.renewal.lease())
+            .min(Duration::compareTo)
+            .orElseThrow()
+            .dividedBy(3);
+    return Deadline.after(timeout)
+        .orAfter(third.compareTo(SHORTEST_PATIENCE) > 0 ? third : SHORTEST_PATIENCE);
+  }
+
+  private static void answer(Job job, BooleanSupplier renewed) {
+    try {
+      job.answer.complete(renewed.getAsBoolean());
+    } catch (LockStoreException e) {
+      job.answer.completeExceptionally(e);
+    }
+  }
+
+  /** Those still queued fail too: each batch would otherwise wait out a timeout of its own. */
+  private void failAll(List<Job> batch, Throwable failure) {
+    for (Job queued = jobs.poll(); queued != null; queued = jobs.poll()) {
+      batch.add(queued);
+    }
+    batch.forEach(job -> job.answer.completeExceptionally(failure));
+  }
+}

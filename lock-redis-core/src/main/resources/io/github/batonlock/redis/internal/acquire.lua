@@ -1,0 +1,37 @@
+-- KEYS     lock, counter, queue, places
+-- ARGV[1]  owner id
+-- ARGV[2]  lease in ms
+-- ARGV[3]  only to wait in the queue: "ticket grant-ms channel"
+-- ARGV[4]  only to wait in the queue: how long the place is kept, in ms
+-- Replies  the fencing token, as a string, if granted.
+--          If busy, an integer: the ms after which to ask again, or -1 for no advice.
+
+local owner, lease, place, place_life = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+
+local current = holder()
+if current == owner then return grant(owner, lease) end
+
+if not current then
+  local first, ticket, millis, channel = first_waiter(owner)
+  if not first then return grant(owner, lease) end
+  if first == owner then
+    local token = grant(owner, lease)
+    leave(owner)
+    return token
+  end
+  hand_over(first, ticket, millis, channel)
+end
+
+local remaining = call('PTTL', lock)
+if not place then return remaining end
+
+call('ZADD', queue, 'NX', digits(now()), owner)
+call('PEXPIRE', queue, place_life)
+call('HSET', places, owner, digits(now() + place_life * 1000) .. ' ' .. place)
+call('PEXPIRE', places, place_life)
+
+-- Only the first in line watches for the holder's lapse, and only once that is near.
+if remaining >= 0 and remaining < tonumber(place_life) and first_waiter(owner) == owner then
+  return remaining
+end
+return -1

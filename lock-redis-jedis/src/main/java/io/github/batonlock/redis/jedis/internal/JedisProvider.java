@@ -1,0 +1,22 @@
+package io.github.batonlock.redis.jedis.internal;
+
+import io.github.batonlock.redis.internal.RedisProvider;
+import io.github.batonlock.redis.internal.RedisSettings;
+import io.github.batonlock.redis.internal.RedisStores;
+import io.github.batonlock.spi.LockStore;
+
+/** The provider named "jedis". */
+public final class JedisProvider implements RedisProvider {
+  @Override
+  public String name() {
+    return "jedis";
+  }
+
+  @Override
+  public LockStore open(RedisSettings settings) {
+    return RedisStores.open(
+        settings,
+        OwnConnections.transport(settings, settings.credentials(), settings.database()),
+        OwnConnections.transport(settings, settings.sentinelCredentials(), 0));
+  }
+}

@@ -1,0 +1,71 @@
+package io.github.batonlock.redis.jedis.internal;
+
+import io.github.batonlock.redis.internal.Deadline;
+import io.github.batonlock.redis.internal.Endpoint;
+import io.github.batonlock.redis.internal.Refusal;
+import io.github.batonlock.redis.internal.Transport;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Consumer;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** Links and subscriptions on Jedis connections, wherever those come from. */
+final class JedisTransport implements Transport {
+  interface Connections {
+    Connection open(Endpoint server) throws Exception;
+  }
+
+  private final Connections connections;
+  private final Duration timeout;
+
+  JedisTransport(Connections connections, Duration timeout) {
+    this.connections = connections;
+    this.timeout = timeout;
+  }
+
+  @Override
+  public Link connect(Endpoint server) throws IOException {
+    return new JedisLink(open(server));
+  }
+
+  @Override
+  public Subscribed subscribe(
+      Endpoint server, String channel, Consumer<String> onMessage, Runnable onEnd)
+      throws IOException {
+    JedisSubscription subscription = new JedisSubscription(open(server), onMessage);
+    subscription.start(channel, onEnd, Deadline.after(timeout));
+    return subscription;
+  }
+
+  @Override
+  public boolean multiplexes() {
+    return false;
+  }
+
+  static IOException translate(Exception failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof JedisDataException refused) {
+        return new Refusal(String.valueOf(refused.getMessage()));
+      }
+    }
+    return new IOException(failure);
+  }
+
+  static void disconnect(Connection connection) {
+    try {
+      connection.disconnect();
+    } catch (JedisException alreadyBroken) {
+      // Jedis has closed the socket all the same.
+    }
+  }
+
+  private Connection open(Endpoint server) throws IOException {
+    try {
+      return connections.open(server);
+    } catch (Exception e) {
+      throw translate(e);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.github.batonlock.redis.jedis.internal;
+
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.Endpoint;
+import io.github.batonlock.redis.internal.RedisStores;
+import io.github.batonlock.redis.internal.Transport;
+import io.github.batonlock.spi.LockStore;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.util.Objects;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.providers.ClusterConnectionProvider;
+import redis.clients.jedis.providers.PooledConnectionProvider;
+import redis.clients.jedis.providers.SentineledConnectionProvider;
+import redis.clients.jedis.util.Pool;
+
+/**
+ * Makes connections with the factories of an application's pools, outside those pools.
+ *
+ * <p>{@code UnifiedJedis} itself will not do: it waits for a pooled connection without limit,
+ * retries without saying so, and cannot subscribe on a chosen node. Its provider is not public in
+ * every version, so two fields are read by reflection.
+ */
+public final class SharedClient {
+  private SharedClient() {}
+
+  private interface Pools {
+    Pool<Connection> of(Endpoint server) throws IOException;
+  }
+
+  public static LockStore open(UnifiedJedis client, RedisOptions options) {
+    Object provider = field(UnifiedJedis.class, "provider", Objects.requireNonNull(client));
+    if (provider instanceof PooledConnectionProvider pooled) {
+      Object address = pooled.getConnectionMap().keySet().iterator().next();
+      Endpoint server =
+          address instanceof HostAndPort known ? endpoint(known) : new Endpoint("jedis-client", 0);
+      return RedisStores.single(transport(any -> pooled.getPool(), options), () -> server, options);
+    }
+    if (provider instanceof SentineledConnectionProvider sentineled) {
+      return RedisStores.single(
+          transport(any -> masterPool(sentineled), options),
+          () -> endpoint(sentineled.getCurrentMaster()),
+          options);
+    }
+    if (provider instanceof ClusterConnectionProvider cluster) {
+      return RedisStores.cluster(
+          transport(node -> nodePool(cluster, node), options),
+          () -> cluster.getNodes().keySet().stream().map(key -> endpoint(HostAndPort.from(key))).toList(),
+          options);
+    }
+    throw new IllegalArgumentException(
+        "Baton needs a pooled, Sentinel or Cluster Jedis client, and this "
+            + client.getClass().getSimpleName()
+            + " is none of them. Give Baton a URL instead.");
+  }
+
+  private static Transport transport(Pools pools, RedisOptions options) {
+    return new JedisTransport(
+        server -> pools.of(server).getFactory().makeObject().getObject(), options.timeout());
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Pool<Connection> masterPool(SentineledConnectionProvider sentineled) {
+    return (Pool<Connection>) field(SentineledConnectionProvider.class, "pool", sentineled);
+  }
+
+  private static Pool<Connection> nodePool(ClusterConnectionProvider cluster, Endpoint node)
+      throws IOException {
+    String key = new HostAndPort(node.host(), node.port()).toString();
+    if (!cluster.getNodes().containsKey(key)) {
+      cluster.renewSlotCache();
+    }
+    Pool<Connection> pool = cluster.getNodes().get(key);
+    if (pool == null) {
+      throw new IOException("the Jedis client does not know this node yet");
+    }
+    return pool;
+  }
+
+  private static Endpoint endpoint(HostAndPort address) {
+    return new Endpoint(address.getHost(), address.getPort());
+  }
+
+  private static Object field(Class<?> type, String name, Object instance) {
+    try {
+      Field field = type.getDeclaredField(name);
+      field.setAccessible(true);
+      return field.get(instance);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException(
+          "Baton cannot share a client of this Jedis version. Give Baton a URL instead.", e);
+    }
+  }
+}

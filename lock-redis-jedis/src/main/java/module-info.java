@@ -1,0 +1,12 @@
+/** The Redis provider on Jedis. */
+module io.github.batonlock.redis.jedis {
+  requires transitive io.github.batonlock.redis;
+  requires transitive redis.clients.jedis;
+  requires org.apache.commons.pool2;
+  requires static org.jspecify;
+
+  exports io.github.batonlock.redis.jedis;
+
+  provides io.github.batonlock.spi.LockProvider with
+      io.github.batonlock.redis.jedis.internal.JedisProvider;
+}

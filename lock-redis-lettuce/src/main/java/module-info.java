@@ -1,0 +1,11 @@
+/** The Redis provider on Lettuce. */
+module io.github.batonlock.redis.lettuce {
+  requires transitive io.github.batonlock.redis;
+  requires transitive lettuce.core;
+  requires static org.jspecify;
+
+  exports io.github.batonlock.redis.lettuce;
+
+  provides io.github.batonlock.spi.LockProvider with
+      io.github.batonlock.redis.lettuce.internal.LettuceProvider;
+}
