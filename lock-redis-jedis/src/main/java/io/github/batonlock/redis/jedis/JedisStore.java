@@ -6,7 +6,8 @@ import io.github.batonlock.spi.LockStore;
 import redis.clients.jedis.UnifiedJedis;
 
 /**
- * Makes a store, for {@link io.github.batonlock.Locks.Builder#store}, from the application's client.
+ * Makes a store, for {@link io.github.batonlock.Locks.Builder#store}, from the application's
+ * client.
  *
  * <p>The store opens connections of its own with the client's address, credentials and TLS. It
  * borrows none from the client's pool, so an exhausted pool cannot delay a renewal. Closing the

@@ -8,7 +8,8 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
 
 /**
- * Makes a store, for {@link io.github.batonlock.Locks.Builder#store}, from the application's client.
+ * Makes a store, for {@link io.github.batonlock.Locks.Builder#store}, from the application's
+ * client.
  *
  * <p>The store opens connections of its own on the client's threads and with its options. Closing
  * the store leaves the client open.

@@ -70,7 +70,8 @@ final class JedisLink implements Transport.Link {
     byte[] name = command[0].getBytes(UTF_8);
     CommandArguments arguments = new CommandArguments(() -> name);
     for (int i = 1; i < command.length; i++) {
-      arguments.add((Object) command[i].getBytes(UTF_8)); // The one overload that all versions have.
+      arguments.add(
+          (Object) command[i].getBytes(UTF_8)); // The one overload that all versions have.
     }
     connection.sendCommand(arguments);
   }

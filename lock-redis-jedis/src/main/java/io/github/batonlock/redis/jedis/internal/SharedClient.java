@@ -47,7 +47,10 @@ public final class SharedClient {
     if (provider instanceof ClusterConnectionProvider cluster) {
       return RedisStores.cluster(
           transport(node -> nodePool(cluster, node), options),
-          () -> cluster.getNodes().keySet().stream().map(key -> endpoint(HostAndPort.from(key))).toList(),
+          () ->
+              cluster.getNodes().keySet().stream()
+                  .map(key -> endpoint(HostAndPort.from(key)))
+                  .toList(),
           options);
     }
     throw new IllegalArgumentException(

@@ -78,6 +78,7 @@ final class LettuceLink implements Transport.Link {
     for (int i = 1; i < words.length; i++) {
       args.add(words[i].getBytes(UTF_8));
     }
-    return new AsyncCommand<>(new Command<>(CommandType.valueOf(words[0]), new PlainOutput(), args));
+    return new AsyncCommand<>(
+        new Command<>(CommandType.valueOf(words[0]), new PlainOutput(), args));
   }
 }

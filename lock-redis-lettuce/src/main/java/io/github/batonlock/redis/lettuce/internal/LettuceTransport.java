@@ -76,7 +76,8 @@ final class LettuceTransport implements Transport {
       RedisClient client, Function<Endpoint, RedisURI> uris, Duration timeout, Runnable onClose) {
     return new LettuceTransport(
         uris.andThen(uri -> client.connect(UTF8, uri)).andThen(made -> new Opened<>(made, made)),
-        uris.andThen(uri -> client.connectPubSub(UTF8, uri)).andThen(made -> new Opened<>(made, made)),
+        uris.andThen(uri -> client.connectPubSub(UTF8, uri))
+            .andThen(made -> new Opened<>(made, made)),
         timeout,
         onClose);
   }

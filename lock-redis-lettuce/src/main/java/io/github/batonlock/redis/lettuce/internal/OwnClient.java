@@ -43,7 +43,9 @@ final class OwnClient {
             client,
             uris(settings, settings.credentials(), settings.database()),
             timeout,
-            () -> Deadline.after(Duration.ofSeconds(3)).outlasts(client.shutdownAsync(0, 2, SECONDS))),
+            () ->
+                Deadline.after(Duration.ofSeconds(3))
+                    .outlasts(client.shutdownAsync(0, 2, SECONDS))),
         LettuceTransport.direct(
             client, uris(settings, settings.sentinelCredentials(), 0), timeout, () -> {}));
   }

@@ -27,13 +27,20 @@ public final class SharedClient {
     Objects.requireNonNull(client, "client");
     if (uri.getSentinels().isEmpty()) {
       RedisURI server = RedisURI.builder(uri).withTimeout(options.timeout()).build();
-      return RedisStores.single(direct(client, any -> server, options), () -> endpoint(uri), options);
+      return RedisStores.single(
+          direct(client, any -> server, options), () -> endpoint(uri), options);
     }
     Map<Endpoint, RedisURI> sentinels = new LinkedHashMap<>();
     uri.getSentinels().forEach(sentinel -> sentinels.put(endpoint(sentinel), sentinel));
     return RedisStores.sentinel(
-        direct(client, master -> like(uri, master, options).withDatabase(uri.getDatabase()).build(), options),
-        direct(client, at -> like(Objects.requireNonNull(sentinels.get(at)), at, options).build(), options),
+        direct(
+            client,
+            master -> like(uri, master, options).withDatabase(uri.getDatabase()).build(),
+            options),
+        direct(
+            client,
+            at -> like(Objects.requireNonNull(sentinels.get(at)), at, options).build(),
+            options),
         List.copyOf(sentinels.keySet()),
         uri.getSentinelMasterId(),
         options);
@@ -43,8 +50,16 @@ public final class SharedClient {
     Objects.requireNonNull(client, "client");
     Transport transport =
         new LettuceTransport(
-            at -> node(client, () -> client.connect(UTF8), all -> all.getConnection(at.host(), at.port())),
-            at -> node(client, () -> client.connectPubSub(UTF8), all -> all.getConnection(at.host(), at.port())),
+            at ->
+                node(
+                    client,
+                    () -> client.connect(UTF8),
+                    all -> all.getConnection(at.host(), at.port())),
+            at ->
+                node(
+                    client,
+                    () -> client.connectPubSub(UTF8),
+                    all -> all.getConnection(at.host(), at.port())),
             options.timeout(),
             () -> {});
     return RedisStores.cluster(
@@ -54,14 +69,15 @@ public final class SharedClient {
   }
 
   /** A node's connection may be closed only through the cluster connection that it came from. */
-  private static <W extends StatefulConnection<?, ?>, C extends StatefulConnection<String, String>> Opened<C> node(
-      RedisClusterClient client, Supplier<W> connect, Function<W, C> pick) {
+  private static <W extends StatefulConnection<?, ?>, C extends StatefulConnection<String, String>>
+      Opened<C> node(RedisClusterClient client, Supplier<W> connect, Function<W, C> pick) {
     W whole = connect.get();
     try {
       return new Opened<>(pick.apply(whole), whole);
     } catch (RuntimeException e) {
       var unusedClose = whole.closeAsync();
-      var unusedRefresh = client.refreshPartitionsAsync(); // It refuses nodes that it does not know.
+      var unusedRefresh =
+          client.refreshPartitionsAsync(); // It refuses nodes that it does not know.
       throw e;
     }
   }
