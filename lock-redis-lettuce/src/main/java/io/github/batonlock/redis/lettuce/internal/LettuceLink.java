@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.batonlock.redis.internal.Deadline;
 import io.github.batonlock.redis.internal.Refusal;
 import io.github.batonlock.redis.internal.Transport;
-import io.github.batonlock.redis.lettuce.internal.LettuceTransport.Opened;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.protocol.AsyncCommand;

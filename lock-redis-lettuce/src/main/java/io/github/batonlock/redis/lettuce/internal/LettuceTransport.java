@@ -6,10 +6,8 @@ import io.github.batonlock.redis.internal.Deadline;
 import io.github.batonlock.redis.internal.Endpoint;
 import io.github.batonlock.redis.internal.Refusal;
 import io.github.batonlock.redis.internal.Transport;
-import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
-import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
@@ -17,49 +15,18 @@ import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Links and subscriptions on Lettuce connections, wherever those come from. */
 final class LettuceTransport implements Transport {
-  /** A connection that ends at its first disconnect, whatever its client would do about that. */
-  static final class Opened<C extends StatefulConnection<String, String>> {
-    final C connection;
-    private final StatefulConnection<?, ?> closer;
-    private final AtomicBoolean closed = new AtomicBoolean();
-
-    Opened(C connection, StatefulConnection<?, ?> closer) {
-      this.connection = connection;
-      this.closer = closer;
-    }
-
-    void closeOnDisconnect(Runnable then) {
-      connection.addListener(
-          new RedisConnectionStateListener() {
-            @Override
-            public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
-              close();
-              then.run();
-            }
-          });
-    }
-
-    boolean isClosed() {
-      return closed.get();
-    }
-
-    void close() {
-      if (closed.compareAndSet(false, true)) {
-        var unused = closer.closeAsync();
-      }
-    }
-  }
-
   private final Function<Endpoint, Opened<StatefulRedisConnection<String, String>>> plain;
   private final Function<Endpoint, Opened<StatefulRedisPubSubConnection<String, String>>> pubSub;
   private final Duration timeout;
   private final Runnable onClose;
+  private final Set<Opened<?>> live = ConcurrentHashMap.newKeySet();
 
   LettuceTransport(
       Function<Endpoint, Opened<StatefulRedisConnection<String, String>>> plain,
@@ -113,16 +80,22 @@ final class LettuceTransport implements Transport {
     return true;
   }
 
+  /** Waits for the connections, since a client that shuts down warns of each half-closed one. */
   @Override
   public void close() {
+    live.forEach(Opened::close);
+    Deadline deadline = Deadline.after(timeout);
+    live.forEach(opened -> deadline.outlasts(opened.gone));
     onClose.run();
   }
 
-  private static <C extends StatefulConnection<String, String>> Opened<C> open(
+  private <C extends StatefulConnection<String, String>> Opened<C> open(
       Function<Endpoint, Opened<C>> connections, Endpoint server, Runnable onEnd)
       throws IOException {
     try {
       Opened<C> opened = connections.apply(server);
+      live.add(opened);
+      var unused = opened.gone.thenRun(() -> live.remove(opened));
       opened.closeOnDisconnect(onEnd);
       return opened;
     } catch (RuntimeException e) {

@@ -8,6 +8,7 @@ import io.github.batonlock.redis.internal.RedisSettings;
 import io.github.batonlock.redis.internal.RedisSettings.Credentials;
 import io.github.batonlock.redis.internal.RedisSettings.Tls;
 import io.github.batonlock.redis.internal.RedisStores;
+import io.github.batonlock.redis.internal.Transport;
 import io.github.batonlock.spi.LockStore;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
@@ -37,17 +38,18 @@ final class OwnClient {
             .build();
     RedisClient client = RedisClient.create();
     client.setOptions(options);
+    Transport sentinels =
+        LettuceTransport.direct(
+            client, uris(settings, settings.sentinelCredentials(), 0), timeout, () -> {});
+    Runnable shutDown =
+        () -> {
+          sentinels.close();
+          Deadline.after(Duration.ofSeconds(3)).outlasts(client.shutdownAsync(0, 2, SECONDS));
+        };
+    Function<Endpoint, RedisURI> servers =
+        uris(settings, settings.credentials(), settings.database());
     return RedisStores.open(
-        settings,
-        LettuceTransport.direct(
-            client,
-            uris(settings, settings.credentials(), settings.database()),
-            timeout,
-            () ->
-                Deadline.after(Duration.ofSeconds(3))
-                    .outlasts(client.shutdownAsync(0, 2, SECONDS))),
-        LettuceTransport.direct(
-            client, uris(settings, settings.sentinelCredentials(), 0), timeout, () -> {}));
+        settings, LettuceTransport.direct(client, servers, timeout, shutDown), sentinels);
   }
 
   private static Function<Endpoint, RedisURI> uris(

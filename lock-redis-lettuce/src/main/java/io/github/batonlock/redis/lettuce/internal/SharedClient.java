@@ -6,7 +6,6 @@ import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.Endpoint;
 import io.github.batonlock.redis.internal.RedisStores;
 import io.github.batonlock.redis.internal.Transport;
-import io.github.batonlock.redis.lettuce.internal.LettuceTransport.Opened;
 import io.github.batonlock.spi.LockStore;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
