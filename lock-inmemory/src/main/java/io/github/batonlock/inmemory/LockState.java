@@ -78,18 +78,23 @@ final class LockState {
     return held;
   }
 
-  void leaveQueue(String asker, long now) {
+  /** Returns whether the owner had a place. */
+  boolean leaveQueue(String asker, long now) {
     boolean wasFirst = isFirst(asker, now);
-    if (queue != null && queue.remove(asker) != null && wasFirst && isHeld(now)) {
+    boolean hadPlace = queue != null && queue.remove(asker) != null;
+    if (wasFirst && isHeld(now)) {
       wakeFirst(now);
     }
+    return hadPlace;
   }
 
-  void handOverIfFree(long now) {
+  /** Returns when the lock will lapse, or {@link Long#MAX_VALUE} if nobody holds it even now. */
+  long handOverIfFree(long now) {
     Place first = isHeld(now) ? null : first(now);
     if (first != null) {
       handOver(first, now);
     }
+    return isHeld(now) ? heldUntil : Long.MAX_VALUE;
   }
 
   Optional<Holder> holder(long now) {

@@ -8,8 +8,11 @@ import io.github.batonlock.Holder;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
@@ -69,6 +72,25 @@ final class LockTable {
 
   Optional<Holder> holder(String name) {
     return run(name, LockState::holder);
+  }
+
+  /** Drops a waiter's place, and leaves alone a grant that it may have. */
+  void leaveQueue(String name, String owner) {
+    run(name, (state, now) -> state.leaveQueue(owner, now));
+  }
+
+  /** See {@link LockState#handOverIfFree}. */
+  long handOverIfFree(String name) {
+    return run(name, LockState::handOverIfFree);
+  }
+
+  /** The holders, in the order of their names. */
+  Map<String, Holder> holders() {
+    Map<String, Holder> holders = new TreeMap<>();
+    for (String name : states.asMap().keySet()) {
+      holder(name).ifPresent(holder -> holders.put(name, holder));
+    }
+    return Collections.unmodifiableMap(holders);
   }
 
   /** How many names take up memory. */

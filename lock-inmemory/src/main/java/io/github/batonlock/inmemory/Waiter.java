@@ -7,7 +7,7 @@ interface Waiter {
   /** The lease that it asks for, in nanoseconds. */
   long lease();
 
-  /** False once its store is closed or cut off: it is then passed over. */
+  /** False once its store is closed: it is then passed over. */
   boolean isReachable();
 
   /** Tells it that it has been written in as the holder. Does not block. */

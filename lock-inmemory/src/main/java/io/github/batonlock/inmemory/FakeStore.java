@@ -1,0 +1,147 @@
+package io.github.batonlock.inmemory;
+
+import io.github.batonlock.Holder;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.inmemory.Waits.Wait;
+import io.github.batonlock.internal.LossFeed;
+import io.github.batonlock.internal.Scheduler;
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.LockStore;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One node's connection to a fake fleet's locks: an in-memory store that can be cut off. */
+final class FakeStore implements LockStore, Inspection, WaitQueue, LossFeed {
+  enum Health {
+    WELL,
+    FAILING,
+    CRASHED
+  }
+
+  private final MemoryStore store;
+  private final Waits waits;
+  private final Scheduler scheduler;
+  private volatile Health health = Health.WELL;
+  private volatile BiConsumer<String, String> engine = (name, owner) -> {};
+
+  FakeStore(LockTable table, Waits waits, Scheduler scheduler) {
+    this.store = new MemoryStore(table, "");
+    this.waits = waits;
+    this.scheduler = scheduler;
+  }
+
+  Health health() {
+    return health;
+  }
+
+  /** A crash is for good. */
+  void become(Health next) {
+    if (health != Health.CRASHED) {
+      health = next;
+    }
+  }
+
+  /** Ends the owner's lease at once, if it is this node's. */
+  void reportLoss(String name, String owner) {
+    engine.accept(name, owner);
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease) {
+    return change(name, () -> store.tryAcquire(name, owner, lease));
+  }
+
+  @Override
+  public boolean renew(String name, String owner, Duration lease) {
+    return change(name, () -> store.renew(name, owner, lease));
+  }
+
+  @Override
+  public boolean release(String name, String owner) {
+    return change(name, () -> store.release(name, owner));
+  }
+
+  @Override
+  public Optional<Holder> holder(String name) {
+    failUnlessWell();
+    return store.holder(name);
+  }
+
+  @Override
+  public Place place(String name, String owner, Duration lease, Listener listener) {
+    return new FakePlace(
+        store.place(name, owner, lease, listener), new Wait(this, name, owner, listener));
+  }
+
+  @Override
+  public void onLoss(BiConsumer<String, String> engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public <T> Optional<T> ability(Class<T> type) {
+    return Stream.of(this, scheduler).filter(type::isInstance).map(type::cast).findFirst();
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+
+  private <T> T change(String name, Supplier<T> request) {
+    failUnlessWell();
+    T answer = request.get();
+    waits.followHolder(name);
+    return answer;
+  }
+
+  private void failUnlessWell() {
+    Health now = health;
+    if (now == Health.FAILING) {
+      throw new StoreUnavailableException(
+          "The test has cut this node off with FakeFleet.fail(), until recover().", null);
+    }
+    if (now == Health.CRASHED) {
+      throw new LockStoreException("The test has ended this node with FakeFleet.crash().", null);
+    }
+  }
+
+  private final class FakePlace implements Place {
+    private final Place place;
+    private final Wait wait;
+
+    FakePlace(Place place, Wait wait) {
+      this.place = place;
+      this.wait = wait;
+    }
+
+    @Override
+    public Attempt ask(long stamp) {
+      try {
+        failUnlessWell();
+        return place.ask(stamp);
+      } finally {
+        // Only now, so that a test that sees it waiting can count on its place in the queue.
+        waits.add(wait);
+        waits.followHolder(wait.name());
+      }
+    }
+
+    @Override
+    public boolean isQueued() {
+      return place.isQueued();
+    }
+
+    @Override
+    public void close() {
+      place.close();
+      waits.remove(wait);
+    }
+  }
+}
