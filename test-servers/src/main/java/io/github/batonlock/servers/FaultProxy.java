@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * picks a request, it does so by a piece of its text.
  */
 public final class FaultProxy implements AutoCloseable {
-  private final int targetPort;
+  private volatile int targetPort;
   private final ServerSocket listener;
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
@@ -71,6 +71,11 @@ public final class FaultProxy implements AutoCloseable {
   /** How many connections are open. */
   public int connections() {
     return links.size();
+  }
+
+  /** Sends new connections to another server, as a changed DNS name does. Open ones stay. */
+  public void redirectTo(RedisServer server) {
+    targetPort = server.port();
   }
 
   /** Closes every connection. New ones work. */
