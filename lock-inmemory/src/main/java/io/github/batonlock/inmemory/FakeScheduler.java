@@ -28,16 +28,14 @@ final class FakeScheduler implements Scheduler {
     stage.settle();
   }
 
-  /** Goes from alarm to alarm, and lets each have all its effects before the next. */
+  /** Within a call: goes from alarm to alarm, and lets each have all its effects. */
   void jump(long nanos) {
-    call(
-        () -> {
-          long left = nanos;
-          do {
-            left -= stage.step(alarms::next, left);
-            alarms.ringDue();
-          } while (left > 0);
-        });
+    long left = nanos;
+    do {
+      left -= stage.step(alarms::next, left);
+      alarms.ringDue();
+    } while (left > 0);
+    stage.settle();
   }
 
   void stop() {
@@ -91,7 +89,7 @@ final class FakeScheduler implements Scheduler {
   public void park(long until) {
     if (!stage.isAcquiring()) {
       // A closing node is giving its pending releases time, which no test wants to sit through.
-      jump(Math.max(0, until - now()));
+      call(() -> jump(Math.max(0, until - now())));
       return;
     }
     Thread thread = Thread.currentThread();

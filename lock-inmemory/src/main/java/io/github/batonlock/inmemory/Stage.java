@@ -64,7 +64,10 @@ final class Stage {
     this.clock = clock;
   }
 
-  /** Runs a change with the clock stopped, and returns when all that follows from it is done. */
+  /**
+   * Runs a change with the clock stopped, and returns when all that follows from it is done. The
+   * change must not itself make a call.
+   */
   void call(Runnable change) {
     boolean outermost = !joinOpenCall();
     if (outermost) {
