@@ -1,0 +1,96 @@
+package io.github.batonlock.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.batonlock.servers.ChildProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/**
+ * Runs the chosen benchmarks, printing Markdown tables to the output and progress to the errors.
+ */
+public final class Benchmarks {
+  private static final List<String> PARTS = List.of("contest", "leases", "waiters", "engine");
+
+  private Benchmarks() {}
+
+  /** Takes the names of parts, and {@code --quick} for a run too short to mean anything. */
+  public static void main(String[] args) {
+    List<String> parts = new ArrayList<>();
+    for (String arg : args) {
+      parts.add(arg.strip().toLowerCase(Locale.ROOT));
+    }
+    boolean quick = parts.removeIf("--quick"::equals);
+    if (!PARTS.containsAll(parts)) {
+      System.err.println("Usage: scripts/bench [--quick] " + PARTS);
+      System.exit(2);
+    }
+    Stage.runAndExit(
+        () -> {
+          try (Stage stage = new Stage()) {
+            System.out.printf(
+                "JDK %s, Redis %s, %d cores%n",
+                Runtime.version(),
+                stage.redis.info("redis_version"),
+                Runtime.getRuntime().availableProcessors());
+            for (String part : parts.isEmpty() ? PARTS : parts) {
+              System.out.println();
+              switch (part) {
+                case "contest" -> contest(stage, quick);
+                case "leases" -> onBothClients(stage, ManyLeases.class, ManyLeases.HEADER, quick);
+                case "waiters" ->
+                    onBothClients(stage, ManyWaiters.class, ManyWaiters.HEADER, quick);
+                default -> engine(quick);
+              }
+            }
+          }
+        });
+  }
+
+  private static void contest(Stage stage, boolean quick) throws Exception {
+    Results results = Contest.run(stage, quick);
+    System.out.print(results.tables());
+    Path chart =
+        Files.writeString(Path.of("benchmarks", "target", "throughput.svg"), Chart.of(results));
+    System.err.println("The chart is in " + chart);
+  }
+
+  private static void onBothClients(Stage stage, Class<?> main, String header, boolean quick)
+      throws Exception {
+    System.out.println(header);
+    for (String provider : List.of("jedis", "lettuce")) {
+      try (ChildProcess jvm = stage.launch(main, provider, Boolean.toString(quick))) {
+        jvm.process().inputReader(UTF_8).lines().forEach(System.out::println);
+        if (jvm.process().waitFor() != 0) {
+          throw new IllegalStateException(main.getSimpleName() + " failed on " + provider);
+        }
+      }
+    }
+  }
+
+  private static void engine(boolean quick) throws RunnerException {
+    TimeValue iteration = TimeValue.milliseconds(quick ? 50 : 1000);
+    OptionsBuilder options = new OptionsBuilder();
+    options.include(EngineCost.class.getName()).forks(quick ? 1 : 2).verbosity(VerboseMode.SILENT);
+    options.warmupIterations(4).warmupTime(iteration).shouldFailOnError(true);
+    options.measurementIterations(5).measurementTime(iteration);
+    System.out.println("| call, with its release | ns | error (99.9%) |\n| --- | ---: | ---: |");
+    for (var run : new Runner(options.build()).run()) {
+      var result = run.getPrimaryResult();
+      System.out.printf(
+          Locale.ROOT,
+          "| %s | %.0f | %.0f |%n",
+          result.getLabel(),
+          result.getScore(),
+          result.getScoreError());
+    }
+  }
+}

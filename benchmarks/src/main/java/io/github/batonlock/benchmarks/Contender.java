@@ -1,0 +1,121 @@
+package io.github.batonlock.benchmarks;
+
+import io.github.batonlock.Lease;
+import io.github.batonlock.Locks;
+import io.github.batonlock.servers.Ports;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.integration.redis.util.RedisLockRegistry;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+import redis.clients.jedis.ConnectionPoolConfig;
+import redis.clients.jedis.RedisClient;
+import redis.clients.jedis.params.SetParams;
+
+/**
+ * The libraries compared, each with a 30 s lease and its watchdog on, and otherwise its defaults.
+ */
+enum Contender {
+  BATON_JEDIS("Baton, Jedis"),
+  BATON_LETTUCE("Baton, Lettuce"),
+  REDISSON("Redisson getLock"),
+  REDISSON_FAIR("Redisson getFairLock"),
+  SPRING("Spring Integration"),
+  BARE("Bare SET NX, polling");
+
+  private static final Duration LEASE = Duration.ofSeconds(30);
+  private static final String COMPARE_AND_DELETE =
+      "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
+
+  final String title;
+
+  Contender(String title) {
+    this.title = title;
+  }
+
+  boolean isLibraryPeer() {
+    return this == REDISSON || this == REDISSON_FAIR || this == SPRING;
+  }
+
+  Client connect(int port) {
+    return switch (this) {
+      case BATON_JEDIS -> baton(open("jedis", port));
+      case BATON_LETTUCE -> baton(open("lettuce", port));
+      case REDISSON -> jdk(redisson(port)::getLock);
+      case REDISSON_FAIR -> jdk(redisson(port)::getFairLock);
+      case SPRING -> jdk(spring(port)::obtain);
+      case BARE -> bare(port);
+    };
+  }
+
+  static Locks open(String provider, int port) {
+    return Locks.builder().url(url(port)).provider(provider).lease(LEASE).build();
+  }
+
+  static Client baton(Locks locks) {
+    return (name, section) -> {
+      try (Lease lease = locks.lock(name).acquire()) {
+        section.run();
+      }
+    };
+  }
+
+  private static Client jdk(Function<String, Lock> locks) {
+    return (name, section) -> {
+      Lock lock = locks.apply(name);
+      lock.lock();
+      try {
+        section.run();
+      } finally {
+        lock.unlock();
+      }
+    };
+  }
+
+  private static RedissonClient redisson(int port) {
+    Config config = new Config();
+    config.useSingleServer().setAddress(url(port));
+    return Redisson.create(config);
+  }
+
+  private static RedisLockRegistry spring(int port) {
+    LettuceConnectionFactory connections = new LettuceConnectionFactory(Ports.HOST, port);
+    connections.afterPropertiesSet();
+    ThreadPoolTaskScheduler renewals = new ThreadPoolTaskScheduler();
+    renewals.setRemoveOnCancelPolicy(true);
+    renewals.initialize();
+    RedisLockRegistry registry = new RedisLockRegistry(connections, "spring", LEASE);
+    registry.setRedisLockType(RedisLockRegistry.RedisLockType.PUB_SUB_LOCK);
+    registry.setRenewalTaskScheduler(renewals);
+    return registry;
+  }
+
+  private static Client bare(int port) {
+    ConnectionPoolConfig pool = new ConnectionPoolConfig();
+    pool.setMaxTotal(16);
+    pool.setMaxIdle(16);
+    RedisClient jedis =
+        RedisClient.builder().hostAndPort(Ports.HOST, port).poolConfig(pool).build();
+    String release = jedis.scriptLoad(COMPARE_AND_DELETE);
+    return (name, section) -> {
+      String owner = UUID.randomUUID().toString();
+      while (jedis.set(name, owner, SetParams.setParams().nx().px(LEASE.toMillis())) == null) {
+        Thread.sleep(10);
+      }
+      try {
+        section.run();
+      } finally {
+        jedis.evalsha(release, 1, name, owner);
+      }
+    };
+  }
+
+  private static String url(int port) {
+    return "redis://" + Ports.HOST + ":" + port;
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.batonlock.benchmarks;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Warms every contender up, then measures them in turn, so that drift falls on all alike. */
+final class Contest {
+  private static final int ROUNDS = 3;
+  private static final int MOST_WARM_UP_CYCLES = 16;
+
+  /** About 100 s, for on two cores Redisson gains that long, with plateaus on the way. */
+  private static final int FEWEST_CYCLES_FOR_A_PEER = 8;
+
+  private final Stage stage;
+  private final boolean quick;
+  private final Map<Contender, ContenderJvm> jvms = new EnumMap<>(Contender.class);
+
+  private Contest(Stage stage, boolean quick) {
+    this.stage = stage;
+    this.quick = quick;
+  }
+
+  static Results run(Stage stage, boolean quick) throws Exception {
+    Contest contest = new Contest(stage, quick);
+    try {
+      for (Contender contender : Contender.values()) {
+        contest.warmUp(contender);
+      }
+      return contest.measure();
+    } finally {
+      contest.jvms.values().forEach(ContenderJvm::close);
+    }
+  }
+
+  /** Cycles through the workloads until the last two cycles are no faster than the two before. */
+  private void warmUp(Contender contender) throws IOException {
+    ContenderJvm jvm = new ContenderJvm(contender, stage);
+    jvms.put(contender, jvm);
+    List<Double> rates = new ArrayList<>();
+    int fewest = contender.isLibraryPeer() ? FEWEST_CYCLES_FOR_A_PEER : 4;
+    do {
+      double logSum = 0;
+      for (Workload workload : Workload.values()) {
+        logSum += Math.log(jvm.run(workload, Duration.ofMillis(quick ? 200 : 2000)).perSecond());
+      }
+      rates.add(Math.exp(logSum / Workload.values().length));
+    } while (!quick
+        && rates.size() < MOST_WARM_UP_CYCLES
+        && (rates.size() < fewest || rises(rates)));
+    System.err.println(
+        "Warmed up " + contender.title + ": " + rates.stream().map(Math::round).toList());
+  }
+
+  private static boolean rises(List<Double> rates) {
+    int n = rates.size();
+    return rates.get(n - 1) + rates.get(n - 2) > 1.03 * (rates.get(n - 3) + rates.get(n - 4));
+  }
+
+  private Results measure() throws Exception {
+    Results results = new Results(stage.roundTrip(false), stage.roundTrip(true));
+    for (Workload workload : Workload.values()) {
+      System.err.println("Measuring " + workload.title);
+      for (int round = 0; round < (quick ? 1 : ROUNDS); round++) {
+        for (var jvm : jvms.entrySet()) {
+          Score score = jvm.getValue().run(workload, Duration.ofMillis(quick ? 300 : 4000));
+          results.entry(workload, jvm.getKey()).rounds.add(score);
+        }
+      }
+      for (var jvm : jvms.entrySet()) {
+        double[] sections = {0};
+        Duration time = Duration.ofMillis(quick ? 200 : 800);
+        long requests =
+            stage.requestsDuring(() -> sections[0] = jvm.getValue().run(workload, time).sections());
+        results.entry(workload, jvm.getKey()).requestsPerSection = requests / sections[0];
+      }
+    }
+    return results;
+  }
+}

@@ -1,0 +1,79 @@
+package io.github.batonlock.benchmarks;
+
+import static java.util.Locale.ROOT;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.github.batonlock.Lease;
+import io.github.batonlock.Locks;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+
+/** One client holds many 30 s leases for three leases' time, at the delayed round trip. */
+public final class ManyLeases {
+  static final String HEADER =
+      "| client | leases | lost | heap each, bytes | threads | CPU while held, s |\n"
+          + "| --- | ---: | ---: | ---: | ---: | ---: |";
+
+  private ManyLeases() {}
+
+  /** Takes the two ports, the provider, and whether to be quick. */
+  public static void main(String[] args) {
+    boolean quick = Boolean.parseBoolean(args[3]);
+    Stage.runAndExit(
+        () -> {
+          // The larger first, so that it and not the smaller pays for the compiler.
+          for (int count : quick ? new int[] {1000} : new int[] {100_000, 10_000}) {
+            try (Locks locks = Contender.open(args[2], Integer.parseInt(args[1]))) {
+              hold(locks, args[2], count, quick ? 1 : 90);
+            }
+          }
+        });
+  }
+
+  private static void hold(Locks locks, String provider, int count, int seconds) throws Exception {
+    Lease[] leases = new Lease[count];
+    long heapBefore = heapInUse();
+    inParallel(count, i -> leases[i] = locks.lock(provider + "-" + i).tryAcquire().orElseThrow());
+    OperatingSystemMXBean process =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    long cpuBefore = process.getProcessCpuTime();
+    long threads = 0;
+    for (int i = 0; i < seconds; i++) {
+      Thread.sleep(1000);
+      threads = Math.max(threads, libraryThreads());
+    }
+    double cpu = (process.getProcessCpuTime() - cpuBefore) / 1e9;
+    long heapEach = (heapInUse() - heapBefore) / count;
+    inParallel(count, i -> leases[i].release());
+    long lost = Arrays.stream(leases).filter(lease -> !lease.release()).count();
+    System.out.printf(
+        ROOT,
+        "| %s | %,d | %d | %d | %d | %.1f |%n",
+        provider,
+        count,
+        lost,
+        heapEach,
+        threads,
+        cpu);
+  }
+
+  private static void inParallel(int count, IntConsumer step) throws Exception {
+    ForkJoinPool pool = new ForkJoinPool(32);
+    pool.submit(() -> IntStream.range(0, count).parallel().forEach(step)).get();
+    pool.shutdown();
+  }
+
+  private static long libraryThreads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().matches("(baton|lettuce)-.*"))
+        .count();
+  }
+
+  private static long heapInUse() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+}

@@ -1,0 +1,54 @@
+package io.github.batonlock.benchmarks;
+
+import static java.util.Locale.ROOT;
+
+import io.github.batonlock.Locks;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ThreadFactory;
+
+/** The cost of a hand-over as the queue on one name grows. */
+public final class ManyWaiters {
+  static final String HEADER =
+      "| client | threads | us per hand-over: 10 waiters | 100 | 1,000 | share at 1,000 |\n"
+          + "| --- | --- | ---: | ---: | ---: | ---: |";
+
+  private ManyWaiters() {}
+
+  /** Takes the two ports, the provider, and whether to be quick. */
+  public static void main(String[] args) {
+    Duration time = Duration.ofMillis(Boolean.parseBoolean(args[3]) ? 500 : 4000);
+    Stage.runAndExit(
+        () -> {
+          try (Locks locks = Contender.open(args[2], Integer.parseInt(args[0]))) {
+            List<Client> client = List.of(Contender.baton(locks));
+            measure(client, args[2] + " | platform", Thread::new, time);
+            if (Runtime.version().feature() >= 21) {
+              measure(client, args[2] + " | virtual", virtualThreads(), time);
+            } else {
+              System.out.println("| " + args[2] + " | virtual: needs JDK 21 or later | | | | |");
+            }
+          }
+        });
+  }
+
+  private static void measure(
+      List<Client> client, String label, ThreadFactory threads, Duration time) throws Exception {
+    Race.run(client, 100, 1, time.multipliedBy(3), threads);
+    StringBuilder row = new StringBuilder("| " + label);
+    double share = 0;
+    for (int waiters : new int[] {10, 100, 1000}) {
+      Score score = Race.run(client, waiters, 1, time, threads);
+      row.append(String.format(ROOT, " | %.0f", 1e6 / score.perSecond()));
+      share = score.share();
+    }
+    System.out.printf(ROOT, "%s | %.2f |%n", row, share);
+  }
+
+  /** By reflection, as this is Java 17 bytecode. */
+  private static ThreadFactory virtualThreads() throws ReflectiveOperationException {
+    Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+    return (ThreadFactory)
+        Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
+  }
+}
