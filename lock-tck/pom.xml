@@ -19,5 +19,17 @@
       <artifactId>lock-api</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik-api</artifactId>
+      <version>${jqwik.version}</version>
+    </dependency>
+    <!-- So that this one dependency is enough for Surefire to find and run the properties. -->
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik-engine</artifactId>
+      <version>${jqwik.version}</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,96 @@
+package io.github.batonlock.tck;
+
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Holds very many names at once: as many as the store can take in the time. */
+final class Crowd {
+  private static final int THREADS = 4;
+
+  /** Enough for a hash of 32 bits to collide, four times in five. */
+  private static final int MOST = 120_000;
+
+  private static final long FOR = 700;
+
+  private final Trial trial;
+  private final Queue<Call> grants = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger count = new AtomicInteger();
+
+  /** Takes longer, up to {@code millis}, if that is needed to reach {@code wanted} names. */
+  Crowd(Trial trial, int wanted, long millis) {
+    this.trial = trial;
+    long end = Time.in(FOR);
+    long lastEnd = Time.in(millis);
+    inParallel(
+        client -> {
+          int number = count.incrementAndGet();
+          if (number > MOST || Time.now() > (number > wanted ? end : lastEnd)) {
+            return false;
+          }
+          // Scrambled, because neighbouring numbers seldom collide in a simple hash.
+          String label = Long.toHexString(new SplittableRandom(number).nextLong());
+          Call call =
+              trial.send(
+                  client, Request.acquire(trial.own(label), trial.own("o" + number), Trial.LONG));
+          if (!call.yes()) {
+            throw failure("granted, because nobody has held this name", call);
+          }
+          return grants.add(call);
+        });
+  }
+
+  /** Releases every name, which shows that each was still held. */
+  void release() {
+    inParallel(
+        client -> {
+          Call grant = grants.poll();
+          if (grant == null) {
+            return false;
+          }
+          Request held = grant.request();
+          Call call = trial.send(client, Request.release(held.name(), held.owner()));
+          if (!call.yes()) {
+            trial.record(grant);
+            throw failure("true, because its lease has minutes left", call);
+          }
+          return true;
+        });
+  }
+
+  private Finding failure(String expected, Call call) {
+    trial.note("all", "have taken about " + count.get() + " different names");
+    return trial.broken(expected, trial.answered(trial.record(call)));
+  }
+
+  /** Repeats the step on each thread until it returns false, or one of them fails. */
+  private void inParallel(Predicate<Client> step) {
+    AtomicReference<@Nullable Finding> failure = new AtomicReference<>();
+    IntStream.range(0, THREADS)
+        .mapToObj(
+            thread ->
+                trial.run.start(
+                    () -> {
+                      try {
+                        while (failure.get() == null
+                            && step.test(trial.client(thread % Run.CLIENTS))) {
+                          trial.sleep(0);
+                        }
+                      } catch (Finding finding) {
+                        failure.compareAndSet(null, finding);
+                      }
+                      return thread;
+                    }))
+        .toList()
+        .forEach(Run::result);
+    Finding finding = failure.get();
+    if (finding != null) {
+      throw finding;
+    }
+  }
+}

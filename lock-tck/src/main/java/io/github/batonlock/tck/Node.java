@@ -1,0 +1,121 @@
+package io.github.batonlock.tck;
+
+import io.github.batonlock.Lease;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.Locks;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.LockStore;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Locks} on a client, for the length of one trial. The engine's calls to the store are
+ * watched and reported like the kit's own.
+ */
+final class Node implements LockStore {
+  final String label;
+
+  private final Locks locks;
+  private final Trial trial;
+  private final Client client;
+  private volatile @Nullable Call latestGrant;
+  private volatile boolean cutOff;
+  private volatile boolean quiet;
+
+  Node(Trial trial, Client client, long lease) {
+    this.trial = trial;
+    this.client = client;
+    this.label = client.label();
+    this.locks =
+        Locks.builder().store(this).lease(Duration.ofMillis(lease)).label("baton-tck").build();
+    trial.atEnd(locks::close);
+  }
+
+  /** Takes a name that nobody has held. The lease is released when the trial ends. */
+  Lease take(String name) {
+    Lease lease =
+        locks
+            .lock(name)
+            .tryAcquire()
+            .orElseThrow(() -> trial.broken("a lease, because nobody has held this name", "busy"));
+    trial.atEnd(lease::release);
+    return lease;
+  }
+
+  /** Waits for a name. An interrupt ends the wait with nothing, as its time running out does. */
+  Optional<Lease> await(String name, long millis) {
+    return trial.watched(
+        label,
+        "a wait of " + Text.ms(millis),
+        () -> {
+          try {
+            return locks.lock(name).tryAcquire(Duration.ofMillis(millis));
+          } catch (InterruptedException e) {
+            trial.note(label, "is interrupted");
+            return Optional.empty();
+          }
+        });
+  }
+
+  /** The owner id of the lease that {@link #take} returned last. */
+  String owner() {
+    return Objects.requireNonNull(latestGrant).request().owner();
+  }
+
+  /** Fails every call from now on, for a store that no proxy can cut off. */
+  void cutOff() {
+    trial.note(label, "is cut off");
+    cutOff = true;
+  }
+
+  /** Leaves the calls out of the report. */
+  Node quiet() {
+    quiet = true;
+    return this;
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease) {
+    Call call = pass(Request.acquire(name, owner, lease.toMillis()));
+    if (call.yes()) {
+      latestGrant = call;
+      return Attempt.granted(call.answer().token());
+    }
+    Duration remaining = call.answer().remaining();
+    return remaining == null ? Attempt.busy() : Attempt.busy(remaining);
+  }
+
+  @Override
+  public boolean renew(String name, String owner, Duration lease) {
+    return pass(Request.renew(name, owner, lease.toMillis())).yes();
+  }
+
+  @Override
+  public boolean release(String name, String owner) {
+    return pass(Request.release(name, owner)).yes();
+  }
+
+  /** Only the queue: renewals come one by one, so that the report shows them. */
+  @Override
+  public <T> Optional<T> ability(Class<T> type) {
+    return type == WaitQueue.class ? client.store().ability(type) : Optional.empty();
+  }
+
+  private Call pass(Request request) {
+    if (cutOff) {
+      throw new StoreUnavailableException("The kit has cut this client off.", null);
+    }
+    Call call = quiet ? trial.send(client, request) : trial.attempt(client, request);
+    Throwable failure = call.answer().failure();
+    if (failure != null) {
+      throw failure instanceof LockStoreException known
+          ? known
+          : new LockStoreException(failure.toString(), failure);
+    }
+    return call;
+  }
+}

@@ -1,0 +1,151 @@
+package io.github.batonlock.tck;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Lets threads loose on one name at the same instant, round after round, and checks that each
+ * round's history is linearizable.
+ */
+final class Race implements Scenario {
+  static final int RACERS = 4;
+
+  /** The name and owners in a round are labels, which the race makes unique. */
+  static final String NAME = "race";
+
+  private static final long FOR = 400;
+  private static final long SPIN_NANOS = 100_000;
+
+  /** Requests made beforehand, and each racer's own. */
+  record Round(List<Request> before, List<List<Request>> racers) {}
+
+  private final long seed;
+  private final Span rest;
+  private final Function<Random, Round> rounds;
+
+  /** {@code rest} passes between the requests made beforehand and the start. */
+  Race(Run run, Span rest, Function<Random, Round> rounds) {
+    this.seed = run.random.nextLong();
+    this.rest = rest;
+    this.rounds = rounds;
+  }
+
+  Race(Run run, Function<Random, Round> rounds) {
+    this(run, Span.millis(0), rounds);
+  }
+
+  /** A round in which each racer's requests follow from its number. */
+  static Round round(List<Request> before, IntFunction<List<Request>> racer) {
+    return new Round(before, IntStream.range(0, RACERS).mapToObj(racer).toList());
+  }
+
+  @Override
+  public void play(Trial trial) {
+    Random random = new Random(seed);
+    int batch = trial.run.affordable(FOR / 16, 4, 400);
+    long end = Time.in(FOR);
+    int played = 0;
+    List<Call> failures = new ArrayList<>();
+    do {
+      List<Heat> heats = new ArrayList<>();
+      for (int i = 0; i < batch; i++) {
+        heats.add(new Heat(trial, ++played, rounds.apply(random), random.nextInt(3) == 0));
+      }
+      trial.sleep(rest.in(trial));
+      runAll(trial, heats);
+      heats.forEach(heat -> heat.judge().ifPresent(failures::add));
+    } while (Time.now() < end);
+    // A store may give up on a contended call now and then. That round proves nothing.
+    if (failures.size() > played / 2) {
+      trial.answered(trial.record(failures.get(0)));
+    }
+  }
+
+  private static void runAll(Trial trial, List<Heat> heats) {
+    Phaser gate = new Phaser(RACERS);
+    IntStream.range(0, RACERS)
+        .mapToObj(
+            racer ->
+                trial.run.start(
+                    () -> {
+                      for (Heat heat : heats) {
+                        gate.arriveAndAwaitAdvance();
+                        heat.run(racer);
+                      }
+                      return racer;
+                    }))
+        .toList()
+        .forEach(Run::result);
+  }
+
+  /** One round, on a name of its own. */
+  private static final class Heat {
+    private final Trial trial;
+    private final int number;
+    private final boolean oneClient;
+    private final List<List<Request>> racers;
+    private final Queue<Call> history = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger awake = new AtomicInteger();
+
+    Heat(Trial trial, int number, Round round, boolean oneClient) {
+      this.trial = trial;
+      this.number = number;
+      this.oneClient = oneClient;
+      this.racers = round.racers.stream().map(this::owned).toList();
+      owned(round.before).forEach(request -> history.add(trial.send(trial.client(0), request)));
+    }
+
+    void run(int racer) {
+      Client client = trial.client(oneClient ? 0 : racer % Run.CLIENTS);
+      // Threads wake microseconds apart, which is longer than a racy store in memory is exposed.
+      // So every other one spins until the next is awake too.
+      int place = awake.incrementAndGet();
+      long giveUp = Time.now() + SPIN_NANOS;
+      while (place % 2 == 1 && awake.get() == place && Time.now() < giveUp) {
+        Thread.onSpinWait();
+      }
+      racers.get(racer).forEach(request -> history.add(trial.send(client, request)));
+    }
+
+    /** Returns a call that threw, if one did. */
+    Optional<Call> judge() {
+      // Who can release it afterwards shows whom the store takes for the holder.
+      history.stream()
+          .filter(call -> call.yes() && call.request().op() == Request.Op.ACQUIRE)
+          .map(call -> Request.release(call.request().name(), call.request().owner()))
+          .distinct()
+          .toList()
+          .forEach(release -> history.add(trial.send(trial.client(0), release)));
+      List<Call> calls = List.copyOf(history);
+      Optional<Call> failure = calls.stream().filter(Call::threw).findFirst();
+      if (failure.isEmpty() && !Linearizability.holds(calls, trial.subject.slack)) {
+        Linearizability.shrink(calls, trial.subject.slack).forEach(trial::record);
+        throw trial.broken(
+            "answers that the calls could have given one at a time",
+            "no order of these calls explains their answers and tokens");
+      }
+      return failure;
+    }
+
+    private List<Request> owned(List<Request> requests) {
+      return requests.stream()
+          .map(
+              request ->
+                  new Request(
+                      request.op(),
+                      trial.own(request.name() + "-" + number),
+                      trial.own(request.owner() + "-" + number),
+                      request.lease()))
+          .toList();
+    }
+  }
+}

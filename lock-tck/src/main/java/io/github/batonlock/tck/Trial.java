@@ -1,0 +1,248 @@
+package io.github.batonlock.tck;
+
+import io.github.batonlock.spi.LockProvider;
+import io.github.batonlock.spi.StoreConfig;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** One play of a scenario: names of its own, a record of its calls, and what it has to tidy up. */
+final class Trial {
+  /** A lease that outlasts any trial, in milliseconds. */
+  static final long LONG = 300_000;
+
+  static final int TAG_LENGTH = 22;
+
+  private static final long TIDY_FOR = 5000;
+
+  final Run run;
+  final Subject subject;
+
+  /** A short lease, in milliseconds: time for a few calls. It doubles when that was too little. */
+  final long tick;
+
+  // Never from the seed: two runs on one server must not share a name.
+  private final String tag = "baton-tck-" + UUID.randomUUID().toString().substring(24);
+  private final Timeline timeline = new Timeline();
+  private final CountDownLatch stop;
+  private final Set<Request> releasesDue = ConcurrentHashMap.newKeySet();
+  private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
+
+  Trial(Run run, long tick, CountDownLatch stop) {
+    this.run = run;
+    this.subject = run.subject;
+    this.tick = tick;
+    this.stop = stop;
+  }
+
+  /** A name or owner id that no other trial has. The trial's tag replaces a "~", or goes first. */
+  String own(String label) {
+    return label.contains("~") ? label.replace("~", tag) : tag + ":" + label;
+  }
+
+  Client client(int index) {
+    return run.client(index);
+  }
+
+  /** Opens a client that is closed when the trial ends. */
+  Client open(String label, String url) {
+    Client client = openUnowned(label, subject::discover, url);
+    atEnd(() -> close(client));
+    return client;
+  }
+
+  Client openUnowned(String label, Supplier<LockProvider> provider, String url) {
+    return watched(
+        label, "open", () -> new Client(label, provider.get().open(StoreConfig.of(url))));
+  }
+
+  /** Returns whether the store closed without an exception. */
+  boolean close(Client client) {
+    try {
+      return watched(
+          client.label(),
+          "close",
+          () -> {
+            client.store().close();
+            return true;
+          });
+    } catch (RuntimeException e) {
+      note(client.label(), "close threw " + e);
+      return false;
+    }
+  }
+
+  /** Lets a client connect and load what it needs. Returns the time of one call, in nanoseconds. */
+  long warmUp(Client client) {
+    String name = own("warm-up " + client.label());
+    String owner = own(client.label().replace(' ', '-') + "-" + Time.now());
+    long quickest = Long.MAX_VALUE;
+    for (Request request :
+        List.of(
+            Request.acquire(name, owner, LONG),
+            Request.renew(name, owner, LONG),
+            Request.release(name, owner))) {
+      Call call = send(client, request);
+      if (call.threw()) {
+        record(call);
+        throw threw(call);
+      }
+      quickest = Math.min(quickest, call.received() - call.sent());
+    }
+    return quickest;
+  }
+
+  /** Runs when the trial ends, before what was registered earlier. */
+  void atEnd(Runnable closer) {
+    closers.push(closer);
+  }
+
+  /** Calls into the provider, and fails the rule if that hangs. */
+  <T> T watched(String who, Object what, Supplier<T> call) {
+    return run.watch.during(this, who, what, call);
+  }
+
+  /** Makes a call and leaves it out of the report, for scenarios that make thousands. */
+  Call send(Client client, Request request) {
+    return send(client, request, () -> request.sendTo(client.store()));
+  }
+
+  Call send(Client client, Request request, Supplier<Answer> sender) {
+    return watched(client.label(), request, () -> unwatched(client, request, sender));
+  }
+
+  /** Starts a call that the trial may outlive, so that it is not this rule's fault if it hangs. */
+  CompletableFuture<Call> start(Client client, Request request) {
+    note(client.label(), "starts " + request);
+    return run.start(
+        () -> record(unwatched(client, request, () -> request.sendTo(client.store()))));
+  }
+
+  /** Makes a call, which may throw. */
+  Call attempt(Client client, Request request) {
+    return record(send(client, request));
+  }
+
+  /** Makes a call to a store that is in good health, and so should answer. */
+  Call call(Client client, Request request) {
+    return answered(attempt(client, request));
+  }
+
+  Call answered(Call call) {
+    if (call.threw()) {
+      throw threw(call);
+    }
+    return call;
+  }
+
+  Call record(Call call) {
+    return record(call, "");
+  }
+
+  Call record(Call call, String remark) {
+    timeline.add(call, remark);
+    return call;
+  }
+
+  void note(String who, String what) {
+    timeline.note(who, what);
+  }
+
+  void sleep(long millis) {
+    sleepUntil(Time.in(millis));
+  }
+
+  void sleepUntil(long moment) {
+    try {
+      if (!stop.await(moment - Time.now(), TimeUnit.NANOSECONDS)) {
+        return;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw new Finding(Finding.Kind.CANCELLED, "The check was stopped.");
+  }
+
+  /** Polls for up to about this long, and longer if the machine is slow to wake this thread. */
+  boolean await(long millis, BooleanSupplier condition) {
+    for (long waited = 0; waited < millis; waited += 5) {
+      if (condition.getAsBoolean()) {
+        return true;
+      }
+      sleep(5);
+    }
+    return condition.getAsBoolean();
+  }
+
+  Finding broken(String expected, String happened) {
+    return new Finding(Finding.Kind.BROKEN, report(expected, happened));
+  }
+
+  Finding broken(String expected, Call call) {
+    return broken(expected, call.toString());
+  }
+
+  Finding suspect(String expected, String happened) {
+    return new Finding(Finding.Kind.SUSPECT, report(expected, happened + " (on three tries)"));
+  }
+
+  /** Releases what the trial may still hold, and closes what it opened. */
+  void tidy(List<Client> shared) {
+    for (Runnable closer; (closer = closers.poll()) != null; ) {
+      closer.run();
+    }
+    long end = Time.in(TIDY_FOR);
+    for (Request release : releasesDue) {
+      if (shared.isEmpty() || Time.now() > end || send(shared.get(0), release).threw()) {
+        return;
+      }
+    }
+  }
+
+  /** Has the name released at the end, for a lock that the trial's own calls did not take. */
+  void releaseAtEnd(String name, String owner) {
+    releasesDue.add(Request.release(name, owner));
+  }
+
+  private Call unwatched(Client client, Request request, Supplier<Answer> sender) {
+    Answer answer;
+    long sent = Time.now();
+    try {
+      answer = sender.get();
+    } catch (Throwable e) {
+      answer = Answer.threw(e);
+    }
+    Call call = new Call(client.label(), request, sent, Time.now(), answer);
+    if (request.op() == Request.Op.RELEASE && call.yes()) {
+      releasesDue.remove(request);
+    } else if (request.lease() > TIDY_FOR && (call.yes() || call.threw())) {
+      releaseAtEnd(request.name(), request.owner());
+    }
+    return call;
+  }
+
+  private Finding threw(Call call) {
+    Throwable cause = Objects.requireNonNull(call.answer().failure()).getCause();
+    return suspect("an answer", call + (cause == null ? "" : ", caused by " + cause));
+  }
+
+  private String report(String expected, String happened) {
+    List<String> steps = timeline.lines();
+    String text =
+        (steps.isEmpty()
+                ? ""
+                : "Steps (ms when sent, ms when answered):\n" + String.join("\n", steps) + "\n")
+            + ("Expected: " + expected + "\n")
+            + ("Happened: " + happened);
+    return text.replace(tag + ":", "").replace(tag, "~");
+  }
+}

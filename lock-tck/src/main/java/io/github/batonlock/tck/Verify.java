@@ -1,0 +1,63 @@
+package io.github.batonlock.tck;
+
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Checks a provider from a shell, with no test code.
+ *
+ * <pre>java -cp CLASSPATH io.github.batonlock.tck.Verify URL [RULE...]</pre>
+ *
+ * <p>It prints a line for each rule as it goes, which starts with the id and {@code PASS}, {@code
+ * FAIL} or {@code N/A}. It uses names of its own and flushes nothing, so the store may be in use.
+ * {@code --help} lists the options.
+ */
+public final class Verify {
+  private Verify() {}
+
+  /** Exits with 1 if a rule failed, with 2 if the arguments are wrong, and otherwise with 0. */
+  public static void main(String[] args) throws InterruptedException {
+    // Exits in any case, as a provider may have left threads running.
+    System.exit(run(List.of(args), System.out, System.err));
+  }
+
+  static int run(List<String> args, PrintStream out, PrintStream err) throws InterruptedException {
+    if (args.contains("--help") || args.contains("-h")) {
+      out.println(Arguments.USAGE);
+      return 0;
+    }
+    Arguments arguments;
+    try {
+      arguments = Arguments.parse(args);
+    } catch (IllegalArgumentException e) {
+      err.println(e.getMessage());
+      err.println(Arguments.USAGE);
+      return 2;
+    }
+    long start = Time.now();
+    List<Verdict.Status> results = new ArrayList<>();
+    for (Rule rule : arguments.rules()) {
+      Verdict verdict = Run.judge(rule, arguments.subject(), arguments.seed());
+      results.add(verdict.status());
+      out.println(
+          switch (verdict.status()) {
+            case PASS -> rule + " PASS " + rule.words;
+            case NOT_APPLICABLE -> rule + " N/A " + verdict.detail();
+            case FAIL -> rule + " FAIL " + rule.words + "\n" + verdict.detail().indent(4);
+          });
+      out.flush();
+    }
+    int failed = Collections.frequency(results, Verdict.Status.FAIL);
+    out.printf(
+        Locale.ROOT,
+        "%d passed, %d failed, %d not applicable, in %.1f s%n",
+        Collections.frequency(results, Verdict.Status.PASS),
+        failed,
+        Collections.frequency(results, Verdict.Status.NOT_APPLICABLE),
+        (Time.now() - start) / 1e9);
+    return failed == 0 ? 0 : 1;
+  }
+}
