@@ -130,12 +130,7 @@ final class Stage {
     } finally {
       guard.unlock();
     }
-    gate.lock();
-    try {
-      guarded(() -> admit(Thread.currentThread()).acquiring++);
-    } finally {
-      gate.unlock();
-    }
+    betweenCalls(() -> admit(Thread.currentThread()).acquiring++);
   }
 
   void endAcquiring() {
@@ -149,9 +144,7 @@ final class Stage {
     } finally {
       guard.unlock();
     }
-    // Otherwise the rest of a jump would race with the work under the lock.
-    gate.lock();
-    gate.unlock();
+    betweenCalls(() -> {}); // Or the rest of a jump would race with the work under the lock.
   }
 
   boolean isAcquiring() {
@@ -324,6 +317,15 @@ final class Stage {
 
   private Actor self() {
     return Objects.requireNonNull(actors.get(Thread.currentThread()));
+  }
+
+  private void betweenCalls(Runnable action) {
+    gate.lock();
+    try {
+      guarded(action);
+    } finally {
+      gate.unlock();
+    }
   }
 
   private void guarded(Runnable action) {

@@ -33,10 +33,10 @@ class FakeFaultsTest extends FleetFixture {
   }
 
   @Test
-  void heldListsNamesInOrderWithTheirHolders() {
+  void heldListsNamesInOrderWithTheirHolders() throws Exception {
     Locks billing = fleet.node(Locks.builder().label("billing").lease(ofMinutes(5)));
     take(billing);
-    b.lock("audit").tryAcquire().orElseThrow();
+    b.lock("audit").acquire();
     a.lock("done").runIfFree(lease -> {});
     fleet.fail();
 
@@ -87,8 +87,8 @@ class FakeFaultsTest extends FleetFixture {
   }
 
   @Test
-  void losingKeepsTheInterruptThatItSendsToTheCallingThread() {
-    a.lock("job").interruptOnLoss().tryAcquire().orElseThrow();
+  void losingKeepsTheInterruptThatItSendsToTheCallingThread() throws Exception {
+    a.lock("job").interruptOnLoss().acquire();
     fleet.lose("job");
     assertThat(Thread.interrupted()).isTrue();
   }

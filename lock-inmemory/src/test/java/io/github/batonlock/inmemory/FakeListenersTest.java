@@ -8,10 +8,14 @@ import io.github.batonlock.Lease;
 import io.github.batonlock.LockListener;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Whatever a listener does, the fleet's calls return. */
@@ -40,6 +44,28 @@ class FakeListenersTest extends FleetFixture {
     } finally {
       never.release(100);
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void aListenerThatIsStuckInIoIsLeftToItselfToo() throws Exception {
+    Pipe pipe = Pipe.open();
+    CompletableFuture<Integer> read = new CompletableFuture<>();
+    take(a)
+        .onLost(
+            loss -> {
+              try (Pipe.SourceChannel source = pipe.source()) {
+                read.complete(source.read(ByteBuffer.allocate(1)));
+              } catch (IOException e) {
+                read.completeExceptionally(e);
+              }
+            });
+
+    fleet.lose("job");
+
+    assertThat(read).isNotDone();
+    pipe.sink().close();
+    assertThat(read.get()).isEqualTo(-1);
   }
 
   @Test
