@@ -30,6 +30,7 @@
     <module>redis-tests</module>
     <module>examples</module>
     <module>benchmarks</module>
+    <module>chaos</module>
   </modules>
 
   <properties>
