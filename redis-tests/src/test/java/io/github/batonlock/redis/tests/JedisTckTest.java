@@ -1,0 +1,13 @@
+package io.github.batonlock.redis.tests;
+
+class JedisTckTest extends RedisTck {
+  @Override
+  protected String url() {
+    return TckServer.URL;
+  }
+
+  @Override
+  protected String providerName() {
+    return "jedis";
+  }
+}
