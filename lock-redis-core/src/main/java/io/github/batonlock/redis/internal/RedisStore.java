@@ -132,18 +132,12 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
 
   private CompletableFuture<Boolean> renewInLane(Renewal renewal, Deadline deadline) {
     Keys keys = keys(renewal.name());
-    RenewalLane.Job job =
-        new RenewalLane.Job(
-            keys,
-            renewal,
-            () -> renew(renewal.name(), renewal.owner(), renewal.lease()),
-            new CompletableFuture<>());
     try {
-      router.masterOf(keys, deadline).renewals.add(job);
+      RenewalLane lane = router.masterOf(keys, deadline).renewals;
+      return lane.add(keys, renewal, () -> renew(renewal.name(), renewal.owner(), renewal.lease()));
     } catch (LockStoreException e) {
-      job.answer().completeExceptionally(e);
+      return CompletableFuture.failedFuture(e);
     }
-    return job.answer();
   }
 
   private static LockStoreException firstAnswerLost(Result result) {

@@ -1,6 +1,7 @@
 package io.github.batonlock.redis.internal;
 
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.Threads;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.spi.Renewal;
@@ -21,16 +22,21 @@ import java.util.function.BooleanSupplier;
  */
 final class RenewalLane {
   /** Fits a socket's send buffer, since no timeout covers a write that blocks. */
-  private static final int PIPELINE_BYTES = 32 * 1024;
+  private static final int BLOCKING_PIPELINE_BYTES = 32 * 1024;
 
+  private static final int PIPELINE_BYTES = 128 * 1024;
   private static final int BYTES_AROUND_ARGUMENTS = 100;
   private static final Duration SHORTEST_PATIENCE = Duration.ofMillis(500);
 
-  /** {@code alone} renews through the router, which can deal with any refusal. */
-  record Job(
-      Keys keys, Renewal renewal, BooleanSupplier alone, CompletableFuture<Boolean> answer) {}
+  private record Job(
+      Keys keys,
+      Renewal renewal,
+      BooleanSupplier alone,
+      Deadline stale,
+      CompletableFuture<Boolean> answer) {}
 
   private final Endpoint server;
+  private final int pipelineBytes;
   private final Duration timeout;
   private final Replication replication;
   private final Topology topology;
@@ -41,17 +47,22 @@ final class RenewalLane {
 
   RenewalLane(Transport transport, Endpoint server, RedisOptions options, Topology topology) {
     this.server = server;
+    this.pipelineBytes = transport.multiplexes() ? PIPELINE_BYTES : BLOCKING_PIPELINE_BYTES;
     this.timeout = options.timeout();
     this.replication = new Replication(options.replicas());
     this.topology = topology;
     this.line = new Line(transport, server, timeout);
   }
 
-  void add(Job job) {
+  /** {@code alone} renews through the router, which can deal with any refusal. */
+  CompletableFuture<Boolean> add(Keys keys, Renewal renewal, BooleanSupplier alone) {
+    Job job =
+        new Job(keys, renewal, alone, Deadline.after(patience(renewal)), new CompletableFuture<>());
     jobs.add(job);
     if (woken.compareAndSet(false, true)) {
       thread.execute(this::drain);
     }
+    return job.answer;
   }
 
   void close() {
@@ -76,7 +87,14 @@ final class RenewalLane {
   private List<Job> nextBatch() {
     List<Job> batch = new ArrayList<>();
     Job job;
-    for (int bytes = 0; bytes < PIPELINE_BYTES && (job = jobs.poll()) != null; ) {
+    for (int bytes = 0; bytes < pipelineBytes && (job = jobs.poll()) != null; ) {
+      if (job.stale.hasPassed()) {
+        // Sent in turn, every renewal of a backlog would be late. Failed, it is simply asked again.
+        job.answer.completeExceptionally(
+            new StoreUnavailableException(
+                "Renewals for Redis at " + server + " are backed up.", null));
+        continue;
+      }
       batch.add(job);
       bytes += job.keys.lock().length() + job.renewal.owner().length() + BYTES_AROUND_ARGUMENTS;
     }
@@ -84,7 +102,9 @@ final class RenewalLane {
   }
 
   private void send(List<Job> batch) throws IOException {
-    Deadline deadline = deadlineFor(batch);
+    Duration shortest =
+        batch.stream().map(job -> patience(job.renewal)).min(Duration::compareTo).orElseThrow();
+    Deadline deadline = Deadline.after(timeout).orAfter(shortest);
     List<String[]> commands = new ArrayList<>(batch.size() + 1);
     for (Job job : batch) {
       // The first carries the script itself, so that none can meet NOSCRIPT.
@@ -126,15 +146,9 @@ final class RenewalLane {
   }
 
   /** A short lease cannot wait out the whole timeout on a connection that has died silently. */
-  private Deadline deadlineFor(List<Job> batch) {
-    Duration third =
-        batch.stream()
-            .map(job -> job.renewal.lease())
-            .min(Duration::compareTo)
-            .orElseThrow()
-            .dividedBy(3);
-    return Deadline.after(timeout)
-        .orAfter(third.compareTo(SHORTEST_PATIENCE) > 0 ? third : SHORTEST_PATIENCE);
+  private static Duration patience(Renewal renewal) {
+    Duration third = Duration.ofMillis(renewal.lease().toMillis() / 3);
+    return third.compareTo(SHORTEST_PATIENCE) > 0 ? third : SHORTEST_PATIENCE;
   }
 
   private static void answer(Job job, BooleanSupplier renewed) {
