@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.github.batonlock</groupId>
@@ -10,6 +11,7 @@
 
   <name>Baton</name>
   <description>A distributed lock for Java, with fencing tokens, a fake and a compatibility kit.</description>
+  <url>https://github.com/batonlock/baton</url>
 
   <licenses>
     <license>
@@ -18,7 +20,19 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The Baton maintainers</name>
+    </developer>
+  </developers>
+
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false">
+    <url>https://github.com/batonlock/baton</url>
+    <connection>scm:git:https://github.com/batonlock/baton.git</connection>
+  </scm>
+
   <modules>
+    <module>lock-bom</module>
     <module>lock-api</module>
     <module>lock-inmemory</module>
     <module>lock-redis-core</module>
@@ -37,6 +51,11 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+
+    <!-- A module that is not published sets the first of these. -->
+    <maven.install.skip>false</maven.install.skip>
+    <maven.source.skip>${maven.install.skip}</maven.source.skip>
+    <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>
 
     <caffeine.version>3.3.1</caffeine.version>
     <jedis.version>8.0.2</jedis.version>
@@ -107,6 +126,10 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
+            <compilerArgs>
+              <!-- Internal packages are exported to modules built later; both clients are automatic modules. -->
+              <arg>-Xlint:-module,-requires-transitive-automatic</arg>
+            </compilerArgs>
           </configuration>
           <executions>
             <execution>
@@ -150,6 +173,37 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <notimestamp>true</notimestamp>
+          <quiet>true</quiet>
+          <detectOfflineLinks>false</detectOfflineLinks>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
