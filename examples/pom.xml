@@ -30,5 +30,24 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only to compile the manual's snippets. -->
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-redis-jedis</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-redis-lettuce</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>${h2.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

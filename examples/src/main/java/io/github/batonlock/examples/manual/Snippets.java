@@ -1,0 +1,97 @@
+package io.github.batonlock.examples.manual;
+
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockListener;
+import io.github.batonlock.Locks;
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.jedis.JedisStore;
+import io.github.batonlock.redis.lettuce.LettuceStore;
+import io.github.batonlock.spi.LockStore;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import redis.clients.jedis.UnifiedJedis;
+
+/** Single calls, as the manual shows them. The abstract methods stand for the application. */
+abstract class Snippets {
+  interface Ledger {
+    void append(String entry, long fencingToken);
+  }
+
+  abstract void syncReturns();
+
+  abstract void ship(String order);
+
+  abstract void alert(String message);
+
+  void firstLock(Ledger ledger, String entry) throws InterruptedException {
+    try (Locks locks = Locks.open("redis://localhost")) {
+      // One node runs the job; the others skip it.
+      locks.lock("sync-returns").runIfFree(lease -> syncReturns());
+
+      // Or wait in line. A watchdog renews the lease for as long as the work takes.
+      try (Lease lease = locks.lock("account:42").acquire(Duration.ofSeconds(5))) {
+        ledger.append(entry, lease.fencingToken());
+      } // Throws if the lease was lost on the way.
+    }
+  }
+
+  void scheduledJob(Locks locks) {
+    DistributedLock lock =
+        locks
+            .lock("sync-returns")
+            .holdAtLeast(Duration.ofSeconds(30))
+            .holdAtMost(Duration.ofMinutes(10));
+    lock.runIfFree(lease -> syncReturns());
+  }
+
+  void noticeLoss(Locks locks, List<String> orders) throws InterruptedException {
+    try (Lease lease = locks.lock("shipping").acquire(Duration.ofSeconds(5))) {
+      lease.onLost(loss -> alert(loss.getMessage()));
+      for (String order : orders) {
+        lease.ensureValid();
+        ship(order);
+      }
+    }
+  }
+
+  void jdkView(Locks locks, Ledger ledger, String entry) {
+    DistributedLock account = locks.lock("account:42");
+    Lock lock = account.asJdkLock();
+    lock.lock();
+    try {
+      ledger.append(entry, account.currentLease().orElseThrow().fencingToken());
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  void freeByForce(Locks locks) {
+    DistributedLock stuck = locks.lock("sync-returns");
+    stuck.holder().ifPresent(stuck::forceRelease);
+  }
+
+  Locks settings() {
+    LockListener alerts =
+        new LockListener() {
+          @Override
+          public void onLost(String name, Duration held, LeaseLostException loss) {
+            alert(loss.getMessage());
+          }
+        };
+    return Locks.builder().label("billing").lease(Duration.ofSeconds(10)).listener(alerts).build();
+  }
+
+  Locks ownJedis(UnifiedJedis jedis) {
+    return Locks.builder().store(JedisStore.of(jedis)).build();
+  }
+
+  Locks ownLettuce(RedisClient client, RedisURI uri) {
+    LockStore store = LettuceStore.of(client, uri, RedisOptions.defaults().withPrefix("billing:"));
+    return Locks.builder().store(store).build();
+  }
+}
