@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -54,8 +54,11 @@ public final class Ports {
     return new InetSocketAddress(LOOPBACK, port);
   }
 
+  /** Does not listen: a process that is being forked would keep the probe, and so the port. */
   private static boolean isFree(int port) {
-    try (ServerSocket probe = new ServerSocket(port, 1, LOOPBACK)) {
+    try (Socket probe = new Socket()) {
+      probe.setReuseAddress(true);
+      probe.bind(address(port));
       return true;
     } catch (IOException taken) {
       return false;
