@@ -11,7 +11,8 @@ public final class Refusal extends IOException {
   private static final Pattern PASSING =
       Pattern.compile(
           "\\b(LOADING|BUSY|OOM|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|NOREPLICAS|MISCONF"
-              + "|UNBLOCKED|MOVED|ASK|NOSCRIPT)\\b|max number of clients|cluster is down|Script killed");
+              + "|UNBLOCKED|MOVED|ASK|NOSCRIPT)\\b|max number of clients|cluster is down|Script killed"
+              + "|non local key");
 
   /** Keeps the reply but for any arguments that it quotes, as those of AUTH are secret. */
   public Refusal(String reply) {
@@ -29,6 +30,11 @@ public final class Refusal extends IOException {
 
   boolean mayPass() {
     return !is("NOPERM") && PASSING.matcher(getMessage()).find();
+  }
+
+  /** Said before a script starts, or when it turns to a key that it has just emptied. */
+  boolean isFromMovingSlot() {
+    return is("TRYAGAIN") || getMessage().contains("non local key");
   }
 
   boolean isFromReplica() {

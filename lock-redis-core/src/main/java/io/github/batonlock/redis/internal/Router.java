@@ -71,7 +71,8 @@ final class Router {
         return new Result(reply, repeated, node.server, replies);
       }
 
-      // What follows are refusals that Redis gives before the script has written anything.
+      // What follows are refusals that Redis gives before the script has changed what it would
+      // answer.
       if (tries > 2) {
         deadline.orAfter(PAUSE).outlasts(new CompletableFuture<>());
       }
@@ -82,7 +83,7 @@ final class Router {
       } else if (refusal.is("MOVED") || refusal.is("ASK")) {
         node = redirect(node, keys, refusal);
         asking = refusal.is("ASK");
-      } else if (refusal.is("TRYAGAIN")) { // Lasts until the slot has finished moving.
+      } else if (refusal.isFromMovingSlot()) { // Lasts until the slot has finished moving.
         node = masterOf(keys, deadline);
         asking = false;
       } else if (refusal.isFromReplica() && !redialled) { // The same name may lead to a new master.

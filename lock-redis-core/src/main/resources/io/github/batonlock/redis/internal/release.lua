@@ -4,13 +4,15 @@
 
 local owner = ARGV[1]
 
+-- The first write must be one that a full server accepts; after it, a script may write freely.
+call('ZREM', queue, owner)
+
 if holder() ~= owner then
-  leave(owner)
+  call('HDEL', places, owner)
   return 0
 end
 
--- The first write must be one that a full server accepts; after it, a script may write freely.
-call('DEL', lock)
+-- The lock is overwritten, not deleted first: a slot that is moving refuses to make a key anew.
 local first, ticket, millis, channel = first_waiter()
-if first then hand_over(first, ticket, millis, channel) end
+if first then hand_over(first, ticket, millis, channel) else call('DEL', lock) end
 return 1
