@@ -27,6 +27,7 @@ final class Line {
   private final Duration timeout;
   private final AtomicReference<@Nullable CompletableFuture<Link>> current =
       new AtomicReference<>();
+  private volatile Deadline dialGivenUpAt = Deadline.after(Duration.ZERO);
   private volatile boolean closed;
 
   Line(Transport transport, Endpoint server, Duration timeout) {
@@ -72,8 +73,18 @@ final class Line {
 
   private List<Object> exchangeOn(
       CompletableFuture<Link> link, List<String[]> commands, Deadline deadline) throws IOException {
+    Link connected;
     try {
-      return deadline.await(link).exchange(commands, deadline.orAfter(timeout));
+      connected = deadline.await(link);
+    } catch (IOException e) {
+      // A slow dial goes on for the next caller. If each began anew, none might ever finish.
+      if (link.isCompletedExceptionally() || (!link.isDone() && dialGivenUpAt.hasPassed())) {
+        drop(link);
+      }
+      throw e;
+    }
+    try {
+      return connected.exchange(commands, deadline.orAfter(timeout));
     } catch (IOException | RuntimeException | Error e) {
       drop(link); // A reply may still come, and be taken for the next request's.
       throw e;
@@ -83,6 +94,9 @@ final class Line {
   /** On a thread of its own, since name look-ups and an application's client ignore our timeout. */
   private CompletableFuture<Link> dial() {
     CompletableFuture<Link> dialled = new CompletableFuture<>();
+    if (current.get() == null) {
+      dialGivenUpAt = Deadline.forUpkeep(timeout);
+    }
     CompletableFuture<Link> other = current.compareAndExchange(null, dialled);
     if (other != null) {
       return other;
