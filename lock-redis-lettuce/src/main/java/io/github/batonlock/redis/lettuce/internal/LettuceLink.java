@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.batonlock.redis.internal.Deadline;
 import io.github.batonlock.redis.internal.Refusal;
 import io.github.batonlock.redis.internal.Transport;
+import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.protocol.AsyncCommand;
@@ -64,11 +65,11 @@ final class LettuceLink implements Transport.Link {
     try {
       return deadline.await(command);
     } catch (IOException e) {
-      String error = command.getError();
-      if (error == null) {
-        throw e;
+      // Not by getError(), which a broken connection sets too.
+      if (e.getCause() instanceof RedisCommandExecutionException refused) {
+        return new Refusal(String.valueOf(refused.getMessage()));
       }
-      return new Refusal(error);
+      throw e;
     }
   }
 
