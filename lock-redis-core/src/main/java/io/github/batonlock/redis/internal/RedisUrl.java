@@ -29,7 +29,7 @@ public final class RedisUrl {
 
   private RedisUrl() {}
 
-  static boolean hasRedisScheme(String url) {
+  public static boolean hasRedisScheme(String url) {
     return SCHEME.matcher(url).lookingAt();
   }
 

@@ -4,9 +4,16 @@ import io.github.batonlock.redis.internal.RedisProvider;
 import io.github.batonlock.redis.internal.RedisSettings;
 import io.github.batonlock.redis.internal.RedisStores;
 import io.github.batonlock.spi.LockStore;
+import java.util.Objects;
+import redis.clients.jedis.UnifiedJedis;
 
 /** The provider named "jedis". */
 public final class JedisProvider implements RedisProvider {
+  /** Fails where Jedis is missing, so that discovery passes over this provider. */
+  public JedisProvider() {
+    Objects.requireNonNull(UnifiedJedis.class);
+  }
+
   @Override
   public String name() {
     return "jedis";
