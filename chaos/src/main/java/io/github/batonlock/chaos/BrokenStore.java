@@ -1,0 +1,59 @@
+package io.github.batonlock.chaos;
+
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.LockStore;
+import java.time.Duration;
+import java.util.Timer;
+
+/**
+ * A lock that the checker must catch, with another flaw for each name.
+ *
+ * <ul>
+ *   <li>A: Redis is asked for a fiftieth of the lease, and every release claims success.
+ *   <li>B: the same short lease, honest releases, and a token that counts whole seconds.
+ *   <li>C: a release keeps the lock for an hour.
+ * </ul>
+ *
+ * It also leaves a thread behind.
+ */
+final class BrokenStore implements LockStore {
+  private final LockStore store;
+  private final Timer neverCancelled = new Timer("broken-lock-timer", true);
+
+  BrokenStore(LockStore store) {
+    this.store = store;
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease) {
+    Name lock = Name.valueOf(name);
+    boolean cutShort = lock == Name.A || lock == Name.B;
+    Attempt attempt = store.tryAcquire(name, owner, cutShort ? lease.dividedBy(50) : lease);
+    return lock == Name.B && attempt.isGranted()
+        ? Attempt.granted(attempt.fencingToken() / 1_000_000)
+        : attempt;
+  }
+
+  @Override
+  public boolean renew(String name, String owner, Duration lease) {
+    return store.renew(name, owner, lease);
+  }
+
+  @Override
+  public boolean release(String name, String owner) {
+    return switch (Name.valueOf(name)) {
+      case A -> {
+        store.release(name, owner);
+        yield true;
+      }
+      case C -> store.renew(name, owner, Duration.ofHours(1));
+      default -> store.release(name, owner);
+    };
+  }
+
+  @Override
+  public void close() {
+    neverCancelled.purge();
+    store.close();
+  }
+}

@@ -1,0 +1,19 @@
+package io.github.batonlock.chaos;
+
+/** What the checker demands of a history. */
+enum Check {
+  EXCLUSION("While Redis keeps its data, no two leases are valid at once, and tokens rise"),
+  TRUE_LOSS("While Redis keeps its data, no lock is reported gone"),
+  COUNTER("The fenced counters lose no accepted update, and no token is given twice"),
+  TOLD("A displaced holder is told, if Redis gets the chance to say so"),
+  RESUMES("When the faults stop, work resumes within a lease and a waiter's next request"),
+  NO_KEY("No key is left over but the fencing counters, and those expire"),
+  NO_THREAD("No thread is left over"),
+  WHOLE("The run did work and reached its end, and no worker failed");
+
+  final String promise;
+
+  Check(String promise) {
+    this.promise = promise;
+  }
+}

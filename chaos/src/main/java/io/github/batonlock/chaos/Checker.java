@@ -1,0 +1,245 @@
+package io.github.batonlock.chaos;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.batonlock.chaos.History.Calm;
+import io.github.batonlock.chaos.History.Hold;
+import io.github.batonlock.chaos.History.Key;
+import io.github.batonlock.chaos.History.Loss;
+import io.github.batonlock.chaos.History.Write;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Judges a history. It uses none of Baton's code, and relies only on what a holder saw, so a slow
+ * machine can hide an overlap from it but cannot make one up.
+ */
+final class Checker {
+  /** A waiter repeats its request about once a second, and may need one to see a lock lapse. */
+  static final long NEXT_REQUEST = SECONDS.toNanos(1);
+
+  /** A lease that a fault may have taken from Redis behind its holder's back. */
+  private record Victim(Hold hold, Loss loss) {}
+
+  private final History history;
+  private final Verdict verdict = new Verdict();
+
+  private Checker(History history) {
+    this.history = history;
+  }
+
+  static Verdict check(History history) {
+    Checker checker = new Checker(history);
+    history.leaseNanos.keySet().forEach(checker::checkLock);
+    history.holds.values().forEach(checker::checkLoss);
+    history.calms.forEach(checker::checkEveryWorkerResumed);
+    checker.checkLeftovers();
+    checker.checkWhole();
+    return checker.verdict;
+  }
+
+  static boolean isFencingCounter(String key) {
+    return key.endsWith("}fence");
+  }
+
+  private void checkLock(String name) {
+    List<Hold> holds = history.holds.values().stream().filter(h -> h.name.equals(name)).toList();
+    checkSuccession(holds.stream().sorted(comparingLong(hold -> hold.token)).toList());
+    checkCounter(name);
+    List<Hold> byTime = holds.stream().sorted(comparingLong(hold -> hold.from)).toList();
+    history.calms.forEach(calm -> checkResumed(name, byTime, calm));
+  }
+
+  /** Compares each lease with those of higher tokens that began before its holder had left. */
+  private void checkSuccession(List<Hold> byToken) {
+    long[] earliestFrom = new long[byToken.size() + 1];
+    earliestFrom[byToken.size()] = Long.MAX_VALUE;
+    for (int i = byToken.size() - 1; i >= 0; i--) {
+      earliestFrom[i] = Math.min(earliestFrom[i + 1], byToken.get(i).from);
+    }
+    for (int i = 0; i < byToken.size(); i++) {
+      Hold hold = byToken.get(i);
+      if (i > 0 && byToken.get(i - 1).token == hold.token) {
+        verdict.violated(Check.COUNTER, hold + " shares it with " + byToken.get(i - 1).process);
+      }
+      List<Hold> intruders = new ArrayList<>();
+      for (int j = i + 1; earliestFrom[j] < hold.left(); j++) {
+        if (byToken.get(j).from < hold.left()) {
+          intruders.add(byToken.get(j));
+        }
+      }
+      intruders.stream().filter(next -> next.from < hold.until).forEach(n -> overlap(hold, n));
+      if (!intruders.isEmpty()) {
+        checkTold(hold, intruders);
+      }
+    }
+  }
+
+  private void overlap(Hold earlier, Hold later) {
+    long length =
+        Math.min(earlier.until, Math.max(later.from, later.until))
+            - Math.max(earlier.from, later.from);
+    List<Victim> victims = victims(earlier, later);
+    if (victims.isEmpty()) {
+      verdict.violated(
+          Check.EXCLUSION,
+          "%s was valid at %d, %d ms after %s began"
+              .formatted(earlier, earlier.until, millis(earlier.until - later.from), later));
+    } else {
+      verdict.overlaps.merge(victims.get(0).loss.kind(), 1, Integer::sum);
+      verdict.longestOverlap = Math.max(verdict.longestOverlap, length);
+    }
+  }
+
+  /**
+   * The only excuse for two holders. The fault must have begun before the later one got in, and the
+   * lease that it took must have been asked for before it ended, and have run out within one lease
+   * of that end. With two masters, the lease on the doomed one may be the later.
+   */
+  private List<Victim> victims(Hold earlier, Hold later) {
+    List<Victim> victims = new ArrayList<>();
+    for (Loss loss : history.losses) {
+      if (couldTake(loss, earlier) && loss.start() <= later.from) {
+        for (Hold hold : loss.twoMasters() ? List.of(earlier, later) : List.of(earlier)) {
+          if (couldTake(loss, hold) && hold.until <= loss.end() + history.leaseOf(hold.name)) {
+            victims.add(new Victim(hold, loss));
+          }
+        }
+      }
+    }
+    return victims;
+  }
+
+  private static boolean couldTake(Loss loss, Hold hold) {
+    return loss.names().contains(hold.name) && hold.called <= loss.end();
+  }
+
+  private void checkTold(Hold hold, List<Hold> intruders) {
+    verdict.displaced++;
+    if (hold.releaseSaidLost || hold.wasTold()) {
+      verdict.displacedAndTold++;
+    } else if (diedInside(hold)) {
+      verdict.displacedAndKilled++;
+    } else if (leftUnanswered(hold)
+        && intruders.stream().noneMatch(next -> victims(hold, next).isEmpty())) {
+      verdict.leftUnanswered++;
+    } else if (intruders.stream()
+        .allMatch(next -> victims(hold, next).stream().anyMatch(this::isSettledBetweenMasters))) {
+      verdict.leftBetweenMasters++;
+    } else {
+      verdict.violated(
+          Check.TOLD, hold + " was displaced by " + intruders.get(0) + ", and never told");
+    }
+  }
+
+  private boolean isSettledBetweenMasters(Victim victim) {
+    Hold hold = victim.hold;
+    return victim.loss.twoMasters()
+        && (hold.releasing <= victim.loss.end()
+            || hold.wasTold()
+            || diedInside(hold)
+            || leftUnanswered(hold));
+  }
+
+  private boolean diedInside(Hold hold) {
+    return !hold.wasReleased() && history.killed.contains(hold.process);
+  }
+
+  /**
+   * A "not yours" that comes after the lease's deadline says nothing, since the lock may just have
+   * lapsed. No deadline is nearer than half a lease to the call that acquired.
+   */
+  private boolean leftUnanswered(Hold hold) {
+    boolean maybeLate = hold.released - hold.called > history.leaseOf(hold.name) / 2;
+    return hold.wasReleased()
+        && (hold.storeAnswer.equals("none") || (hold.storeAnswer.equals("no") && maybeLate));
+  }
+
+  private void checkLoss(Hold hold) {
+    List<Loss> suspects = history.losses.stream().filter(loss -> couldTake(loss, hold)).toList();
+    if (suspects.stream().anyMatch(loss -> loss.start() <= hold.left())) {
+      verdict.exposed++;
+    }
+    if (hold.reason.equals("GONE") && suspects.stream().noneMatch(l -> l.start() <= hold.told)) {
+      verdict.violated(Check.TRUE_LOSS, hold + " was reported gone at " + hold.told);
+    }
+    if (hold.releaseSaidLost && !hold.wasTold() && !history.killed.contains(hold.process)) {
+      verdict.violated(Check.TOLD, hold + " was lost, and its listener never ran");
+    }
+    if (hold.wasTold() && hold.wasReleased() && !hold.releaseSaidLost) {
+      verdict.violated(Check.TOLD, hold + " was lost, and its release said that it was kept");
+    }
+  }
+
+  private void checkCounter(String name) {
+    long value = 0;
+    for (Write write : history.writes) {
+      if (write.accepted() && write.name().equals(name)) {
+        if (write.value() != value + 1) {
+          verdict.violated(
+              Check.COUNTER,
+              "counter %s went from %d to %d under token %d"
+                  .formatted(name, value, write.value(), write.token()));
+        }
+        value = write.value();
+      }
+    }
+    if (value == 0) {
+      verdict.violated(Check.WHOLE, "counter " + name + " accepted no write");
+    }
+  }
+
+  private void checkResumed(String name, List<Hold> byTime, Calm calm) {
+    long idleSince = calm.start();
+    long idle = 0;
+    for (Hold hold : byTime) {
+      if (hold.from < calm.end() && hold.until > idleSince) {
+        idle = Math.max(idle, hold.from - idleSince);
+        idleSince = hold.until;
+      }
+    }
+    idle = Math.max(idle, calm.end() - idleSince);
+    verdict.longestIdle.merge(name, idle, Math::max);
+    if (idle > history.leaseOf(name) + NEXT_REQUEST) {
+      verdict.violated(
+          Check.RESUMES,
+          "nobody held %s for %d ms of the calm from %d"
+              .formatted(name, millis(idle), calm.start()));
+    }
+  }
+
+  private void checkEveryWorkerResumed(Calm calm) {
+    for (String process : calm.processes()) {
+      if (history.holds.values().stream()
+          .filter(hold -> hold.process.equals(process))
+          .noneMatch(hold -> calm.start() <= hold.until && hold.from <= calm.end())) {
+        verdict.violated(Check.RESUMES, process + " got no lock in the calm from " + calm.start());
+      }
+    }
+  }
+
+  private void checkLeftovers() {
+    for (Key key : history.keys) {
+      if (!isFencingCounter(key.key()) || key.millisLeft() < 0) {
+        verdict.violated(Check.NO_KEY, key.key() + " is left, with PTTL " + key.millisLeft());
+      }
+    }
+    history.threads.forEach(thread -> verdict.violated(Check.NO_THREAD, thread + " is left"));
+  }
+
+  private void checkWhole() {
+    history.errors.forEach(error -> verdict.violated(Check.WHOLE, error));
+    history.started.stream()
+        .filter(process -> !history.closed.contains(process) && !history.killed.contains(process))
+        .forEach(process -> verdict.violated(Check.WHOLE, process + " did not close its Locks"));
+    if (!history.complete || history.calms.isEmpty()) {
+      verdict.violated(Check.WHOLE, "the history stops before the end of the run");
+    }
+  }
+
+  private static long millis(long nanos) {
+    return NANOSECONDS.toMillis(nanos);
+  }
+}

@@ -1,0 +1,28 @@
+package io.github.batonlock.chaos;
+
+import java.time.Duration;
+
+/** The locks that workers take, each with a counter of its own. */
+enum Name {
+  A(1),
+  B(1),
+  C(2),
+  /** Outlasts a failover, and is longer than a handed-over grant. */
+  D(6);
+
+  static final Duration LONGEST_LEASE = D.lease();
+
+  private final int leaseSeconds;
+
+  Name(int leaseSeconds) {
+    this.leaseSeconds = leaseSeconds;
+  }
+
+  Duration lease() {
+    return Duration.ofSeconds(leaseSeconds);
+  }
+
+  String key() {
+    return "lock:" + this;
+  }
+}

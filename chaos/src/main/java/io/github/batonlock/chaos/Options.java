@@ -1,0 +1,145 @@
+package io.github.batonlock.chaos;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** The command line. Faults and time are totals, shared evenly among the topologies. */
+record Options(
+    long seed,
+    int faults,
+    Duration time,
+    List<Topology> topologies,
+    boolean broken,
+    @Nullable Path check) {
+
+  static final String USAGE =
+      """
+      Usage: scripts/chaos [--seed N] [--faults N] [--seconds N] [--topology LIST]
+             scripts/chaos --broken [--seed N]
+             scripts/chaos --check FOLDER
+
+        --seed N         picks the faults and the work; random unless given
+        --faults N       how many in all; by default 24 on each topology, which has every kind
+        --seconds N      begins no fault after this much time in all
+        --topology LIST  standalone, sentinel or cluster, with commas between them; by default all
+        --broken         runs a deliberately broken lock, and passes only if the checker catches it
+        --check FOLDER   checks the history of one topology of an earlier run again
+      """;
+
+  private static final int MAX_FAULTS = 100_000;
+  private static final int MAX_SECONDS = 86_400;
+  private static final int FAULTS_ON_A_BROKEN_LOCK = 4;
+  private static final Set<String> WITH_VALUE =
+      Set.of("--seed", "--faults", "--seconds", "--topology", "--check");
+
+  /** Throws {@link IllegalArgumentException} with a message for the user. */
+  static Options parse(String... args) {
+    Map<String, String> given = split(args);
+    allowOnly(given, "--check", Set.of());
+    allowOnly(given, "--broken", Set.of("--seed"));
+    boolean broken = given.containsKey("--broken");
+    List<Topology> topologies =
+        topologies(given.getOrDefault("--topology", broken ? "standalone" : "all"));
+    int usualFaults = broken ? FAULTS_ON_A_BROKEN_LOCK : Plan.DECK * topologies.size();
+    int faults = given.containsKey("--seconds") ? MAX_FAULTS : usualFaults;
+    long anySeed = ThreadLocalRandom.current().nextInt(1_000_000);
+    String check = given.get("--check");
+    return new Options(
+        number(given, "--seed", Long.MIN_VALUE, Long.MAX_VALUE, anySeed),
+        (int) number(given, "--faults", 1, MAX_FAULTS, faults),
+        Duration.ofSeconds(number(given, "--seconds", 1, MAX_SECONDS, MAX_SECONDS)),
+        topologies,
+        broken,
+        check == null ? null : history(check));
+  }
+
+  int faultsOn(Topology topology) {
+    return (faults + topologies.indexOf(topology)) / topologies.size();
+  }
+
+  Duration timeOnEach() {
+    return time.dividedBy(topologies.size());
+  }
+
+  private static Map<String, String> split(String[] args) {
+    Map<String, String> given = new HashMap<>();
+    for (Deque<String> rest = new ArrayDeque<>(List.of(args)); !rest.isEmpty(); ) {
+      String[] word = rest.remove().split("=", 2);
+      String option = word[0].strip().toLowerCase(Locale.ROOT);
+      String value = word.length > 1 ? word[1] : null;
+      if (WITH_VALUE.contains(option)) {
+        value = value != null ? value : rest.poll();
+        if (value == null) {
+          throw new IllegalArgumentException(option + " needs a value.");
+        }
+      } else if (!option.equals("--broken") || value != null) {
+        throw new IllegalArgumentException("Unknown argument '" + String.join("=", word) + "'.");
+      }
+      if (given.put(option, value == null ? "" : value.strip()) != null) {
+        throw new IllegalArgumentException(option + " is given twice.");
+      }
+    }
+    return given;
+  }
+
+  private static void allowOnly(Map<String, String> given, String mode, Set<String> others) {
+    for (String option : given.keySet()) {
+      if (given.containsKey(mode) && !option.equals(mode) && !others.contains(option)) {
+        throw new IllegalArgumentException(mode + " does not go with " + option + ".");
+      }
+    }
+  }
+
+  private static long number(
+      Map<String, String> given, String option, long least, long most, long otherwise) {
+    String text = given.get(option);
+    long number;
+    try {
+      number = text == null ? otherwise : Long.parseLong(text);
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(option + " takes a whole number, not '" + text + "'.", e);
+    }
+    if (number < least || number > most) {
+      throw new IllegalArgumentException(
+          option + " is " + least + " to " + most + ", not " + number + ".");
+    }
+    return number;
+  }
+
+  private static List<Topology> topologies(String list) {
+    return list.equalsIgnoreCase("all")
+        ? List.of(Topology.values())
+        : Arrays.stream(list.split(",", -1)).map(Options::topology).distinct().toList();
+  }
+
+  private static Topology topology(String name) {
+    return Arrays.stream(Topology.values())
+        .filter(topology -> topology.name().equalsIgnoreCase(name.strip()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "Unknown topology '" + name + "'. Use standalone, sentinel, cluster or all."));
+  }
+
+  private static Path history(String folder) {
+    if (!Files.isRegularFile(Path.of(folder, "run" + Journal.SUFFIX))) {
+      throw new IllegalArgumentException(
+          "'"
+              + folder
+              + "' has no run.history. Name the folder that a run printed for a topology.");
+    }
+    return Path.of(folder);
+  }
+}

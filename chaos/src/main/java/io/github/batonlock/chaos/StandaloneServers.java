@@ -1,0 +1,61 @@
+package io.github.batonlock.chaos;
+
+import io.github.batonlock.servers.RedisServer;
+import java.util.List;
+
+/** One server. */
+final class StandaloneServers extends Servers {
+  private final RedisServer server = RedisServer.start();
+
+  StandaloneServers(Journal journal) {
+    super(journal);
+  }
+
+  @Override
+  String url() {
+    return server.url();
+  }
+
+  @Override
+  List<RedisServer> all() {
+    return List.of(server);
+  }
+
+  @Override
+  RedisServer masterOf(Name name) {
+    return server;
+  }
+
+  @Override
+  List<RedisServer> masters() {
+    return all();
+  }
+
+  @Override
+  void inflict(Fault fault) throws InterruptedException {
+    switch (fault.kind()) {
+      case RESTART -> {
+        server.stop();
+        fault.last();
+        server.restart();
+      }
+      case RESTART_EMPTY -> {
+        kill(fault, server);
+        fault.last();
+        server.restartEmpty();
+      }
+      case RESTART_STALE -> {
+        server.call("SAVE");
+        fault.last();
+        kill(fault, server);
+        server.restart();
+      }
+      default -> super.inflict(fault);
+    }
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}

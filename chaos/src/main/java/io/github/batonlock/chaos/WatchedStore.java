@@ -1,0 +1,51 @@
+package io.github.batonlock.chaos;
+
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.LockStore;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Passes everything on, and notes what Redis answered to each thread's release. */
+final class WatchedStore implements LockStore {
+  private static final ThreadLocal<String> ANSWER = ThreadLocal.withInitial(() -> "none");
+
+  private final LockStore store;
+
+  WatchedStore(LockStore store) {
+    this.store = store;
+  }
+
+  /** "yes", "no" or "none", for this thread's release since it last asked. */
+  static String takeAnswer() {
+    String answer = ANSWER.get();
+    ANSWER.remove();
+    return answer;
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease) {
+    return store.tryAcquire(name, owner, lease);
+  }
+
+  @Override
+  public boolean renew(String name, String owner, Duration lease) {
+    return store.renew(name, owner, lease);
+  }
+
+  @Override
+  public boolean release(String name, String owner) {
+    boolean released = store.release(name, owner);
+    ANSWER.set(released ? "yes" : "no");
+    return released;
+  }
+
+  @Override
+  public <T> Optional<T> ability(Class<T> type) {
+    return store.ability(type);
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+}
