@@ -42,6 +42,7 @@
     <module>lock-spring-boot-starter</module>
     <module>test-servers</module>
     <module>redis-tests</module>
+    <module>spring-tests</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>chaos</module>
@@ -63,6 +64,8 @@
     <!-- Later versions print unrelated text into the test output of everyone who uses the kit. -->
     <jqwik.version>1.9.3</jqwik.version>
     <junit.version>5.14.5</junit.version>
+    <boot3.version>3.5.16</boot3.version>
+    <boot4.version>4.2.0</boot4.version>
     <h2.version>2.5.252</h2.version>
     <google-java-format.version>1.28.0</google-java-format.version>
 

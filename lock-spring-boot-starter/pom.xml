@@ -13,11 +13,75 @@
   <name>Baton Spring Boot starter</name>
   <description>Auto-configuration, @Locked, metrics and health for Spring Boot 3.5 and 4.</description>
 
+  <!-- The tests are in spring-tests, which uses this jar as an application does. -->
   <dependencies>
     <dependency>
       <groupId>io.github.batonlock</groupId>
       <artifactId>lock-api</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-redis-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-inmemory</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+
+    <!-- Both providers and neither client: Boot picks the application's client by what it finds. -->
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-redis-lettuce</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.lettuce</groupId>
+          <artifactId>lettuce-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-redis-jedis</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>redis.clients</groupId>
+          <artifactId>jedis</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+
+    <!-- The application brings these, in its own versions. The starter compiles against the oldest. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+      <version>${boot3.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-data-redis</artifactId>
+      <version>${boot3.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-health</artifactId>
+      <version>${boot4.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,92 @@
+package io.github.batonlock.spring;
+
+import io.github.batonlock.LockListener;
+import io.github.batonlock.Locks;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Sets up the {@link Locks} bean, {@link Locked}, metrics and health. Boot finds it by itself; name
+ * it only to exclude it, or to import it into a test slice.
+ */
+@AutoConfiguration
+@Import({
+  BatonAutoConfiguration.Proxies.class,
+  BatonAutoConfiguration.Metrics.class,
+  LockHealth.Boot3.class,
+  LockHealth.Boot4.class
+})
+public final class BatonAutoConfiguration {
+  BatonAutoConfiguration() {}
+
+  /** Never lazy, so that bad settings fail the start-up and not the first job. */
+  @Bean
+  @Lazy(false)
+  @ConditionalOnMissingBean
+  Locks batonLocks(ApplicationContext context, ObjectProvider<LockListener> listeners) {
+    BatonProperties properties = BatonProperties.of(context.getEnvironment());
+    Locks.Builder builder = Locks.builder();
+    if (properties.lease() != null) {
+      builder.lease(properties.lease());
+    }
+    if (properties.label() != null) {
+      builder.label(properties.label());
+    }
+    listeners.orderedStream().forEach(builder::listener);
+    return builder.store(new StoreChoice(properties, context).open()).build();
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static LockedMethods batonLockedMethods(
+      Environment environment, ConfigurableListableBeanFactory beans) {
+    return new LockedMethods(environment, beans);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static LockedAdvisor batonLockedAdvisor(LockedMethods methods, ObjectProvider<Locks> locks) {
+    return new LockedAdvisor(methods, SingletonSupplier.of(locks::getObject));
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static LockedBeans batonLockedBeans(
+      LockedMethods methods, ConfigurableListableBeanFactory beans) {
+    return new LockedBeans(methods, beans);
+  }
+
+  /** Boot sets up no proxies of its own under some {@code spring.aop} settings. */
+  static final class Proxies implements ImportBeanDefinitionRegistrar {
+    @Override
+    public void registerBeanDefinitions(
+        AnnotationMetadata importer, BeanDefinitionRegistry registry) {
+      AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+    }
+  }
+
+  @ConditionalOnClass(MeterRegistry.class)
+  static final class Metrics {
+    @Bean
+    LockListener batonMetrics(ObjectProvider<MeterRegistry> registries, LockedMethods methods) {
+      MeterRegistry registry = registries.getIfUnique();
+      return registry == null ? new LockListener() {} : new LockMetrics(registry, methods);
+    }
+  }
+}

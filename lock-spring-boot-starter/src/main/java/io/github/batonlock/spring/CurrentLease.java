@@ -1,0 +1,25 @@
+package io.github.batonlock.spring;
+
+import io.github.batonlock.Lease;
+
+/** Gives a {@link Locked} method, and the code that it calls, its {@link Lease}. */
+public final class CurrentLease {
+  private CurrentLease() {}
+
+  /**
+   * The lease, valid or lost, of the innermost {@link Locked} method running on this thread. Use it
+   * for its fencing token and to check for a loss; the advice releases it.
+   *
+   * @throws IllegalStateException if no such method is running, as after a call that bypassed the
+   *     bean's proxy
+   */
+  public static Lease get() {
+    LockedCall call = LockedCall.innermost();
+    if (call == null) {
+      throw new IllegalStateException(
+          "No @Locked method is running on this thread. A method takes its lock only when it is"
+              + " called on the Spring bean, and not from the same object.");
+    }
+    return call.hold().lease();
+  }
+}

@@ -1,0 +1,77 @@
+package io.github.batonlock.spring;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.Set;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ClassUtils;
+
+/** Refuses the methods whose work a proxy cannot keep under a lock. */
+final class Guardable {
+  /** By name, since most of these libraries are absent. */
+  private static final Set<String> FINISH_LATER =
+      Set.of(
+          "java.util.concurrent.Future",
+          "java.util.concurrent.CompletionStage",
+          "java.util.concurrent.Flow$Publisher",
+          "org.reactivestreams.Publisher",
+          "io.reactivex.rxjava3.core.CompletableSource",
+          "io.reactivex.rxjava3.core.MaybeSource",
+          "io.reactivex.rxjava3.core.ObservableSource",
+          "io.reactivex.rxjava3.core.SingleSource",
+          "io.smallrye.mutiny.Uni",
+          "kotlinx.coroutines.Job",
+          "kotlinx.coroutines.flow.Flow",
+          "org.springframework.web.context.request.async.DeferredResult",
+          "org.springframework.web.context.request.async.WebAsyncTask");
+
+  private Guardable() {}
+
+  static void check(Method method, Class<?> beanType) {
+    int modifiers = method.getModifiers();
+    int barred = modifiers & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
+    // Spring reaches these two kinds of class through their interfaces.
+    if (!Proxy.isProxyClass(beanType) && !ClassUtils.isLambdaClass(beanType)) {
+      require(
+          barred == 0, "it is " + Modifier.toString(barred) + ", so no proxy can intercept it.");
+      require(
+          !Modifier.isFinal(beanType.getModifiers()),
+          "the class " + beanType.getName() + " is final, so no proxy can extend it.");
+    }
+    require(
+        (modifiers & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+            || method.getDeclaringClass().getPackageName().equals(beanType.getPackageName()),
+        "it is package-private, and the bean's class is in another package. Make it public.");
+    MergedAnnotations annotations = MergedAnnotations.from(method);
+    require(
+        !annotations.isPresent("jakarta.annotation.PostConstruct")
+            && !annotations.isPresent("jakarta.annotation.PreDestroy"),
+        "Spring calls lifecycle methods past the proxy. Take the lock with the Locks bean.");
+    require(
+        Arrays.stream(method.getParameterTypes())
+            .noneMatch(type -> type.getName().equals("kotlin.coroutines.Continuation")),
+        "it is a suspending function, which would go on after the lock was released.");
+    Class<?> result = ResolvableType.forMethodReturnType(method, beanType).toClass();
+    require(
+        !finishesLater(result),
+        "it returns "
+            + result.getSimpleName()
+            + ", so its work would go on after the lock was released. Lock a method that blocks"
+            + " until it is done, or hold a Lease until the result completes.");
+  }
+
+  private static boolean finishesLater(Class<?> type) {
+    return FINISH_LATER.contains(type.getName())
+        || (type.getSuperclass() != null && finishesLater(type.getSuperclass()))
+        || Arrays.stream(type.getInterfaces()).anyMatch(Guardable::finishesLater);
+  }
+
+  private static void require(boolean condition, String reason) {
+    if (!condition) {
+      throw new IllegalArgumentException(reason);
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.github.batonlock.spring;
+
+import static java.util.stream.Collectors.joining;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.expression.ExpressionException;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.BeanReference;
+import org.springframework.expression.spel.ast.CompoundExpression;
+import org.springframework.expression.spel.ast.FunctionReference;
+import org.springframework.expression.spel.ast.InlineList;
+import org.springframework.expression.spel.ast.MethodReference;
+import org.springframework.expression.spel.ast.Projection;
+import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.Selection;
+import org.springframework.expression.spel.ast.TypeReference;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.expression.spel.support.StandardTypeLocator;
+import org.springframework.util.ObjectUtils;
+import org.springframework.util.StringUtils;
+
+/** A {@link Locked#key}: parsed and checked once, then evaluated with arguments as plain values. */
+final class KeyExpression {
+  private static final SpelExpressionParser PARSER = new SpelExpressionParser();
+
+  private final SpelExpression expression;
+  private final Method method;
+  private final ConfigurableBeanFactory beans;
+  private final StandardEvaluationContext shared = new StandardEvaluationContext();
+  private final Map<String, Integer> positions = new HashMap<>();
+
+  /** The method is the one that carries the annotation, since the text uses its names. */
+  KeyExpression(String text, Method method, ConfigurableBeanFactory beans) {
+    this.method = method;
+    this.beans = beans;
+    shared.setBeanResolver(new BeanFactoryResolver(beans));
+    shared.setTypeLocator(new StandardTypeLocator(beans.getBeanClassLoader()));
+    Parameter[] parameters = method.getParameters();
+    for (int i = 0; i < parameters.length; i++) {
+      positions.putIfAbsent("p" + i, i);
+      positions.putIfAbsent("a" + i, i);
+      if (parameters[i].isNamePresent()) {
+        positions.put(parameters[i].getName(), i);
+      }
+    }
+    try {
+      expression = PARSER.parseRaw(text);
+      check(expression.getAST(), false);
+    } catch (ExpressionException e) {
+      throw new IllegalArgumentException(
+          "its key, " + text + ", is not valid SpEL. " + e.getSimpleMessage(), e);
+    }
+  }
+
+  String evaluate(Object[] arguments) {
+    StandardEvaluationContext context = new StandardEvaluationContext();
+    shared.applyDelegatesTo(context);
+    positions.forEach((name, position) -> context.setVariable(name, arguments[position]));
+    Object value;
+    try {
+      value = expression.getValue(context);
+    } catch (ExpressionException e) {
+      throw refusal("could not be evaluated. " + e.getSimpleMessage(), e);
+    }
+    return expression.getAST() instanceof InlineList && value instanceof List<?> parts
+        ? parts.stream().map(this::text).collect(joining(":"))
+        : text(value);
+  }
+
+  private String text(@Nullable Object part) {
+    Object value = ObjectUtils.unwrapOptional(part);
+    if (value == null) {
+      throw refusal("is null.", null);
+    }
+    if (value instanceof Collection || value instanceof Map || value.getClass().isArray()) {
+      throw refusal("is a collection, but a call takes one lock. Pick a single value.", null);
+    }
+    String text = value instanceof Enum<?> constant ? constant.name() : value.toString();
+    if (text.isBlank()) {
+      throw refusal("is blank.", null);
+    }
+    // Object's own text differs between instances and nodes, so each would lock another name.
+    if (text.equals(value.getClass().getName() + "@" + Integer.toHexString(value.hashCode()))) {
+      throw refusal(
+          "is a " + value.getClass().getName() + ", which has no toString(). Use its id.", null);
+    }
+    return text;
+  }
+
+  private IllegalArgumentException refusal(String problem, @Nullable Throwable cause) {
+    return new IllegalArgumentException(
+        "The key %s of @Locked method %s %s"
+            .formatted(expression.getExpressionString(), LockedMethod.describe(method), problem),
+        cause);
+  }
+
+  /** SpEL reads an unknown variable as null, so a typing mistake would otherwise show late. */
+  private void check(SpelNode node, boolean hasSubject) {
+    String text = node.toStringAST();
+    if (node instanceof VariableReference || node instanceof FunctionReference) {
+      if (!positions.containsKey(text.substring(1)) && !(hasSubject && text.equals("#this"))) {
+        throw new IllegalArgumentException("its key uses " + text + ", " + notAnArgument());
+      }
+    } else if (node instanceof PropertyOrFieldReference || node instanceof MethodReference) {
+      if (!hasSubject) {
+        throw new IllegalArgumentException(
+            "its key uses " + text + ", which is nothing. Write #argument or 'text'.");
+      }
+    } else if (node instanceof TypeReference) {
+      PARSER.parseRaw(text).getValue(shared);
+    } else if (node instanceof BeanReference bean && !beans.containsBean(bean.getName())) {
+      throw new IllegalArgumentException("its key uses " + text + ", and there is no such bean.");
+    }
+    boolean chain = node instanceof CompoundExpression;
+    boolean loop = node instanceof Selection || node instanceof Projection;
+    for (int i = 0; i < node.getChildCount(); i++) {
+      check(node.getChild(i), hasSubject || loop || (chain && i > 0));
+    }
+    if (chain && node.getChild(0) instanceof VariableReference variable) {
+      checkMember(variable, node.getChild(1));
+    }
+  }
+
+  private void checkMember(VariableReference variable, SpelNode step) {
+    Integer position = positions.get(variable.toStringAST().substring(1));
+    Class<?> type = position == null ? Object.class : method.getParameterTypes()[position];
+    if (type == Object.class || Modifier.isAbstract(type.getModifiers())) {
+      return; // Only the argument itself can tell.
+    }
+    String name;
+    if (step instanceof PropertyOrFieldReference property) {
+      name = property.getName();
+    } else if (step instanceof MethodReference call) {
+      name = call.getName();
+    } else {
+      return;
+    }
+    String suffix = StringUtils.capitalize(name);
+    Set<String> spellings = Set.of(name, "get" + suffix, "is" + suffix);
+    if (Stream.concat(Arrays.stream(type.getMethods()), Arrays.stream(type.getFields()))
+        .noneMatch(member -> spellings.stream().anyMatch(member.getName()::equalsIgnoreCase))) {
+      throw new IllegalArgumentException(
+          "its key uses '" + name + "', which is no public member of " + type.getName() + ".");
+    }
+  }
+
+  private String notAnArgument() {
+    Parameter[] parameters = method.getParameters();
+    if (parameters.length == 0) {
+      return "but the method has no arguments.";
+    }
+    return parameters[0].isNamePresent()
+        ? Arrays.stream(parameters)
+            .map(parameter -> "#" + parameter.getName())
+            .collect(joining(", ", "but the arguments are ", "."))
+        : "but the arguments have no names. Compile with -parameters, or write #p0 for the first.";
+  }
+}

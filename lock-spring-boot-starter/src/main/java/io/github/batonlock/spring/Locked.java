@@ -1,0 +1,74 @@
+package io.github.batonlock.spring;
+
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.LockTimeoutException;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.core.annotation.AliasFor;
+
+/**
+ * Runs a bean's method under a lock. Like all Spring advice, it guards only the calls that come
+ * through the bean's proxy, and not those from the same object.
+ *
+ * <p>A busy lock throws {@link LockTimeoutException}, a failed store {@link LockStoreException},
+ * and a lease that did not last through the call {@link LeaseLostException}. A thread that already
+ * holds the lock, by this annotation or by {@link DistributedLock#asJdkLock}, re-enters it on the
+ * terms of the outermost hold. {@link CurrentLease} gives the method its fencing token.
+ *
+ * <p>The lock is taken before the method's transaction begins and held until that transaction, or
+ * the caller's, ends. A lease that is known to be lost stops the commit.
+ *
+ * <p>Every text attribute takes <code>${property}</code> placeholders, which are resolved once. A
+ * duration has a unit: {@code 500ms}, {@code 5s}, {@code 1h30m}, {@code 2 days} or {@code PT5S}.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface Locked {
+  /** Short for {@link #name}. */
+  @AliasFor("name")
+  String value() default "";
+
+  /** The lock's name, which is required. Methods that give the same name share the lock. */
+  @AliasFor("value")
+  String name() default "";
+
+  /**
+   * A SpEL expression over the arguments, such as {@code #order.id}, or a list of them, such as
+   * <code>{#tenant, #sku}</code>. The lock is then {@code name:key}, with a colon between parts. A
+   * part that is null, blank or has no text of its own fails the call with {@link
+   * IllegalArgumentException}.
+   */
+  String key() default "";
+
+  /**
+   * How long to wait for a busy lock; by default, not at all. An interrupt ends the wait with
+   * {@link InterruptedException} if the method declares it, and otherwise with {@link
+   * java.util.concurrent.CancellationException} and the thread's flag set.
+   */
+  String waitFor() default "";
+
+  /**
+   * Skips the call, instead of throwing, if the lock is still busy after the wait. The method must
+   * return {@code void}, {@code boolean} (false when skipped) or {@code Optional} (empty when
+   * skipped). A failed store still throws.
+   */
+  boolean skipIfBusy() default false;
+
+  /** See {@link DistributedLock#withLease}. By default it is that of the {@code Locks} bean. */
+  String lease() default "";
+
+  /** See {@link DistributedLock#holdAtLeast}. */
+  String holdAtLeast() default "";
+
+  /** See {@link DistributedLock#holdAtMost}. */
+  String holdAtMost() default "";
+
+  /** See {@link DistributedLock#interruptOnLoss}. */
+  boolean interruptOnLoss() default false;
+}

@@ -1,0 +1,8 @@
+/**
+ * Baton for Spring Boot 3.5 and 4: a {@link io.github.batonlock.Locks} bean, {@link
+ * io.github.batonlock.spring.Locked}, metrics and a health indicator.
+ */
+@NullMarked
+package io.github.batonlock.spring;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,24 @@
+/** Baton for Spring Boot. Start at {@link io.github.batonlock.spring.Locked}. */
+module io.github.batonlock.spring {
+  requires transitive io.github.batonlock;
+  requires io.github.batonlock.redis;
+  requires spring.aop;
+  requires spring.beans;
+  requires spring.boot;
+  requires spring.boot.autoconfigure;
+  requires spring.context;
+  requires spring.core;
+  requires spring.expression;
+  requires static micrometer.core;
+  requires static org.jspecify;
+  requires static spring.boot.actuator;
+  requires static spring.boot.actuator.autoconfigure;
+  requires static spring.boot.health;
+  requires static spring.data.redis;
+  requires static spring.tx;
+
+  exports io.github.batonlock.spring;
+
+  // Spring creates and binds these classes by reflection.
+  opens io.github.batonlock.spring;
+}

@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.batonlock</groupId>
+    <artifactId>spring-tests</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>spring-tests-boot3</artifactId>
+  <name>Baton on Spring Boot 3</name>
+
+  <properties>
+    <boot.version>${boot3.version}</boot.version>
+  </properties>
+</project>

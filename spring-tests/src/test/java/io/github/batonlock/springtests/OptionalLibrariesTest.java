@@ -1,0 +1,82 @@
+package io.github.batonlock.springtests;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.batonlock.servers.RedisServer;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs {@link SmallApp} with jars really missing from the classpath. */
+class OptionalLibrariesTest {
+  private static final String EXTRAS =
+      "actuator|health|micrometer-(core|jakarta9|metrics)|boot-micrometer|jdbc|boot-sql|kotlin|aspectj";
+  private static final String DATA =
+      "|spring-data|boot-data|spring-tx|boot-transaction|boot-persistence";
+  private static final String LETTUCE = "|lettuce-core|netty|reactor|reactive-streams";
+  private static final String JEDIS = "|^jedis|commons-pool";
+
+  @AutoClose private static final RedisServer REDIS = RedisServer.start();
+
+  @TempDir Path folder;
+
+  @Test
+  void memoryNeedsNothingButBoot() throws Exception {
+    assertThat(runWithout(EXTRAS + DATA + LETTUCE + JEDIS, "baton.url=memory:"))
+        .contains("Held greeting:world");
+  }
+
+  @Test
+  void redisWithoutAClientSaysWhatToAdd() throws Exception {
+    assertThat(runWithout(EXTRAS + DATA + LETTUCE + JEDIS, "spring.data.redis.url=" + REDIS.url()))
+        .contains("Add io.lettuce:lettuce-core or redis.clients:jedis")
+        .doesNotContain("Held");
+  }
+
+  @Test
+  void springDataRedisOnLettuceAloneIsFollowed() throws Exception {
+    assertThat(runWithout(EXTRAS + JEDIS, "spring.data.redis.url=" + REDIS.url()))
+        .contains("through lettuce", "Held greeting:world");
+  }
+
+  @Test
+  void springDataRedisOnJedisAloneIsFollowed() throws Exception {
+    assertThat(runWithout(EXTRAS + LETTUCE, "spring.data.redis.url=" + REDIS.url()))
+        .contains("through jedis", "Held greeting:world");
+  }
+
+  private String runWithout(String jars, String property) throws Exception {
+    String classpath =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(entry -> !Pattern.compile(jars).matcher(new File(entry).getName()).find())
+            .collect(joining(File.pathSeparator));
+    Path output = folder.resolve("output");
+    Process process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                classpath,
+                SmallApp.class.getName(),
+                "--logging.level.io.github.batonlock=info",
+                "--spring.data.redis.port=" + Apps.DEAD_PORT,
+                "--" + property)
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
+    try {
+      assertThat(process.waitFor(120, SECONDS)).as("the application ended").isTrue();
+    } finally {
+      process.destroyForcibly();
+    }
+    return Files.readString(output);
+  }
+}

@@ -1,0 +1,104 @@
+package io.github.batonlock.springtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.Locks;
+import io.github.batonlock.spring.CurrentLease;
+import io.github.batonlock.spring.Locked;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
+import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
+import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.annotation.EnableTransactionManagement;
+import org.springframework.transaction.annotation.TransactionManagementConfigurer;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Transaction managers that Boot did not make, and that are not even beans. */
+class TransactionManagersTest {
+  @AutoClose("shutdown")
+  private static final EmbeddedDatabase OWN = database();
+
+  @AutoClose("shutdown")
+  private static final EmbeddedDatabase CALLERS = database();
+
+  @AutoClose
+  private final ConfigurableApplicationContext app = Apps.inMemory(Managers.class, Service.class);
+
+  private final Service service = app.getBean(Service.class);
+  private final Probe probe = new Probe(app.getBean(Locks.class));
+
+  @EnableTransactionManagement
+  static class Managers implements TransactionManagementConfigurer {
+    @Override
+    public TransactionManager annotationDrivenTransactionManager() {
+      return new JdbcTransactionManager(OWN);
+    }
+  }
+
+  static class Service {
+    @Locked(name = "job", lease = "2s")
+    @Transactional
+    void run(Runnable work) {
+      work.run();
+    }
+  }
+
+  @Test
+  void aLossStopsTheCommitOfAConfigurersManager() {
+    JdbcTemplate jdbc = new JdbcTemplate(OWN);
+    jdbc.execute("create table entry (id int)");
+
+    assertThatThrownBy(
+            () ->
+                service.run(
+                    () -> {
+                      jdbc.update("insert into entry values (1)");
+                      probe.lose(CurrentLease.get());
+                    }))
+        .isInstanceOf(LeaseLostException.class);
+
+    assertThat(jdbc.queryForList("select * from entry")).isEmpty();
+  }
+
+  @Test
+  void theLockOutlastsTheCallersTransactionOnAnotherDatabase() {
+    new TransactionTemplate(new JdbcTransactionManager(CALLERS))
+        .executeWithoutResult(
+            status -> {
+              service.run(() -> {});
+              assertThat(probe.isHeld("job")).isTrue();
+            });
+    assertThat(probe.isHeld("job")).isFalse();
+  }
+
+  @Test
+  void aLossStopsTheCommitOfACallerWhoseManagerIsUnknown() {
+    TransactionTemplate caller = new TransactionTemplate(new JdbcTransactionManager(CALLERS));
+    Lease[] lease = new Lease[1];
+
+    assertThatThrownBy(
+            () ->
+                caller.executeWithoutResult(
+                    status -> {
+                      service.run(() -> lease[0] = CurrentLease.get());
+                      probe.lose(lease[0]);
+                    }))
+        .isInstanceOf(LeaseLostException.class);
+  }
+
+  private static EmbeddedDatabase database() {
+    return new EmbeddedDatabaseBuilder()
+        .setType(EmbeddedDatabaseType.H2)
+        .generateUniqueName(true)
+        .build();
+  }
+}
