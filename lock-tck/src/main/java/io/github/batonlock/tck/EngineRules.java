@@ -111,7 +111,6 @@ final class EngineRules {
               Link link = Link.open(trial);
               Node node = new Node(trial, link.client(), 3 * trial.tick);
               toldInTime(trial, node, () -> link.set(mode));
-              node.cutOff(); // Or the lease's release would wait out a timeout.
             });
       }
     }
@@ -149,6 +148,7 @@ final class EngineRules {
     String name = trial.own("job");
     Lease lease = node.take(name);
     AtomicBoolean told = toldOfLoss(trial, node, lease);
+    trial.atEnd(node::retire);
     trial.sleep(trial.tick * 3 / 2);
     cutOff.run();
     Request rival = Request.acquire(name, trial.own("bob"), Trial.LONG);

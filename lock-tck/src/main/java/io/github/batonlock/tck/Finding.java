@@ -37,6 +37,10 @@ final class Finding extends RuntimeException {
     return new Finding(Kind.INCONCLUSIVE, reason);
   }
 
+  static Finding cancelled() {
+    return new Finding(Kind.CANCELLED, "The check was stopped.");
+  }
+
   String text() {
     return Objects.requireNonNull(getMessage());
   }

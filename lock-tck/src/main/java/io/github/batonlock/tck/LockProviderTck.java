@@ -1,10 +1,6 @@
 package io.github.batonlock.tck;
 
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import net.jqwik.api.AfterFailureMode;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
@@ -28,22 +24,21 @@ import org.jspecify.annotations.Nullable;
  * contain {@code baton-tck-}, and leaves all others alone. A rule that does not apply to the store
  * is reported as aborted, with the reason.
  *
- * <p>Each property draws one seed. From it the kit makes many scenarios, and plays and shrinks them
- * side by side, because most of them wait for a clock. The system property {@code baton.tck.seed}
- * repeats a seed.
+ * <p>From a property's seed the kit makes many scenarios, and plays and shrinks them side by side,
+ * because most of them wait for a clock. For the same reason it checks a second rule in the
+ * background. A failure ends with its seed, which the system property {@code baton.tck.seed}
+ * repeats.
  *
  * <p>Start a server in a static initializer or a {@code @BeforeContainer} method: Jupiter's
  * callbacks do not run for properties.
  */
-@AddLifecycleHook(value = NotApplicableHook.class, propagateTo = PropagationMode.ALL_DESCENDANTS)
+@AddLifecycleHook(value = KitHook.class, propagateTo = PropagationMode.ALL_DESCENDANTS)
 @PropertyDefaults(
     tries = 1,
     shrinking = ShrinkingMode.OFF,
     edgeCases = EdgeCasesMode.NONE,
     afterFailure = AfterFailureMode.PREVIOUS_SEED)
 public abstract class LockProviderTck {
-  /** Each property has an instance of its own, but a provider that hung must be remembered. */
-  private static final Map<List<?>, Subject> SUBJECTS = new ConcurrentHashMap<>();
 
   private @Nullable String notApplicable;
 
@@ -304,12 +299,8 @@ public abstract class LockProviderTck {
   }
 
   private void check(Rule rule, long seed) throws InterruptedException {
-    String url = url();
-    Subject subject =
-        SUBJECTS.computeIfAbsent(
-            Arrays.asList(getClass(), url),
-            key -> new Subject(url, providerName(), expirySlack(), callTimeout()));
-    Verdict verdict = Run.judge(rule, subject, Seeds.chosenOr(seed));
+    Subject subject = new Subject(url(), providerName(), expirySlack(), callTimeout());
+    Verdict verdict = Exams.verdict(getClass(), subject, rule, Seeds.chosenOr(seed));
     if (verdict.status() == Verdict.Status.FAIL) {
       throw new AssertionError(rule + " is broken: " + rule.words + "\n" + verdict.detail());
     }

@@ -53,7 +53,7 @@ final class NetworkRules {
     scenarios.addAll(
         atEveryMessage(run, first, NetworkRules::nothingStays, Proxy.Fault.FAIL, Proxy.Fault.TEAR));
     scenarios.addAll(atEveryMessage(run, again, NetworkRules::nothingStays, Proxy.Fault.FAIL));
-    run.play(scenarios);
+    run.playFewAtOnce(scenarios);
   }
 
   static void releaseAndRenewAreOneStep(Run run) {
@@ -63,7 +63,7 @@ final class NetworkRules {
     scenarios.addAll(atEveryMessage(run, RELEASE, nextHolderFor(Span.LONG), Proxy.Fault.STALL));
     scenarios.addAll(atEveryMessage(run, shorten, nextHolderFor(Span.LONG), Proxy.Fault.STALL));
     scenarios.addAll(atEveryMessage(run, RENEW, nextHolderFor(Span.ticks(4)), Proxy.Fault.STALL));
-    run.play(scenarios);
+    run.playFewAtOnce(scenarios);
   }
 
   static void unreachableThrows(Run run) {
@@ -93,7 +93,7 @@ final class NetworkRules {
                             trial,
                             client,
                             Request.acquire(trial.own("job"), trial.own("alice"), Trial.LONG))));
-    run.play(scenarios);
+    run.playFewAtOnce(scenarios);
   }
 
   /** The run's watch fails the rule if a call hangs, so all there is to do is to make the calls. */
@@ -108,13 +108,16 @@ final class NetworkRules {
     }
     scenarios.add(trial -> intoSilence(trial, ACQUIRE, true));
     scenarios.add(
-        trial ->
-            openedDuring(trial, Proxy.Mode.SILENT)
-                .ifPresent(
-                    client ->
-                        trial.attempt(
-                            client, Request.acquire(trial.own("job"), trial.own("alice"), 1000))));
-    run.play(scenarios);
+        trial -> {
+          long soon = Time.in(500);
+          openedDuring(trial, Proxy.Mode.SILENT)
+              .filter(client -> Time.now() < soon) // Or it was the opening that met the silence.
+              .ifPresent(
+                  client ->
+                      trial.attempt(
+                          client, Request.acquire(trial.own("job"), trial.own("alice"), 1000)));
+        });
+    run.playFewAtOnce(scenarios);
   }
 
   static void recovers(Run run) {
@@ -148,7 +151,7 @@ final class NetworkRules {
           trial.watched(link.client().label(), "that call", call::join);
           worksAgain(link);
         });
-    run.play(scenarios);
+    run.playFewAtOnce(scenarios);
   }
 
   static void lostReply(Run run) {
@@ -166,7 +169,7 @@ final class NetworkRules {
               messagesIn(run, operation),
               NetworkRules::answersTruly));
     }
-    run.play(scenarios);
+    run.playFewAtOnce(scenarios);
   }
 
   private static void nothingStays(Link link, Referee referee, Ambush ambush) {

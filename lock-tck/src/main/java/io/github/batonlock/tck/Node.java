@@ -24,6 +24,7 @@ final class Node implements LockStore {
   private final Client client;
   private volatile @Nullable Call latestGrant;
   private volatile boolean cutOff;
+  private volatile boolean retired;
   private volatile boolean quiet;
 
   Node(Trial trial, Client client, long lease) {
@@ -72,6 +73,11 @@ final class Node implements LockStore {
     cutOff = true;
   }
 
+  /** Keeps the engine from retrying releases, when it closes, on a store that is cut off. */
+  void retire() {
+    retired = true;
+  }
+
   /** Leaves the calls out of the report. */
   Node quiet() {
     quiet = true;
@@ -96,7 +102,7 @@ final class Node implements LockStore {
 
   @Override
   public boolean release(String name, String owner) {
-    return pass(Request.release(name, owner)).yes();
+    return !retired && pass(Request.release(name, owner)).yes();
   }
 
   /** Only the queue: renewals come one by one, so that the report shows them. */

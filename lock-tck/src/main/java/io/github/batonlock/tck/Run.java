@@ -14,6 +14,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
@@ -29,6 +30,7 @@ final class Run {
 
   private static final long TURN = 50;
   private static final long SHORTEST_TICK = 150;
+  private static final int FEW = 10;
   private static final int MAX_SUSPICIONS = 3;
   private static final int MAX_ATTEMPTS = 5;
 
@@ -40,6 +42,7 @@ final class Run {
       Executors.newCachedThreadPool(body -> Threads.daemon("tck", body));
   private final List<Client> clients = new CopyOnWriteArrayList<>();
   private final Queue<CountDownLatch> stops = new ConcurrentLinkedQueue<>();
+  private volatile boolean cancelled;
   private volatile long latency;
   private volatile @Nullable String doubt;
 
@@ -48,7 +51,8 @@ final class Run {
     this.random = new Random(seed);
   }
 
-  static Verdict judge(Rule rule, Subject subject, long seed) throws InterruptedException {
+  /** An interrupt cancels the check, which still tidies up, and is left set. */
+  static Verdict judge(Rule rule, Subject subject, long seed) {
     Run run = new Run(subject, seed);
     Finding finding = run.supervise(rule);
     if (finding == null) {
@@ -90,6 +94,22 @@ final class Run {
     }
   }
 
+  /** For scenarios that open clients: a server may allow only so many connections. */
+  void playFewAtOnce(List<? extends Scenario> scenarios) {
+    Semaphore seats = new Semaphore(FEW);
+    play(
+        scenarios.stream()
+            .<Scenario>map(
+                scenario ->
+                    trial -> {
+                      seats.acquireUninterruptibly();
+                      trial.atEnd(seats::release);
+                      trial.sleep(0); // Ends here if the rule has been decided meanwhile.
+                      scenario.play(trial);
+                    })
+            .toList());
+  }
+
   void play(Scenario scenario) {
     play(List.of(scenario));
   }
@@ -123,7 +143,7 @@ final class Run {
     openClients(trial);
   }
 
-  private @Nullable Finding supervise(Rule rule) throws InterruptedException {
+  private @Nullable Finding supervise(Rule rule) {
     CompletableFuture<@Nullable Finding> outcome = start(() -> check(rule));
     try {
       while (true) {
@@ -135,14 +155,24 @@ final class Run {
             subject.hung();
             return hang;
           }
+        } catch (InterruptedException e) {
+          cancel();
         }
       }
     } catch (ExecutionException e) {
       return new Finding(Finding.Kind.BROKEN, "The check ended with " + e.getCause());
     } finally {
-      stops.forEach(CountDownLatch::countDown);
+      if (cancelled) {
+        Thread.currentThread().interrupt();
+      }
+      cancel();
       threads.shutdownNow();
     }
+  }
+
+  private void cancel() {
+    cancelled = true;
+    stops.forEach(CountDownLatch::countDown);
   }
 
   private @Nullable Finding check(Rule rule) {
@@ -159,13 +189,10 @@ final class Run {
 
   /** Also warms each client up, and learns how long a call takes. */
   private void openClients(Trial trial) {
-    long quickest = Long.MAX_VALUE;
     for (int i = 0; i < CLIENTS; i++) {
-      Client client = trial.openUnowned("client " + (i + 1), subject::discover, subject.url);
-      clients.add(client);
-      quickest = Math.min(quickest, trial.warmUp(client));
+      clients.add(trial.openUnowned("client " + (i + 1), subject::discover, subject.url));
     }
-    latency = quickest;
+    latency = clients.stream().mapToLong(trial::warmUp).min().orElseThrow();
   }
 
   private void closeClients(Trial trial) {
@@ -179,6 +206,9 @@ final class Run {
       BiFunction<Scenario, CountDownLatch, @Nullable Finding> player) {
     CountDownLatch stop = new CountDownLatch(1);
     stops.add(stop);
+    if (cancelled) {
+      throw Finding.cancelled();
+    }
     Queue<Finding> findings = new ConcurrentLinkedQueue<>();
     List<CompletableFuture<Boolean>> games = new ArrayList<>();
     for (Scenario scenario : scenarios) {

@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The steps of one trial, for its report. Thread-safe. */
 final class Timeline {
-  private final long start = Time.now();
+
   private final Queue<Entry> entries = new ConcurrentLinkedQueue<>();
 
   private record Entry(long from, long to, String who, Object what, String remark) {
@@ -39,6 +39,7 @@ final class Timeline {
   List<String> lines() {
     List<Entry> sorted = entries.stream().sorted(Comparator.comparingLong(Entry::from)).toList();
     List<String> lines = new ArrayList<>();
+    long start = sorted.isEmpty() ? 0 : sorted.get(0).from;
     int skipped = 0;
     for (int i = 0; i < sorted.size(); i++) {
       Entry entry = sorted.get(i);

@@ -169,7 +169,7 @@ final class Trial {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    throw new Finding(Finding.Kind.CANCELLED, "The check was stopped.");
+    throw Finding.cancelled();
   }
 
   /** Polls for up to about this long, and longer if the machine is slow to wake this thread. */

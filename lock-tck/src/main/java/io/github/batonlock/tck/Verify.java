@@ -39,16 +39,19 @@ public final class Verify {
     }
     long start = Time.now();
     List<Verdict.Status> results = new ArrayList<>();
-    for (Rule rule : arguments.rules()) {
-      Verdict verdict = Run.judge(rule, arguments.subject(), arguments.seed());
-      results.add(verdict.status());
-      out.println(
-          switch (verdict.status()) {
-            case PASS -> rule + " PASS " + rule.words;
-            case NOT_APPLICABLE -> rule + " N/A " + verdict.detail();
-            case FAIL -> rule + " FAIL " + rule.words + "\n" + verdict.detail().indent(4);
-          });
-      out.flush();
+    try (Exam exam = new Exam(arguments.subject())) {
+      exam.workAhead(arguments.rules(), arguments.seed());
+      for (Rule rule : arguments.rules()) {
+        Verdict verdict = exam.verdict(rule, arguments.seed());
+        results.add(verdict.status());
+        out.println(
+            switch (verdict.status()) {
+              case PASS -> rule + " PASS " + rule.words;
+              case NOT_APPLICABLE -> rule + " N/A " + verdict.detail();
+              case FAIL -> rule + " FAIL " + rule.words + "\n" + verdict.detail().indent(4);
+            });
+        out.flush();
+      }
     }
     int failed = Collections.frequency(results, Verdict.Status.FAIL);
     out.printf(
