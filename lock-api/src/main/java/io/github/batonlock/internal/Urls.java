@@ -8,10 +8,11 @@ import java.util.regex.Pattern;
 public final class Urls {
   private static final int MAX_LENGTH = 8192;
   private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:");
-  private static final Pattern UP_TO_SLASHES = Pattern.compile("[A-Za-z][A-Za-z0-9+.:-]*://");
+  private static final Pattern UP_TO_SLASHES =
+      Pattern.compile("(?:jdbc:(?:\\w+:)?)?" + SCHEME.pattern() + "//");
   private static final Pattern PLAIN = Pattern.compile("memory:[\\w./-]*|[\\w.-]+:\\d{1,5}");
   private static final Pattern USER = Pattern.compile("[\\w.-]*:");
-  private static final Pattern OPTIONS = Pattern.compile("[?;#&]");
+  private static final Pattern OPTIONS = Pattern.compile("[?;#&]|[,/ ](?=\\w+=)");
   private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
   private static final Pattern PLACE = Pattern.compile("(?:" + HOST + ",?+)*+(?:/[\\w./-]*)?");
 
