@@ -1,23 +1,21 @@
 package io.github.batonlock;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.github.batonlock.internal.Scheduler;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Tells listeners and the log what happened, and keeps their faults away from the engine. */
 final class Events {
   static final System.Logger LOG = System.getLogger("io.github.batonlock");
-  private static final long WARN_EVERY = SECONDS.toNanos(10);
 
   private final List<LockListener> listeners;
   private final Scheduler scheduler;
-  private final AtomicLong nextWarning = new AtomicLong();
+  private final Ration lossWarnings = new Ration(20);
+  private final Ration failureWarnings = new Ration(1);
 
   Events(List<LockListener> listeners, Scheduler scheduler) {
     this.listeners = List.copyOf(listeners);
@@ -47,20 +45,15 @@ final class Events {
           LeaseLostException lost = loss.get();
           listener.onLost(lost.name(), Duration.ofNanos(held), lost);
         });
-    tell(() -> LOG.log(Level.WARNING, loss.get().getMessage()));
+    warn(lossWarnings, () -> loss.get().getMessage());
   }
 
-  /**
-   * A failure that no caller will see, so it is also logged, though not in floods. Does not block.
-   */
+  /** A failure that no caller will see, so it is also logged. Does not block. */
   void failedUnseen(String verb, String name, LockStoreException failure) {
     elsewhere(listener -> listener.onStoreFailure(name, failure));
-    long now = scheduler.now();
-    long due = nextWarning.get();
-    if (now >= due && nextWarning.compareAndSet(due, now + WARN_EVERY)) {
-      String message = "Could not " + verb + " '" + name + "'; trying again. ";
-      tell(() -> LOG.log(Level.WARNING, message + failure.getMessage()));
-    }
+    warn(
+        failureWarnings,
+        () -> "Could not " + verb + " '" + name + "'; trying again. " + failure.getMessage());
   }
 
   /** Runs the user's code on a listener thread. */
@@ -73,6 +66,14 @@ final class Events {
       call.run();
     } catch (Throwable e) {
       LOG.log(Level.WARNING, "A lock listener threw; the lock is not affected.", e);
+    }
+  }
+
+  /** Decided before a job is queued: a flood of jobs that block on the log would grow the pool. */
+  private void warn(Ration ration, Supplier<@Nullable String> message) {
+    String note = ration.take(scheduler.now());
+    if (note != null) {
+      tell(() -> LOG.log(Level.WARNING, message.get() + note));
     }
   }
 

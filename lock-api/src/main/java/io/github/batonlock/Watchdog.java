@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,7 @@ final class Watchdog {
   private final Engine engine;
   private final @Nullable BatchRenewal batches;
   private final Queue<Lease> due = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean jobQueued = new AtomicBoolean();
 
   Watchdog(Engine engine, @Nullable BatchRenewal batches) {
     this.engine = engine;
@@ -34,6 +36,12 @@ final class Watchdog {
       engine.scheduler.renew(() -> renewAlone(lease));
     } else {
       due.add(lease);
+      queueJob(batching);
+    }
+  }
+
+  private void queueJob(BatchRenewal batching) {
+    if (jobQueued.compareAndSet(false, true)) {
       engine.scheduler.renew(() -> renewDue(batching));
     }
   }
@@ -55,7 +63,11 @@ final class Watchdog {
   }
 
   private void renewDue(BatchRenewal batching) {
+    jobQueued.set(false); // First, so that a lease that this job misses queues the next.
     List<Request> requests = takeDue();
+    if (!due.isEmpty()) {
+      queueJob(batching);
+    }
     if (requests.isEmpty()) {
       return;
     }
