@@ -177,6 +177,9 @@ public final class Client implements LockStore {
     String what = describe(request);
     world.log(node.name + ": sends " + what);
     CompletableFuture<T> reply = new CompletableFuture<>();
+    if (network == Network.INSTANT) {
+      return CompletableFuture.completedFuture(step.apply(request));
+    }
     for (Network.Trip trip : network.carry(request)) {
       world.at(
           world.now() + trip.there(),
@@ -216,6 +219,7 @@ public final class Client implements LockStore {
     private final Duration lease;
     private final WaitQueue.Listener listener;
     private boolean open = true;
+    private boolean queued;
 
     QueuePlace(String name, String owner, Duration lease, WaitQueue.Listener listener) {
       this.name = name;
@@ -227,6 +231,10 @@ public final class Client implements LockStore {
 
     @Override
     public Attempt ask(long stamp) {
+      queued = network.isSubscribed();
+      if (!queued) {
+        return tryAcquire(name, owner, lease);
+      }
       return call(
           request(Kind.ACQUIRE, name, owner, lease),
           request ->
@@ -236,7 +244,7 @@ public final class Client implements LockStore {
 
     @Override
     public boolean isQueued() {
-      return true;
+      return queued;
     }
 
     @Override

@@ -12,6 +12,9 @@ public interface Network {
   /** A round trip of one millisecond. */
   Network HEALTHY = request -> List.of(new Trip(MS / 2, MS / 2));
 
+  /** Each call returns without letting any time pass. */
+  Network INSTANT = request -> List.of(new Trip(0, 0));
+
   /** Nothing arrives, so each call runs into its timeout. */
   Network SILENT = request -> List.of();
 
@@ -32,8 +35,18 @@ public interface Network {
     return List.of(MS / 2);
   }
 
+  /** If not, the waiter's next request takes no place in the queue, and it has to poll. */
+  default boolean isSubscribed() {
+    return true;
+  }
+
   static Network slow(Duration there, Duration back) {
     return request -> List.of(new Trip(there.toNanos(), back.toNanos()));
+  }
+
+  /** Treats one kind of request as the given network does, and the rest well. */
+  static Network only(Request.Kind kind, Network network) {
+    return request -> (request.kind == kind ? network : HEALTHY).carry(request);
   }
 
   static Network failing(RuntimeException failure) {

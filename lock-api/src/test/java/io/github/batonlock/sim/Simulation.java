@@ -23,12 +23,13 @@ import java.util.Set;
  * setting, the work and the faults.
  */
 public final class Simulation {
-  private static final int ROUNDS = 5;
+  private static final int LEASES_PER_RUN = 20;
 
   private final long seed;
   private final World world;
   private final long lease;
-  private final double faultRate;
+  private final boolean calm;
+  private final double minimumShare;
   private final boolean queue;
   private final List<String> names;
   private final Server server;
@@ -40,22 +41,15 @@ public final class Simulation {
   private Simulation(long seed) {
     this.seed = seed;
     world = new World(seed);
-    lease = oneOf(60, 300, 1000, 2000, 7000) * MS;
-    faultRate = oneOf(0.0, 0.03, 0.1, 0.1, 0.25);
+    lease = oneOf(60, 300, 300, 1000, 1000, 8000) * MS;
+    calm = world.chance(0.15);
+    minimumShare = oneOf(0.0, 0.2, 0.7);
     queue = world.chance(0.6);
     names = world.chance(0.7) ? List.of("x") : List.of("x", "y");
     double drift = oneOf(-0.0099, 0.0, 0.0099);
     server = new Server(world, drift);
-    judge = new Judge(world, server, isCalm());
-    world.log(
-        "lease "
-            + lease / MS
-            + " ms, faults "
-            + faultRate
-            + ", queue "
-            + queue
-            + ", drift "
-            + drift);
+    judge = new Judge(world, server, calm);
+    world.log("lease " + lease / MS + " ms, queue " + queue + ", drift " + drift);
   }
 
   static Simulation run(long seed) {
@@ -68,12 +62,12 @@ public final class Simulation {
     return simulation;
   }
 
-  /** The report of the first run that shows the fault. It takes only types that loaders share. */
-  public static Optional<String> firstRunWith(String fault, int seeds) {
+  /** For {@link PatchedEngine}, so in types that all class loaders share. */
+  public static Optional<Map.Entry<Integer, String>> firstRunWith(String fault, int seeds) {
     for (int seed = 1; seed <= seeds; seed++) {
       Simulation simulation = run(seed);
       if (simulation.faults().containsKey(Fault.valueOf(fault))) {
-        return Optional.of(simulation.report());
+        return Optional.of(Map.entry(seed, simulation.report()));
       }
     }
     return Optional.empty();
@@ -98,9 +92,8 @@ public final class Simulation {
       world.afterEachStep(judge::probeAll);
     }
     List<Task<?>> tasks = new ArrayList<>();
-    for (int i = 0, nodes = oneOf(2, 3, 4); i < nodes; i++) {
-      Member member = new Member(String.valueOf((char) ('A' + i)));
-      members.add(member);
+    for (int i = 0, nodes = oneOf(1, 2, 2, 3); i < nodes; i++) {
+      Member member = new Member(String.valueOf((char) ('A' + i)), calm ? 0 : oneOf(0.25, 0.5));
       for (int j = 0, threads = oneOf(1, 2); j < threads; j++) {
         tasks.add(member.node.start("worker-" + j, member::work));
       }
@@ -108,6 +101,8 @@ public final class Simulation {
         tasks.add(member.node.start("closer", member::closeEarly));
       }
     }
+    Member rival = new Member("R", 0);
+    tasks.add(rival.node.start("rival", rival::snatch));
     if (world.chance(0.2)) {
       for (int i = 0; i < 3; i++) {
         world.at(world.random(10 * lease), () -> judge.displace("x"));
@@ -118,7 +113,7 @@ public final class Simulation {
   }
 
   private void checkAftermath() {
-    if (isCalm()) {
+    if (calm) {
       world.sleep(Duration.ofMillis(5));
       for (String name : names) {
         judge.check(server.waiting(name) == 0, Fault.LEFT_OVER, "a place is left for " + name);
@@ -135,8 +130,8 @@ public final class Simulation {
     members.forEach(Member::checkAftermath);
   }
 
-  private boolean isCalm() {
-    return faultRate == 0;
+  private boolean isRunning() {
+    return world.now() < LEASES_PER_RUN * lease;
   }
 
   @SafeVarargs
@@ -173,11 +168,12 @@ public final class Simulation {
     int acquiredEvents;
     int endedEvents;
 
-    Member(String name) {
+    Member(String name, double troubles) {
+      members.add(this);
       node = new Node(world, name);
       client = new Client(node, server);
-      client.network = new FaultyNetwork(node, lease, faultRate, Simulation.this::handedOver);
-      client.timeout = ofNanos(oneOf(lease / 6, lease / 2, 3 * lease));
+      client.network = new FaultyNetwork(node, lease, troubles, Simulation.this::handedOver);
+      client.timeout = ofNanos(oneOf(lease / 6, lease / 2, 3 * lease, 3 * lease));
       client.interruptible = world.chance(0.5);
       if (queue && world.chance(0.9)) {
         client.withQueue();
@@ -217,7 +213,7 @@ public final class Simulation {
     }
 
     Void work() {
-      for (int round = 0; round < ROUNDS && !closed; round++) {
+      while (isRunning() && !closed) {
         world.sleep(ofNanos(world.chance(0.5) ? 0 : world.random(lease)));
         judge.check(!Thread.interrupted(), Fault.INTERRUPT_AFTER_RELEASE, "on " + node.name);
         useLock();
@@ -226,21 +222,38 @@ public final class Simulation {
       return null;
     }
 
+    /** Takes the lock whenever it can, so that no gap in another's protection goes unused. */
+    Void snatch() {
+      while (isRunning()) {
+        world.sleep(ofNanos(world.random(lease / 2)));
+        Lease held = acquire(locks.lock("x"), oneOf(0L, 0L, lease));
+        if (held != null) {
+          holding(held, 0, NEVER).release();
+        }
+        Thread.interrupted();
+      }
+      return null;
+    }
+
+    private Judge.Holding holding(Lease held, long atLeast, long atMost) {
+      taken++;
+      return judge.granted(client, lastAcquire(), held, atLeast, atMost);
+    }
+
     private void useLock() {
-      long atLeast = world.chance(0.25) ? oneOf(lease / 2, 2 * lease, 4 * lease) : 0;
+      long atLeast = world.chance(minimumShare) ? oneOf(lease / 2, 2 * lease, 4 * lease) : 0;
       long atMost = world.chance(0.2) ? Math.max(atLeast, oneOf(lease, 2 * lease)) : NEVER;
       DistributedLock lock = locks.lock(names.get((int) world.random(names.size())));
       lock = lock.holdAtLeast(ofNanos(atLeast));
       lock = atMost == NEVER ? lock : lock.holdAtMost(ofNanos(atMost));
       lock = world.chance(0.2) ? lock.interruptOnLoss() : lock;
-      Lease held = acquire(lock, oneOf(0L, lease / 2, 2 * lease, 5 * lease));
+      Lease held = acquire(lock, oneOf(0L, lease / 2, 3 * lease, 8 * lease));
       if (held == null) {
         return;
       }
-      taken++;
-      Judge.Holding holding = judge.granted(client, lastAcquire(), held, atLeast, atMost);
+      Judge.Holding holding = holding(held, atLeast, atMost);
       // Work of a third of a lease puts the release next to the first renewal.
-      long work = oneOf(0L, lease / 3, world.random(lease), world.random(3 * lease));
+      long work = oneOf(0L, lease / 3, world.random(lease), world.random(3 * lease), 3 * lease);
       for (int step = 0; step < 2; step++) {
         world.sleep(ofNanos(work / 2));
         holding.probe();
@@ -263,7 +276,7 @@ public final class Simulation {
       } catch (InterruptedException e) {
         gaveUp("interrupts");
       } catch (LockStoreException e) {
-        judge.check(!isCalm(), Fault.NO_PROGRESS, "a healthy store failed: " + e);
+        judge.check(!calm, Fault.NO_PROGRESS, "a healthy store failed: " + e);
       } catch (IllegalStateException e) {
         judge.check(closed, Fault.CRASH, e.toString());
       } finally {

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** For a longer sweep: {@code -Dsimulation.seeds=100000}, and {@code -Dsimulation.first}. */
 class SimulationTest {
   private static final int FIRST = Integer.getInteger("simulation.first", 1);
-  private static final int SEEDS = Integer.getInteger("simulation.seeds", 1000);
+  private static final int SEEDS = Integer.getInteger("simulation.seeds", 600);
   private static final int ENOUGH_TO_SEE_EVERYTHING = 200;
 
   @RegisterExtension final Log log = Log.discarded();

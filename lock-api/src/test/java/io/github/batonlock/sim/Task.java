@@ -11,7 +11,6 @@ public final class Task<T> {
   private final World world;
   private final Thread thread;
   private final CompletableFuture<T> outcome = new CompletableFuture<>();
-  private long endedAt;
 
   Task(World world, String name, World.Timeline timeline, Callable<T> body) {
     this.world = world;
@@ -46,19 +45,10 @@ public final class Task<T> {
     return outcome.handle((result, thrown) -> thrown).join();
   }
 
-  /** Waits for the end, and returns the world's time then. */
-  public Duration endedAt() {
-    var unused = failure();
-    return Duration.ofNanos(endedAt);
-  }
-
   private void run(Callable<T> body) {
     try {
-      T result = body.call();
-      endedAt = world.now();
-      outcome.complete(result);
+      outcome.complete(body.call());
     } catch (Exception | AssertionError e) {
-      endedAt = world.now();
       outcome.completeExceptionally(e);
     }
   }

@@ -1,0 +1,97 @@
+package io.github.batonlock;
+
+import static io.github.batonlock.LeaseLostException.Reason.GONE;
+import static io.github.batonlock.sim.Request.Kind.ACQUIRE;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.batonlock.sim.Client;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class InspectionTest extends SimulatedTest {
+  private final Client operator = client("O").withInspection();
+  private final DistributedLock inspected = open(operator).lock("job");
+
+  @Test
+  void aFreeLockHasNoHolder() {
+    assertThat(inspected.holder()).isEmpty();
+  }
+
+  @Test
+  void theHolderTellsWhoAskedWhenAndForHowMuchLonger() {
+    Locks billing = Locks.builder().store(client("B")).label(" billing/eu ").build();
+    Instant before = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    node.start("pool 1", () -> take(billing.lock("job"))).join();
+    world.sleep(ofSeconds(4));
+
+    Holder holder = inspected.holder().orElseThrow();
+    assertThat(holder.owner())
+        .startsWith("billing_eu/")
+        .contains("/" + ProcessHandle.current().pid() + "/pool_1/");
+    assertThat(holder.askedAt().orElseThrow()).isBetween(before, Instant.now());
+    assertThat(holder.remaining().orElseThrow()).isBetween(ofMillis(25_990), ofSeconds(26));
+  }
+
+  @Test
+  void ownerIdsAreDistinctShortAndAsciiWhateverTheLabelAndThread() {
+    Client labelled = client("L");
+    DistributedLock wordy =
+        Locks.builder().store(labelled).label("é".repeat(64)).build().lock("job");
+    node.start("线程\n".repeat(200), () -> List.of(take(wordy), wordy.tryAcquire())).join();
+
+    assertThat(labelled.requests(ACQUIRE))
+        .extracting(r -> r.owner)
+        .doesNotHaveDuplicates()
+        .allMatch(owner -> owner.matches("\\p{Graph}{1,255}"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "1", "a/b/c/d/not-a-time/f"})
+  void aForeignHolderHasNoTime(String owner) {
+    Holder holder = Holder.of(owner, null);
+
+    assertThat(holder.askedAt()).isEmpty();
+    assertThat(holder.remaining()).isEmpty();
+    assertThat(holder).hasToString(owner + " (no expiry)");
+  }
+
+  @Test
+  void aStoreThatCannotTellThrows() {
+    assertThatThrownBy(lock::holder)
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContaining("Inspection");
+  }
+
+  @Test
+  void aFailureIsNeverTakenForAFreeLock() {
+    Error linkage = new NoSuchMethodError("an older client");
+    operator.network =
+        request -> {
+          throw linkage;
+        };
+
+    assertThatThrownBy(inspected::holder).isInstanceOf(LockStoreException.class).hasCause(linkage);
+    assertThatThrownBy(() -> inspected.forceRelease(Holder.of("someone", null)))
+        .isInstanceOf(LockStoreException.class);
+  }
+
+  @Test
+  void aForcedReleaseFreesOnlyThatHolderWhoLearnsAtItsNextRenewal() {
+    Lease displaced = take(lock);
+    Holder holder = inspected.holder().orElseThrow();
+
+    assertThat(inspected.forceRelease(holder)).isTrue();
+    Lease next = take(rival);
+    assertThat(inspected.forceRelease(holder)).isFalse();
+    world.sleep(ofSeconds(11));
+    assertLost(GONE, displaced::ensureValid);
+    assertThat(next.isValid()).isTrue();
+  }
+}

@@ -1,0 +1,286 @@
+package io.github.batonlock;
+
+import static io.github.batonlock.Eventually.eventually;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.LockStore;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The engine on its own threads and the real clock: what the simulation cannot show. */
+@Timeout(120)
+class RealThreadsTest {
+  @RegisterExtension final Log log = Log.discarded();
+
+  private final Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
+  private final CompletableFuture<Void> testOver = new CompletableFuture<>();
+  private final TrivialStore store = new TrivialStore();
+
+  @AfterEach
+  void noThreadIsLeftAfterClose() {
+    testOver.complete(null);
+    eventually(() -> assertThat(batonThreads()).isEmpty());
+  }
+
+  @Test
+  void aThousandOpensAndClosesLeaveNoThread() {
+    for (int i = 0; i < 1000; i++) {
+      try (Locks locks = open(store)) {
+        assertThat(locks.lock("job").runIfFree(Lease::ensureValid)).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void aStuckRenewalDoesNotDelayTheLossWhichIsToldOnAListenerThread() throws Exception {
+    TrivialStore stuck =
+        new TrivialStore() {
+          @Override
+          public boolean renew(String name, String owner, Duration lease) {
+            testOver.join();
+            return true;
+          }
+        };
+    Queue<String> toldOn = new ConcurrentLinkedQueue<>();
+    LockListener listener =
+        new LockListener() {
+          @Override
+          public void onLost(String name, Duration held, LeaseLostException loss) {
+            toldOn.add(Thread.currentThread().getName());
+          }
+        };
+    try (Locks locks = Locks.builder().store(stuck).listener(listener).build()) {
+      take(locks, 10, ofMillis(300)); // More than there are renewal threads.
+
+      eventually(() -> assertThat(toldOn).hasSize(10).containsOnly("baton-listener"));
+    }
+  }
+
+  @Test
+  void listenersThatBlockOrThrowDelayNoOther() throws Exception {
+    AtomicInteger blocked = new AtomicInteger();
+    try (Locks locks = open(store)) {
+      for (Lease lease : take(locks, 40, ofMinutes(5))) {
+        lease.onLost(
+            loss -> {
+              throw new AssertionError("a bug");
+            });
+        lease.onLost(
+            loss -> {
+              blocked.incrementAndGet();
+              testOver.join();
+            });
+        store.revoke(lease.name());
+      }
+
+      eventually(() -> assertThat(blocked).hasValue(40));
+    }
+  }
+
+  @Test
+  void listenersQueuedBehindBlockedOnesStillRunAfterClose() {
+    ThreadScheduler scheduler = new ThreadScheduler(SECONDS.toNanos(10));
+    AtomicInteger started = new AtomicInteger();
+    for (int i = 0; i < 20; i++) {
+      scheduler.tell(
+          () -> {
+            started.incrementAndGet();
+            testOver.join();
+          });
+    }
+    scheduler.close();
+    scheduler.tell(started::incrementAndGet);
+
+    eventually(() -> assertThat(started).hasValue(21));
+  }
+
+  @Test
+  void stuckReleasesAndListenersDelayNoRenewal() {
+    ThreadScheduler scheduler = new ThreadScheduler(SECONDS.toNanos(10));
+    AtomicInteger renewed = new AtomicInteger();
+    for (int i = 0; i < 20; i++) {
+      scheduler.release(testOver::join);
+      scheduler.tell(testOver::join);
+    }
+    scheduler.renew(renewed::incrementAndGet);
+
+    eventually(() -> assertThat(renewed).hasValue(1));
+    scheduler.close();
+  }
+
+  @Test
+  void manyLeasesAreRenewedByAFewDaemonThreads() throws Exception {
+    Set<String> renewed = ConcurrentHashMap.newKeySet();
+    TrivialStore counting =
+        new TrivialStore() {
+          @Override
+          public boolean renew(String name, String owner, Duration lease) {
+            renewed.add(name);
+            return true;
+          }
+        };
+    try (Locks locks = open(counting)) {
+      List<Lease> leases = take(locks, 5000, ofSeconds(6));
+      eventually(() -> assertThat(renewed).hasSize(5000));
+
+      assertThat(batonThreads()).hasSizeBetween(2, 5).allMatch(Thread::isDaemon);
+      leases.forEach(Lease::close);
+    }
+  }
+
+  @Test
+  void quickLeasesStartNoThreadBesidesTheTimer() throws Exception {
+    try (Locks locks = open(store)) {
+      take(locks, 1000, ofMinutes(5)).forEach(Lease::close);
+      assertThat(batonThreads()).extracting(Thread::getName).containsExactly("baton-timer");
+    }
+  }
+
+  @Test
+  void contendingThreadsNeverOverlapAndSeeRisingTokens() throws Exception {
+    List<Long> tokens = new ArrayList<>();
+    AtomicInteger inside = new AtomicInteger();
+    ExecutorService threads = Executors.newFixedThreadPool(8);
+    try (Locks locks = open(store)) {
+      Callable<Void> section =
+          () -> {
+            try (Lease lease = locks.lock("job").acquire()) {
+              assertThat(inside.incrementAndGet()).isOne();
+              tokens.add(lease.fencingToken());
+              LockSupport.parkNanos(1); // Gives the others a chance to overlap.
+              inside.decrementAndGet();
+            }
+            return null;
+          };
+      for (Future<Void> done : threads.invokeAll(Collections.nCopies(500, section))) {
+        done.get();
+      }
+    } finally {
+      threads.shutdown();
+    }
+    assertThat(tokens).hasSize(500).isSorted().doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aLeaseReleasedJustAsItIsLostEndsInExactlyOneWay() throws Exception {
+    AtomicInteger told = new AtomicInteger();
+    int lost = 0;
+    try (Locks locks = open(store)) {
+      List<Lease> leases = take(locks, 5000, ofMinutes(5));
+      leases.forEach(lease -> lease.onLost(loss -> told.incrementAndGet()));
+      Thread loser = new Thread(() -> leases.forEach(lease -> store.revoke(lease.name())));
+      loser.start();
+      for (Lease lease : leases) {
+        lost += lease.release() ? 0 : 1;
+      }
+      loser.join();
+    }
+
+    noThreadIsLeftAfterClose();
+    assertThat(told).hasValue(lost);
+  }
+
+  @Test
+  void aMillionNamesLeaveNothingInTheEngine() throws Exception {
+    List<WeakReference<String>> samples = new ArrayList<>();
+    try (Locks locks = open(store)) {
+      for (int i = 0; i < 1_000_000; i++) {
+        useOnce(locks, "name-" + i, i % 10_000 == 0 ? samples : null);
+      }
+
+      eventually(
+          () -> {
+            System.gc();
+            assertThat(samples).hasSize(100).allMatch(name -> name.get() == null);
+          });
+    }
+  }
+
+  @Test
+  void aLongOutageKeepsABoundedNumberOfReleasesPending() {
+    AtomicInteger released = new AtomicInteger();
+    TrivialStore down =
+        new TrivialStore() {
+          final LockStoreException refused = new StoreUnavailableException("refused", null);
+
+          @Override
+          public Attempt tryAcquire(String name, String owner, Duration lease) {
+            throw refused;
+          }
+
+          @Override
+          public boolean release(String name, String owner) {
+            testOver.join();
+            released.incrementAndGet();
+            return false;
+          }
+        };
+    try (Locks locks = open(down)) {
+      for (int i = 0; i < 12_000; i++) {
+        assertThrows(StoreUnavailableException.class, locks.lock("job")::tryAcquire);
+      }
+      testOver.complete(null);
+      eventually(() -> assertThat(released).hasValueGreaterThanOrEqualTo(10_000));
+    }
+
+    noThreadIsLeftAfterClose();
+    assertThat(released).hasValue(10_000);
+  }
+
+  /** A sampled name also goes through a refusal, a wait, the JDK view and a loss. */
+  private void useOnce(Locks locks, String name, List<WeakReference<String>> samples)
+      throws InterruptedException {
+    DistributedLock lock = locks.lock(name);
+    lock.acquire().close();
+    if (samples != null) {
+      samples.add(new WeakReference<>(name));
+      lock.asJdkLock().lock();
+      assertThat(lock.tryAcquire(ofMillis(1))).isEmpty();
+      store.revoke(name);
+      assertThrows(LeaseLostException.class, lock.asJdkLock()::unlock);
+    }
+  }
+
+  private static Locks open(LockStore store) {
+    return Locks.builder().store(store).build();
+  }
+
+  private static List<Lease> take(Locks locks, int count, Duration lease)
+      throws InterruptedException {
+    List<Lease> leases = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      leases.add(locks.lock("n" + i).withLease(lease).acquire());
+    }
+    return leases;
+  }
+
+  private List<Thread> batonThreads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("baton-") && !threadsBefore.contains(thread))
+        .toList();
+  }
+}
