@@ -2,6 +2,8 @@
 module io.github.batonlock.redis.lettuce {
   requires transitive io.github.batonlock.redis;
   requires transitive lettuce.core;
+  requires io.netty.common;
+  requires io.netty.resolver;
   requires static org.jspecify;
 
   exports io.github.batonlock.redis.lettuce;

@@ -17,6 +17,14 @@ import io.lettuce.core.SocketOptions;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.protocol.ProtocolVersion;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.SocketAddressResolver;
+import io.netty.resolver.NoopAddressResolverGroup;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +44,12 @@ final class OwnClient {
             .socketOptions(SocketOptions.builder().connectTimeout(timeout).build())
             .sslOptions(ssl(settings.tls()))
             .build();
-    RedisClient client = RedisClient.create();
+    ClientResources resources =
+        ClientResources.builder()
+            .socketAddressResolver(new JvmResolver())
+            .addressResolverGroup(NoopAddressResolverGroup.INSTANCE)
+            .build();
+    RedisClient client = RedisClient.create(resources);
     client.setOptions(options);
     Transport sentinels =
         LettuceTransport.direct(
@@ -44,7 +57,9 @@ final class OwnClient {
     Runnable shutDown =
         () -> {
           sentinels.close();
-          Deadline.after(Duration.ofSeconds(3)).outlasts(client.shutdownAsync(0, 2, SECONDS));
+          Deadline deadline = Deadline.after(Duration.ofSeconds(3));
+          deadline.outlasts(client.shutdownAsync(0, 2, SECONDS));
+          deadline.outlasts(resources.shutdown(0, 2, SECONDS));
         };
     Function<Endpoint, RedisURI> servers =
         uris(settings, settings.credentials(), settings.database());
@@ -78,5 +93,20 @@ final class OwnClient {
       ssl.keyManager(tls.keys());
     }
     return ssl.build();
+  }
+
+  /**
+   * Finds hosts as Jedis and the rest of the JVM do, on the thread that dials. Netty's own resolver
+   * goes straight to DNS, past the JVM's settings and the system's name services.
+   */
+  private static final class JvmResolver extends SocketAddressResolver {
+    @Override
+    public SocketAddress resolve(RedisURI uri) {
+      try {
+        return new InetSocketAddress(InetAddress.getByName(uri.getHost()), uri.getPort());
+      } catch (UnknownHostException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 }
