@@ -12,15 +12,17 @@ final class Layout {
     return waiters(redis, 0, name);
   }
 
-  /** How many waiters Redis has in a name's queue. */
+  /** How many waiters a release could hand the lock to: queued, and with a live subscription. */
   static long waiters(RedisServer redis, int database, String name) {
     try (Admin admin = redis.admin()) {
       admin.call("SELECT", database);
-      return ((List<?>) admin.call("KEYS", "*}queue1:*"))
+      List<?> heard = (List<?>) admin.call("PUBSUB", "CHANNELS");
+      return ((List<?>) admin.call("KEYS", "*}places1:*"))
           .stream()
-              .filter(key -> key.toString().endsWith("}queue1:" + name))
-              .mapToLong(key -> (Long) admin.call("ZCARD", key))
-              .sum();
+              .filter(key -> key.toString().endsWith("}places1:" + name))
+              .flatMap(key -> ((List<?>) admin.call("HVALS", key)).stream())
+              .filter(place -> heard.contains(place.toString().split(" ", 4)[3]))
+              .count();
     }
   }
 }

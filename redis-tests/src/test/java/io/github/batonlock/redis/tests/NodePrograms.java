@@ -41,6 +41,7 @@ final class NodePrograms {
 
   private static void waitOnThreads(int threads) {
     DistributedLock lock = Locks.open().lock("job");
+    answer("open");
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     for (int i = 0; i < threads; i++) {
       var unused = pool.submit(() -> lock.acquire());

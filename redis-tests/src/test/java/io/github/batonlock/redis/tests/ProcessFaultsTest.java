@@ -102,6 +102,7 @@ class ProcessFaultsTest extends RedisFixture {
 
   private Node threeWaitersElsewhere(Client client) throws Exception {
     Node node = closing(Node.start(client, redis.url(), "wait", "3"));
+    assertThat(node.answer()).isEqualTo("open");
     await().until(() -> Layout.waiters(redis, "job") == 3);
     return node;
   }

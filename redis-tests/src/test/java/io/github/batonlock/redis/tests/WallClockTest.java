@@ -35,12 +35,12 @@ class WallClockTest extends RedisFixture {
                 .getConstructor(String.class, String.class)
                 .newInstance(client.provider(), redis.url());
 
-    result(
-        inBackground(
+    inBackground(
             () -> {
               Thread.currentThread().setContextClassLoader(loader);
               return scenario.call();
-            }));
+            })
+        .get();
 
     assertThat(ownerOf(redis, "job")).isNull();
   }
