@@ -223,6 +223,9 @@
     <!-- Error Prone on all code, NullAway and Javadoc checks on the source; warnings are errors. -->
     <profile>
       <id>lint</id>
+      <modules>
+        <module>install-check</module>
+      </modules>
       <build>
         <plugins>
           <plugin>
@@ -254,7 +257,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.github.batonlock</arg>
+                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.github.batonlock,com.example</arg>
                     <arg>-Xdoclint:all,-missing</arg>
                   </compilerArgs>
                 </configuration>

@@ -59,3 +59,34 @@ require_redis() {
   echo "There is no redis-server on the PATH, and none could be installed. $REDIS_ADVICE" >&2
   exit 1
 }
+
+# start_redis FOLDER: starts a throw-away server and sets redis_url. A server whose port is taken
+# exits, so nothing connects to a port that is not ours.
+start_redis() {
+  find_redis || { echo "No redis-server could be installed. $REDIS_ADVICE" >&2 && return 1; }
+  local work=$1 port
+  for _ in 1 2 3 4 5; do
+    port=$((20000 + RANDOM % 12000))
+    "$REDIS_SERVER" --bind 127.0.0.1 --port "$port" --save '' --dir "$work" >"$work/redis.log" 2>&1 &
+    redis_pid=$!
+    for _ in {1..200}; do
+      if grep -qs 'Ready to accept' "$work/redis.log"; then
+        redis_url="redis://127.0.0.1:$port"
+        return
+      fi
+      kill -0 "$redis_pid" 2>/dev/null || break
+      sleep 0.05
+    done
+    stop_redis
+  done
+  echo "$REDIS_SERVER did not start:" >&2
+  cat "$work/redis.log" >&2
+  return 1
+}
+
+stop_redis() {
+  [ -n "${redis_pid:-}" ] || return 0
+  kill "$redis_pid" 2>/dev/null || true
+  wait "$redis_pid" 2>/dev/null || true
+  redis_pid=
+}
