@@ -130,8 +130,8 @@
           <configuration>
             <parameters>true</parameters>
             <compilerArgs>
-              <!-- Internal packages are exported to modules built later; both clients are automatic modules. -->
-              <arg>-Xlint:-module,-requires-transitive-automatic</arg>
+              <!-- Both Redis clients are automatic modules. -->
+              <arg>-Xlint:-requires-transitive-automatic</arg>
             </compilerArgs>
           </configuration>
           <executions>
@@ -194,6 +194,7 @@
         <version>3.12.0</version>
         <configuration>
           <doclint>all,-missing</doclint>
+          <excludePackageNames>*.internal</excludePackageNames>
           <notimestamp>true</notimestamp>
           <quiet>true</quiet>
           <detectOfflineLinks>false</detectOfflineLinks>

@@ -4,12 +4,10 @@ module io.github.batonlock {
 
   exports io.github.batonlock;
   exports io.github.batonlock.spi;
-  exports io.github.batonlock.internal to
-      io.github.batonlock.inmemory,
-      io.github.batonlock.redis,
-      io.github.batonlock.redis.jedis,
-      io.github.batonlock.spring,
-      io.github.batonlock.tck;
+
+  // Not API. A qualified export would shut out the fake and the kit, which test runners put on the
+  // classpath even when this module is on the module path.
+  exports io.github.batonlock.internal;
 
   uses io.github.batonlock.spi.LockProvider;
 }

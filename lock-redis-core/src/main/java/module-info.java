@@ -4,8 +4,7 @@ module io.github.batonlock.redis {
   requires static org.jspecify;
 
   exports io.github.batonlock.redis;
-  exports io.github.batonlock.redis.internal to
-      io.github.batonlock.redis.jedis,
-      io.github.batonlock.redis.lettuce,
-      io.github.batonlock.spring;
+
+  // Not API. Unqualified, because a transport or the starter may be on the classpath.
+  exports io.github.batonlock.redis.internal;
 }
