@@ -31,5 +31,22 @@
       <version>${jqwik.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>test-servers</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>${jedis.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -2,6 +2,7 @@
 module io.github.batonlock.tck {
   requires transitive io.github.batonlock;
   requires transitive net.jqwik.api;
+  requires java.logging;
   requires org.opentest4j;
   requires static org.jspecify;
 

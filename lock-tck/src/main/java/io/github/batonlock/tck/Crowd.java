@@ -18,6 +18,9 @@ final class Crowd {
 
   private static final long FOR = 700;
 
+  /** A store that takes this many in that time is in memory, and can be taken to the limit. */
+  private static final int FAST = 25_000;
+
   private final Trial trial;
   private final Queue<Call> grants = new ConcurrentLinkedQueue<>();
   private final AtomicInteger count = new AtomicInteger();
@@ -30,7 +33,7 @@ final class Crowd {
     inParallel(
         client -> {
           int number = count.incrementAndGet();
-          if (number > MOST || Time.now() > (number > wanted ? end : lastEnd)) {
+          if (number > MOST || Time.now() > (number > wanted && number < FAST ? end : lastEnd)) {
             return false;
           }
           // Scrambled, because neighbouring numbers seldom collide in a simple hash.

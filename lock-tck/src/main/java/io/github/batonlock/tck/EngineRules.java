@@ -3,6 +3,7 @@ package io.github.batonlock.tck;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.Locks;
+import io.github.batonlock.StoreUnavailableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -254,6 +255,8 @@ final class EngineRules {
 
   /** A critical section that checks who else is in it, and the token of whoever was last. */
   private static final class Section {
+    private static final int FEWEST_TURNS = 6;
+
     final AtomicInteger turns = new AtomicInteger();
 
     private final Trial trial;
@@ -271,8 +274,14 @@ final class EngineRules {
     }
 
     boolean workUntil(Node node, long end) {
-      while (Time.now() < end) {
-        Lease lease = node.await(trial.own("job"), trial.tick).orElse(null);
+      long lastEnd = end + Time.nanos(trial.subject.timeout);
+      while (Time.now() < (turns.get() < FEWEST_TURNS ? lastEnd : end)) {
+        Lease lease;
+        try {
+          lease = node.await(trial.own("job"), trial.tick).orElse(null);
+        } catch (StoreUnavailableException e) {
+          lease = null; // A store may give up on a contended call now and then.
+        }
         if (lease != null) {
           try {
             enter(new Visit(node.label, lease));

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The N rules. */
 final class NetworkRules {
@@ -172,6 +173,51 @@ final class NetworkRules {
     run.playFewAtOnce(scenarios);
   }
 
+  /** For S7: a token that is drawn before or after the grant can be overtaken by the next one. */
+  static void tokenIsPartOfTheGrant(Run run) {
+    if (Link.isPossible(run)) {
+      run.playFewAtOnce(
+          atEveryMessage(run, ACQUIRE, NetworkRules::tokensInOrder, Proxy.Fault.STALL));
+    }
+  }
+
+  private static void tokensInOrder(Link link, Referee referee, Ambush ambush) {
+    Trial trial = link.trial();
+    String name = ambush.request.name();
+    String bob = trial.own("bob");
+    List<Call> history =
+        new ArrayList<>(
+            meanwhile(
+                link,
+                ambush,
+                Request.release(name, alice(name)),
+                Request.acquire(name, bob, Trial.LONG),
+                Request.release(name, bob)));
+    history.add(finish(link, ambush));
+    if (history.stream().noneMatch(Call::threw)
+        && !Linearizability.holds(history, trial.subject.slack)) {
+      throw trial.broken(
+          "tokens that rise in the order of the grants",
+          "no order of these calls explains their answers and tokens");
+    }
+  }
+
+  /** Sends the requests directly while the proxy stalls, and then lets it go on. */
+  private static List<Call> meanwhile(Link link, Ambush ambush, Request... requests) {
+    Trial trial = link.trial();
+    CompletableFuture<List<Call>> calls =
+        trial.run.start(
+            () ->
+                Stream.of(requests)
+                    .map(request -> trial.attempt(trial.client(0), request))
+                    .toList());
+    // A store may keep others waiting while the stalled transaction is open. That is one step too.
+    trial.await(4 * trial.tick, calls::isDone);
+    trial.note("network", "goes on");
+    ambush.trap.resume();
+    return Run.result(calls);
+  }
+
   private static void nothingStays(Link link, Referee referee, Ambush ambush) {
     Trial trial = link.trial();
     link.set(Proxy.Mode.DOWN);
@@ -201,17 +247,8 @@ final class NetworkRules {
       String name = ambush.request.name();
       Client direct = trial.client(0);
       Request next = Request.acquire(name, trial.own("bob"), lease.in(trial));
-      CompletableFuture<Call> takeOver =
-          trial.run.start(
-              () -> {
-                trial.attempt(direct, Request.release(name, ambush.request.owner()));
-                return trial.attempt(direct, next);
-              });
-      // A store may keep Bob out for as long as Alice's transaction is open. That is one step too.
-      trial.await(4 * trial.tick, takeOver::isDone);
-      trial.note("network", "goes on");
-      ambush.trap.resume();
-      Call grant = Run.result(takeOver);
+      Call grant =
+          meanwhile(link, ambush, Request.release(name, ambush.request.owner()), next).get(1);
       finish(link, ambush);
       if (grant.yes()) {
         Referee referee = new Referee(trial);
@@ -327,8 +364,10 @@ final class NetworkRules {
     String name = ambush.request.name();
     if (!call.threw()) {
       referee.judge(call);
-      // The answer was true to the state, and a second delivery needs no second release.
-      referee.call(trial.client(0), Request.release(name, alice(name)));
+      // The answer was true, and a request that ran twice needs no second release.
+      if (ambush.request.op() != Request.Op.RELEASE) {
+        referee.call(trial.client(0), Request.release(name, alice(name)));
+      }
       referee.call(trial.client(0), Request.acquire(name, trial.own("bob"), Trial.LONG));
     }
     String other = trial.own("other");

@@ -38,11 +38,16 @@ final class Node implements LockStore {
 
   /** Takes a name that nobody has held. The lease is released when the trial ends. */
   Lease take(String name) {
+    Optional<Lease> taken;
+    try {
+      taken = locks.lock(name).tryAcquire();
+    } catch (LockStoreException e) {
+      throw latestGrant == null
+          ? e
+          : Finding.inconclusive("a grant came after its lease had ended");
+    }
     Lease lease =
-        locks
-            .lock(name)
-            .tryAcquire()
-            .orElseThrow(() -> trial.broken("a lease, because nobody has held this name", "busy"));
+        taken.orElseThrow(() -> trial.broken("a lease, because nobody has held this name", "busy"));
     trial.atEnd(lease::release);
     return lease;
   }

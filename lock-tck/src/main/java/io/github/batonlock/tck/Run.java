@@ -42,6 +42,7 @@ final class Run {
       Executors.newCachedThreadPool(body -> Threads.daemon("tck", body));
   private final List<Client> clients = new CopyOnWriteArrayList<>();
   private final Queue<CountDownLatch> stops = new ConcurrentLinkedQueue<>();
+  private volatile boolean started;
   private volatile boolean cancelled;
   private volatile long latency;
   private volatile @Nullable String doubt;
@@ -150,9 +151,9 @@ final class Run {
         try {
           return outcome.get(TURN, TimeUnit.MILLISECONDS);
         } catch (TimeoutException running) {
-          Finding hang = watch.age(TURN, subject.patience());
+          Finding hang = watch.age(TURN, started ? subject.patience() : subject.patienceAtStart());
           if (hang != null) {
-            subject.hung();
+            subject.hangsAtStart(!started);
             return hang;
           }
         } catch (InterruptedException e) {
@@ -178,6 +179,8 @@ final class Run {
   private @Nullable Finding check(Rule rule) {
     try {
       play(this::reopen);
+      started = true;
+      subject.hangsAtStart(false);
       rule.check(this);
       return null;
     } catch (Finding finding) {

@@ -79,6 +79,7 @@ final class SafetyRules {
     scripts.addAll(leavesExpiryAlone(Script::renew));
     scripts.add(new Script().renew("bob", LONG).acquire("alice"));
     Script.check(run, scripts);
+    run.play(new Race(run, random -> againstRelease(Request.renew(Race.NAME, "alice", 1))));
   }
 
   static void noRevival(Run run) {
@@ -200,6 +201,7 @@ final class SafetyRules {
     scenarios.add(SafetyRules::tokensOfAnotherProcess);
     Script.check(run, scenarios);
     run.play(new Race(run, random -> Race.round(List.of(), SafetyRules::takeTurns)));
+    NetworkRules.tokenIsPartOfTheGrant(run);
     run.play(usedName().reopen().acquire("alice"));
   }
 

@@ -27,7 +27,7 @@ final class Subject {
   final long slack;
   final long timeout;
 
-  private volatile boolean hasHung;
+  private volatile boolean hangsAtStart;
 
   Subject(String url, @Nullable String provider, Duration slack, Duration timeout) {
     String clean = Urls.normalize(Objects.requireNonNull(url, "The URL must not be null."));
@@ -46,16 +46,21 @@ final class Subject {
     return Discovery.provider(StoreConfig.of(url), provider, null);
   }
 
-  /**
-   * How long a call may take before it counts as hung: time to connect, to ask, and for a busy
-   * machine. A provider that has hung once has failed already, and is not waited for as long again.
-   */
+  /** How long a call may take before it counts as hung: time to connect, to ask, and to spare. */
   long patience() {
-    return hasHung ? Math.min(timeout, 1500) : 2 * timeout + 2000;
+    return 2 * timeout + 2000;
   }
 
-  void hung() {
-    hasHung = true;
+  /**
+   * The same for the calls that open a rule's check, which may also have classes to load. If those
+   * have hung once they will for every rule, and that is not worth waiting for each time.
+   */
+  long patienceAtStart() {
+    return hangsAtStart ? Math.min(timeout, 2000) : 2 * patience();
+  }
+
+  void hangsAtStart(boolean hangs) {
+    hangsAtStart = hangs;
   }
 
   /** The text without the URL's secrets, which a provider's exception may have repeated. */

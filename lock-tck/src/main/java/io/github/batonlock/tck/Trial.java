@@ -20,7 +20,8 @@ final class Trial {
   /** A lease that outlasts any trial, in milliseconds. */
   static final long LONG = 300_000;
 
-  static final int TAG_LENGTH = 22;
+  static final String TAG_START = "baton-tck-";
+  static final int TAG_LENGTH = TAG_START.length() + 12;
 
   private static final long TIDY_FOR = 5000;
 
@@ -31,7 +32,7 @@ final class Trial {
   final long tick;
 
   // Never from the seed: two runs on one server must not share a name.
-  private final String tag = "baton-tck-" + UUID.randomUUID().toString().substring(24);
+  private final String tag = TAG_START + UUID.randomUUID().toString().substring(24);
   private final Timeline timeline = new Timeline();
   private final CountDownLatch stop;
   private final Set<Request> releasesDue = ConcurrentHashMap.newKeySet();
@@ -198,7 +199,11 @@ final class Trial {
   /** Releases what the trial may still hold, and closes what it opened. */
   void tidy(List<Client> shared) {
     for (Runnable closer; (closer = closers.poll()) != null; ) {
-      closer.run();
+      try {
+        closer.run();
+      } catch (RuntimeException e) {
+        // The trial has been judged, and the other closers must still run.
+      }
     }
     long end = Time.in(TIDY_FOR);
     for (Request release : releasesDue) {

@@ -5,6 +5,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.logging.Handler;
+import java.util.logging.Logger;
 
 /**
  * Checks a provider from a shell, with no test code.
@@ -20,6 +24,7 @@ public final class Verify {
 
   /** Exits with 1 if a rule failed, with 2 if the arguments are wrong, and otherwise with 0. */
   public static void main(String[] args) throws InterruptedException {
+    hideExpectedWarnings();
     // Exits in any case, as a provider may have left threads running.
     System.exit(run(List.of(args), System.out, System.err));
   }
@@ -37,6 +42,18 @@ public final class Verify {
       err.println(Arguments.USAGE);
       return 2;
     }
+    try {
+      arguments.subject().discover();
+    } catch (RuntimeException e) {
+      String cause = arguments.subject().censor(String.valueOf(e.getMessage()));
+      out.println(
+          line(
+              Rule.L1,
+              new Verdict(
+                  Verdict.Status.FAIL, cause.replace("Builder.provider()", "--provider=NAME"))));
+      out.println("No rule can be checked without the provider.");
+      return 1;
+    }
     long start = Time.now();
     List<Verdict.Status> results = new ArrayList<>();
     try (Exam exam = new Exam(arguments.subject())) {
@@ -44,12 +61,7 @@ public final class Verify {
       for (Rule rule : arguments.rules()) {
         Verdict verdict = exam.verdict(rule, arguments.seed());
         results.add(verdict.status());
-        out.println(
-            switch (verdict.status()) {
-              case PASS -> rule + " PASS " + rule.words;
-              case NOT_APPLICABLE -> rule + " N/A " + verdict.detail();
-              case FAIL -> rule + " FAIL " + rule.words + "\n" + verdict.detail().indent(4);
-            });
+        out.println(line(rule, verdict));
         out.flush();
       }
     }
@@ -62,5 +74,28 @@ public final class Verify {
         Collections.frequency(results, Verdict.Status.NOT_APPLICABLE),
         (Time.now() - start) / 1e9);
     return failed == 0 ? 0 : 1;
+  }
+
+  /**
+   * The kit loses leases and cuts connections on purpose, and opens hundreds of stores. What is
+   * logged about its own locks is dropped, and any other warning, such as of eviction, shown once.
+   */
+  private static void hideExpectedWarnings() {
+    Set<String> shown = ConcurrentHashMap.newKeySet();
+    for (Handler handler : Logger.getLogger("").getHandlers()) {
+      handler.setFilter(
+          entry -> {
+            String message = String.valueOf(entry.getMessage());
+            return !message.contains(Trial.TAG_START) && shown.add(message.replaceAll("\\d+", ""));
+          });
+    }
+  }
+
+  private static String line(Rule rule, Verdict verdict) {
+    return switch (verdict.status()) {
+      case PASS -> rule + " PASS " + rule.words;
+      case NOT_APPLICABLE -> rule + " N/A " + verdict.detail();
+      case FAIL -> rule + " FAIL " + rule.words + "\n" + verdict.detail().indent(4);
+    };
   }
 }

@@ -51,7 +51,8 @@ final class Watch {
                 + Text.ms(call.age)
                 + Arrays.stream(call.thread.getStackTrace())
                     .takeWhile(frame -> !frame.getClassName().equals(Watch.class.getName()))
-                    .limit(14)
+                    .filter(frame -> !frame.getClassName().startsWith("sun."))
+                    .limit(20)
                     .map(frame -> "\n    at " + frame)
                     .collect(Collectors.joining()));
       }
