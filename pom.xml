@@ -194,7 +194,6 @@
         <version>3.12.0</version>
         <configuration>
           <doclint>all,-missing</doclint>
-          <excludePackageNames>*.internal</excludePackageNames>
           <notimestamp>true</notimestamp>
           <quiet>true</quiet>
           <detectOfflineLinks>false</detectOfflineLinks>

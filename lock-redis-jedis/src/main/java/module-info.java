@@ -2,8 +2,11 @@
 module io.github.batonlock.redis.jedis {
   requires transitive io.github.batonlock.redis;
   requires transitive redis.clients.jedis;
-  requires org.apache.commons.pool2;
   requires static org.jspecify;
+
+  // Jedis is an automatic module, so it cannot require these itself.
+  requires org.apache.commons.pool2;
+  requires org.slf4j;
 
   exports io.github.batonlock.redis.jedis;
 

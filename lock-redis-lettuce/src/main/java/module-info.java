@@ -6,6 +6,11 @@ module io.github.batonlock.redis.lettuce {
   requires io.netty.resolver;
   requires static org.jspecify;
 
+  // Lettuce is an automatic module, so it cannot require these itself.
+  requires io.netty.handler;
+  requires io.netty.resolver.dns;
+  requires org.slf4j;
+
   exports io.github.batonlock.redis.lettuce;
 
   provides io.github.batonlock.spi.LockProvider with
