@@ -40,7 +40,7 @@ final class ClusterServers extends Servers {
       case MOVE_SLOT -> moveSlot(fault, master);
       case FAILOVER -> cluster.failover(master);
       case LAGGING_FAILOVER -> {
-        lag(fault, master);
+        lag(fault, master, replica);
         withTwoMasters(
             fault,
             master,
@@ -48,12 +48,13 @@ final class ClusterServers extends Servers {
               replica.call("CLUSTER", "FAILOVER", "TAKEOVER");
               Await.until("the old master has stepped down", () -> !master.isMaster());
             });
-        allowReplicas(master);
+        endLag(replica);
       }
       case CRASH -> {
-        lag(fault, master);
+        lag(fault, master, replica);
         kill(fault, master);
         Await.until("the replica has been elected", replica::isMaster);
+endLag(replica);
       }
       default -> super.inflict(fault);
     }

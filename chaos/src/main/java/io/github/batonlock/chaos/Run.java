@@ -22,7 +22,7 @@ import java.util.concurrent.Future;
 final class Run {
   static final int WORKERS = 4;
 
-  private static final int FAULTS_BETWEEN_CALMS = 2 * Plan.DECK;
+  private static final int FAULTS_BETWEEN_CALMS = Plan.DECK;
 
   /** Longer than the checker allows, so that it sees a lock that stays stuck. */
   private static final Duration BEYOND_A_LEASE = Duration.ofNanos(2 * Checker.NEXT_REQUEST);

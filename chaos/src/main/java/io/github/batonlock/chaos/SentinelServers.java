@@ -1,5 +1,6 @@
 package io.github.batonlock.chaos;
 
+import io.github.batonlock.servers.Admin;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.servers.SentinelSet;
 import java.util.List;
@@ -46,13 +47,15 @@ final class SentinelServers extends Servers {
       }
       case FAILOVER -> failOver(fault, master);
       case LAGGING_FAILOVER -> {
-        lag(fault, master);
+        lag(fault, master, replica);
         failOver(fault, master);
+endLag(replica);
       }
       case CRASH -> {
-        lag(fault, master);
+        lag(fault, master, replica);
         kill(fault, master);
         Await.until("the sentinels have promoted the replica", () -> set.master().equals(replica));
+endLag(replica);
         // It comes back as a master, and a client that has missed the news would use it.
         withTwoMasters(
             fault,
@@ -65,6 +68,7 @@ final class SentinelServers extends Servers {
       default -> super.inflict(fault);
     }
     set.awaitHealthy();
+    set.sentinels().forEach(SentinelServers::awaitReplicaSeen);
   }
 
   @Override
@@ -77,9 +81,22 @@ final class SentinelServers extends Servers {
     withTwoMasters(fault, master, () -> demote(master, set.failover()));
   }
 
+  /** A sentinel that last saw the replica as a master would undo its next promotion. */
+  private static void awaitReplicaSeen(RedisServer sentinel) {
+    try {
+      sentinel.call("SENTINEL", "DEBUG", "INFO-PERIOD", 1_000);
+    } catch (Admin.ErrorReply beforeRedis7) {
+      // Then it looks every 10 s.
+    }
+    Await.until(
+        sentinel + " has seen the replica in its role",
+        () ->
+            String.valueOf(sentinel.call("SENTINEL", "REPLICAS", SentinelSet.MASTER_NAME))
+                .contains("role-reported, slave"));
+  }
+
   /** The sentinels would take 8 s or more, and overlaps would be excused for all that time. */
   private static void demote(RedisServer old, RedisServer master) {
     old.call("REPLICAOF", master.host(), master.port());
-    allowReplicas(old);
   }
 }

@@ -51,15 +51,16 @@ abstract class Servers implements AutoCloseable {
     losingData(fault, master, "two-masters", step);
   }
 
-  /** Keeps a master's writes from its replica, until {@link #allowReplicas} or its restart. */
-  static void lag(Fault fault, RedisServer master) throws InterruptedException {
-    master.call("ACL", "SETUSER", Admin.USER, "-psync", "-sync");
+  /** Keeps a replica from logging in to its master, until {@link #endLag}. */
+  static void lag(Fault fault, RedisServer master, RedisServer replica) throws InterruptedException {
+    replica.call("CONFIG", "SET", "masteruser", "nobody");
     master.call("CLIENT", "KILL", "TYPE", "replica");
     fault.last();
   }
 
-  static void allowReplicas(RedisServer server) {
-    server.call("ACL", "SETUSER", Admin.USER, "+@all");
+  static void endLag(RedisServer promoted) {
+    promoted.call("CONFIG", "SET", "masteruser", Admin.USER);
+    promoted.call("CONFIG", "REWRITE"); // A sentinel saves the settings when it promotes.
   }
 
   private void losingData(Fault fault, RedisServer master, String masters, Runnable step) {
