@@ -154,8 +154,8 @@ final class EngineRules {
     cutOff.run();
     Request rival = Request.acquire(name, trial.own("bob"), Trial.LONG);
     long end = Time.in(10 * trial.tick + trial.subject.slack);
-    Call poll;
-    while (!(poll = trial.call(trial.client(1), rival)).yes()) {
+    Call poll = trial.call(trial.client(1), rival);
+    while (!poll.yes()) {
       if (poll.sent() > end) {
         if (lease.isValid()) {
           throw trial.suspect(
@@ -164,6 +164,7 @@ final class EngineRules {
         break; // A lock that fails to lapse is for P3 to judge.
       }
       trial.sleep(10);
+      poll = trial.call(trial.client(1), rival);
     }
     boolean toldFirst = told.get();
     if (lease.isValid()) {
@@ -212,13 +213,10 @@ final class EngineRules {
     // The engine tidies up in the background, so lateness is only a suspicion.
     Request newcomer = Request.acquire(name, trial.own("bob"), Trial.LONG);
     long end = Time.in(3 * trial.tick);
-    for (Call poll;
-        !(poll = trial.call(trial.client(1), newcomer)).yes();
-        trial.sleep(trial.tick / 4)) {
-      if (poll.sent() > end) {
-        throw trial.suspect(
-            "granted, because the holder has released and the waiter has gone", poll.toString());
-      }
+    Call last = trial.pollUntil(end, () -> trial.call(trial.client(1), newcomer));
+    if (!last.yes()) {
+      throw trial.suspect(
+          "granted, because the holder has released and the waiter has gone", last.toString());
     }
   }
 

@@ -229,14 +229,12 @@ final class NetworkRules {
     // The store may have run the request late, but no later than it was first seen to hold.
     long lease = ambush.request.lease();
     long latest = poll.received() + Time.nanos(lease + trial.subject.slack + ROLLBACK);
-    while (!poll.yes()) {
-      if (poll.sent() > latest) {
-        throw trial.broken(
-            "granted, because the only lease asked for was " + Text.ms(lease) + " and is long over",
-            poll);
-      }
-      trial.sleep(trial.tick / 4);
-      poll = trial.call(trial.client(0), rival);
+    Call last =
+        poll.yes() ? poll : trial.pollUntil(latest, () -> trial.call(trial.client(0), rival));
+    if (!last.yes()) {
+      throw trial.broken(
+          "granted, because the only lease asked for was " + Text.ms(lease) + " and is long over",
+          last);
     }
   }
 

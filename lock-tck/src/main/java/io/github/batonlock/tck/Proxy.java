@@ -78,6 +78,7 @@ final class Proxy implements AutoCloseable {
   private volatile CountDownLatch silence = new CountDownLatch(0);
   private volatile Trap trap = new Trap(Fault.CUT, 0);
 
+  @SuppressWarnings("AddressSelection") // The URL needs an address that can be written in it.
   Proxy(Address target, Consumer<String> log) throws IOException {
     this.target = target;
     this.log = log;

@@ -225,11 +225,9 @@ final class QueueRules {
       Waiter live = join(2, "live");
       release();
       long latest = Time.in(LONGEST_HOLD_UP + trial.subject.slack);
-      for (Call call; !(call = live.ask()).yes(); trial.sleep(250)) {
-        if (call.sent() > latest) {
-          throw trial.broken(
-              "granted within " + Text.ms(LONGEST_HOLD_UP) + " of the release", call);
-        }
+      Call last = trial.pollUntil(latest, live::ask);
+      if (!last.yes()) {
+        throw trial.broken("granted within " + Text.ms(LONGEST_HOLD_UP) + " of the release", last);
       }
     }
   }

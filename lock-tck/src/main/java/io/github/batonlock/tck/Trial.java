@@ -184,6 +184,16 @@ final class Trial {
     return condition.getAsBoolean();
   }
 
+  /** Repeats a call until it says yes or was sent after the moment, and returns the last. */
+  Call pollUntil(long moment, Supplier<Call> poll) {
+    Call call = poll.get();
+    while (!call.yes() && call.sent() <= moment) {
+      sleep(tick / 3);
+      call = poll.get();
+    }
+    return call;
+  }
+
   Finding broken(String expected, String happened) {
     return new Finding(Finding.Kind.BROKEN, report(expected, happened));
   }
