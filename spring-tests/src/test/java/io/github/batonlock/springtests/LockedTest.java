@@ -4,6 +4,7 @@ import static io.github.batonlock.springtests.Probe.soon;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
@@ -224,7 +225,7 @@ class LockedTest {
                     () -> {
                       assertThatThrownBy(() -> jobs.skipVoid(() -> probe.lose(CurrentLease.get())))
                           .isInstanceOf(LeaseLostException.class);
-                      return assertThatThrownBy(jobs::skipBoolean)
+                      return assertThatThrownBy(() -> jobs.skipVoid(() -> fail("ran")))
                           .isInstanceOf(LeaseLostException.class);
                     }))
         .isInstanceOf(LeaseLostException.class);
