@@ -17,7 +17,6 @@ import org.springframework.context.ApplicationContext;
 /** Opens the store at {@code baton.url}, or else in the application's Redis. It never guesses. */
 final class StoreChoice {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
-  private static final Pattern REDIS_URL = Pattern.compile("(redis|valkey)s?[:+-].*");
 
   private final BatonProperties properties;
   private final ApplicationContext context;
@@ -48,7 +47,7 @@ final class StoreChoice {
   private LockStore at(StoreConfig config) {
     String url = config.url().orElse("");
     LockProvider provider =
-        provider(config, REDIS_URL.matcher(url).matches() ? client() : properties.provider());
+        provider(config, RedisUrl.hasRedisScheme(url) ? client() : properties.provider());
     if (provider instanceof RedisProvider redis) {
       RedisSettings settings = RedisUrl.parse(url.isEmpty() ? "redis://localhost" : url);
       requireOneValue(url, "prefix", settings.options().prefix(), properties.prefix());

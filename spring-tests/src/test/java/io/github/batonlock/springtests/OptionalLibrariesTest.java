@@ -52,6 +52,12 @@ class OptionalLibrariesTest {
         .contains("through jedis", "Held greeting:world");
   }
 
+  @Test
+  void theProviderThatHasNoClientIsNoRivalInTheApplicationsOwnLocks() throws Exception {
+    assertThat(runWithout(EXTRAS + DATA + JEDIS, "own.url=" + REDIS.url()))
+        .contains("Held greeting:world");
+  }
+
   private String runWithout(String jars, String property) throws Exception {
     String classpath =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
