@@ -97,8 +97,10 @@ class AlarmClockTest {
     start();
     for (int i = 0; i < 50; i++) {
       Scheduler.Alarm alarm = alarm("cancelled");
-      alarm.set(now.incrementAndGet() + ofMinutes(minutesAhead).toNanos());
-      alarm.cancel();
+      synchronized (this) { // The thread, if woken, finds the alarm already cancelled.
+        alarm.set(now.incrementAndGet() + ofMinutes(minutesAhead).toNanos());
+        alarm.cancel();
+      }
       awaitSleep();
     }
 
@@ -123,7 +125,9 @@ class AlarmClockTest {
         HOUR,
         () -> {
           thread = Thread.currentThread();
-          wakings.incrementAndGet();
+          synchronized (this) {
+            wakings.incrementAndGet();
+          }
           clock.ringDue();
         });
     eventually(() -> assertThat(thread).isNotNull());
