@@ -10,22 +10,26 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A store's channel, and the waiters that its messages are for. A grant reads {@code ticket token
+ * The waiters that the messages on a store's channels are for. A grant reads {@code ticket token
  * ms}; its ticket is {@code waiter.stamp}, and is only echoed by the scripts.
  */
 final class Inbox {
   private static final Pattern GRANT =
       Pattern.compile("(\\d{1,18})\\.(-?\\d{1,18}) (\\d{1,18}) (\\d{1,12})");
 
-  final String channel;
+  private final String prefix;
   private final boolean grantsCount;
   private final AtomicLong lastWaiter = new AtomicLong();
   private final Map<Long, WaitQueue.Listener> waiters = new ConcurrentHashMap<>();
 
   /** A grant that has not waited for the replicas does not count, and only wakes its waiter. */
   Inbox(String prefix, boolean grantsCount) {
-    this.channel = prefix + "grants:" + UUID.randomUUID();
+    this.prefix = prefix;
     this.grantsCount = grantsCount;
+  }
+
+  String newChannel() {
+    return prefix + "grants:" + UUID.randomUUID();
   }
 
   long add(WaitQueue.Listener listener) {
@@ -43,7 +47,7 @@ final class Inbox {
   }
 
   /** What the acquire script stores for a waiter. */
-  String place(long waiter, long stamp, long grantMillis) {
+  String place(long waiter, long stamp, long grantMillis, String channel) {
     return waiter + "." + stamp + ' ' + grantMillis + ' ' + channel;
   }
 

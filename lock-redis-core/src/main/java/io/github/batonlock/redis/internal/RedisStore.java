@@ -171,11 +171,12 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
     public Attempt ask(long stamp) {
       Deadline deadline = deadline();
       queued = false;
-      if (!router.masterOf(keys, deadline).subscription.isWorthQueueing(deadline)) {
+      Subscription subscription = router.masterOf(keys, deadline).subscription;
+      if (!subscription.isWorthQueueing(deadline)) {
         return acquire(keys, lease, deadline, owner, millis(lease));
       }
-      String place =
-          inbox.place(waiter, stamp, Math.min(lease.toMillis(), LONGEST_GRANT.toMillis()));
+      long grantMillis = Math.min(lease.toMillis(), LONGEST_GRANT.toMillis());
+      String place = inbox.place(waiter, stamp, grantMillis, subscription.channel());
       Attempt attempt =
           acquire(keys, lease, deadline, owner, millis(lease), place, PLACE_LIFE_MILLIS);
       queued = !attempt.isGranted();

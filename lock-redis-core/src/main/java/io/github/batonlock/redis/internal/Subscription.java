@@ -30,6 +30,12 @@ final class Subscription {
   private final AtomicBoolean started = new AtomicBoolean();
   private volatile State state = State.UNTRIED;
 
+  /**
+   * New for each connection. A restart or a failover can bring back places whose waiters have left,
+   * and each would be handed the lock if its channel still had a subscriber.
+   */
+  private volatile String channel;
+
   // The poller's own.
   private @Nullable Listening listening;
   private @Nullable Deadline refusedUntil;
@@ -40,6 +46,11 @@ final class Subscription {
     this.lines = lines;
     this.inbox = inbox;
     this.timeout = timeout;
+    this.channel = inbox.newChannel();
+  }
+
+  String channel() {
+    return channel;
   }
 
   /**
@@ -75,7 +86,7 @@ final class Subscription {
   private void subscribe() {
     Listening fresh = new Listening();
     try {
-      fresh.connection = transport.subscribe(server, inbox.channel, fresh::hear, fresh::end);
+      fresh.connection = transport.subscribe(server, channel, fresh::hear, fresh::end);
       listening = fresh;
       state = State.UP;
       inbox.wakeAll(); // They may have been passed over, or have missed a grant.
@@ -95,6 +106,7 @@ final class Subscription {
 
   private void drop() {
     state = State.UNTRIED;
+    channel = inbox.newChannel();
     if (listening != null && listening.connection != null) {
       listening.connection.close();
     }
@@ -132,7 +144,7 @@ final class Subscription {
 
     private boolean askForEcho() {
       try {
-        List<String[]> publish = List.<String[]>of(new String[] {"PUBLISH", inbox.channel, "echo"});
+        List<String[]> publish = List.<String[]>of(new String[] {"PUBLISH", channel, "echo"});
         if (lines.exchange(publish, Deadline.after(timeout)).all().get(0) instanceof Long hearers) {
           echoDue = Deadline.after(CHECK_EVERY);
           return hearers > 0;

@@ -71,6 +71,27 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
+  void aWaiterThatLeftIsNotHandedTheLockWhenAnOlderSnapshotBringsItBack(Client client)
+      throws Exception {
+    RedisServer redis = redis();
+    DistributedLock lock = open(client, redis.url()).lock("job");
+    Lease holder = take(lock);
+    Future<Lease> gone = queueFor(lock, redis);
+    String goneOwner = redis.list("HKEYS", redis.list("KEYS", "*places1:job").get(0)).get(0);
+    redis.call("SAVE");
+    gone.cancel(true);
+    await().until(() -> Layout.waiters(redis, "job") == 0);
+    redis.kill();
+    redis.restart();
+    Future<Lease> next = queueFor(lock, redis);
+
+    holder.close();
+
+    assertThat(ownerOf(redis, "job")).isNotEqualTo(goneOwner);
+    assertThat(result(next).isValid()).isTrue();
+  }
+
+  @OnBothClients
   void everyOperationWorksAfterScriptFlush(Client client) throws Exception {
     RedisServer redis = redis();
     DistributedLock lock = open(client, redis.url()).lock("job").withLease(SHORT_LEASE);
@@ -130,10 +151,10 @@ class ServerFaultsTest extends RedisFixture {
 
   @OnBothClients
   void aLoadingServerFailsATryAndAWaitRidesItOut(Client client) throws Exception {
-    RedisServer redis = redis("key-load-delay 10000", "loading-process-events-interval-bytes 1024");
-    redis.call("CONFIG", "SET", "rdbcompression", "no");
-    redis.call("EVAL", "for i = 1, 5000 do redis.call('SET', i, string.rep('x', 1024)) end", 0);
-    DistributedLock lock = open(client, redis.url()).lock("job");
+    RedisServer redis = redis("key-load-delay 150000", "rdbcompression no");
+    // A loading server answers once in every 2 MB.
+    redis.call("EVAL", "for i = 1, 80 do redis.call('SETRANGE', i, 1100000, 'x') end", 0);
+    DistributedLock lock = open(client, redis.url() + "?timeout=10s").lock("job");
     redis.stop();
     Future<?> restart = inBackground(Executors.callable(redis::restart));
     await().ignoreExceptions().until(() -> redis.info("loading").equals("1"));
@@ -143,8 +164,7 @@ class ServerFaultsTest extends RedisFixture {
         .hasMessageContaining("LOADING");
 
     Future<Lease> waiter = waitFor(lock);
-    redis.call("CONFIG", "SET", "key-load-delay", 0);
-    result(restart);
+    restart.get();
     assertThat(result(waiter).isValid()).isTrue();
   }
 
