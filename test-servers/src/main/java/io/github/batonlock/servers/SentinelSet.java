@@ -118,7 +118,8 @@ public final class SentinelSet implements AutoCloseable {
       Wait.until(
           sentinel + " knows the replica and its peers",
           () ->
-              sentinel.info("master0").matches(".*status=ok.*slaves=1,sentinels=3")
+              String.valueOf(sentinel.call("SENTINEL", "MASTER", MASTER_NAME))
+                      .matches(".*flags, master, .*num-other-sentinels, 2, .*")
                   && String.valueOf(sentinel.call("SENTINEL", "REPLICAS", MASTER_NAME))
                       .contains("flags, slave, "));
     }
