@@ -54,7 +54,7 @@ final class ClusterServers extends Servers {
         lag(fault, master, replica);
         kill(fault, master);
         Await.until("the replica has been elected", replica::isMaster);
-endLag(replica);
+        endLag(replica);
       }
       default -> super.inflict(fault);
     }

@@ -49,13 +49,13 @@ final class SentinelServers extends Servers {
       case LAGGING_FAILOVER -> {
         lag(fault, master, replica);
         failOver(fault, master);
-endLag(replica);
+        endLag(replica);
       }
       case CRASH -> {
         lag(fault, master, replica);
         kill(fault, master);
         Await.until("the sentinels have promoted the replica", () -> set.master().equals(replica));
-endLag(replica);
+        endLag(replica);
         // It comes back as a master, and a client that has missed the news would use it.
         withTwoMasters(
             fault,

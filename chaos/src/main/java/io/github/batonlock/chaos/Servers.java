@@ -52,7 +52,8 @@ abstract class Servers implements AutoCloseable {
   }
 
   /** Keeps a replica from logging in to its master, until {@link #endLag}. */
-  static void lag(Fault fault, RedisServer master, RedisServer replica) throws InterruptedException {
+  static void lag(Fault fault, RedisServer master, RedisServer replica)
+      throws InterruptedException {
     replica.call("CONFIG", "SET", "masteruser", "nobody");
     master.call("CLIENT", "KILL", "TYPE", "replica");
     fault.last();
