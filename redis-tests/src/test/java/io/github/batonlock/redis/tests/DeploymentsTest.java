@@ -69,11 +69,13 @@ class DeploymentsTest extends RedisFixture {
     assertThat(order).startsWith(0, 1, 2, 3);
     assertThat(tokens).hasSize(WAITERS * TURNS).isSorted().doesNotHaveDuplicates();
     // Under replicas=N a grant only wakes its waiter, which asks again and waits for the replicas.
-    int perSection = settings.options().replicas() > 0 ? 3 : 2;
+    long perSection = settings.options().replicas() > 0 ? 3 : 2;
     // A waiter repeats its request about once a second, and a slow holder extends its grant.
     long repeats = WAITERS * (1 + since(start).toMillis() / 100);
     assertThat(scriptCalls(master) - before)
         .isLessThanOrEqualTo(perSection * WAITERS * TURNS + repeats);
+
+    assertThat(calls(master, "publish")).as("grants").isGreaterThanOrEqualTo(WAITERS);
 
     nodes.forEach(Locks::close);
     if (own != null) {
