@@ -1,5 +1,6 @@
 package io.github.batonlock.chaos;
 
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -41,7 +42,8 @@ record Fault(Kind kind, int target, int millis, int pauseMillis) {
   }
 
   Name name() {
-    return Name.values()[target % Name.values().length];
+    List<Name> names = List.of(Name.values());
+    return names.get(target % names.size());
   }
 
   void last() throws InterruptedException {
