@@ -15,7 +15,7 @@ final class Recipes {
   private Recipes() {}
 
   static boolean oncePerDay(Locks locks, LocalDate day, Runnable job) {
-    DistributedLock lock = locks.lock("daily-report:" + day).holdAtLeast(Duration.ofHours(48));
+    DistributedLock lock = locks.lock("daily-report:" + day).holdAtLeast(Duration.ofDays(2));
     return lock.runIfFree(lease -> job.run());
   }
 
