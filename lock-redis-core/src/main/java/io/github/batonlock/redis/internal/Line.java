@@ -36,16 +36,26 @@ final class Line {
     this.timeout = timeout;
   }
 
-  /**
-   * A link that was already open may have died unnoticed, so it gets only half of the time. The
-   * rest is for one more try on a new link.
-   */
   Replies exchange(List<String[]> commands, Deadline deadline) throws IOException {
+    return exchange(commands, deadline, timeout);
+  }
+
+  /**
+   * A link that was already open may have died unnoticed, so it gets only half of the time, and no
+   * more than {@code firstTry}. The rest is for one more try on a new link.
+   */
+  Replies exchange(List<String[]> commands, Deadline deadline, Duration firstTry)
+      throws IOException {
     CompletableFuture<Link> open = current.get();
     boolean reused = open != null && open.isDone();
+    if (open != null && reused && (open.isCompletedExceptionally() || !open.join().isOpen())) {
+      drop(open); // Nothing is sent on it, so the next try is not a repeat.
+      reused = false;
+    }
     if (open != null && reused) {
       try {
-        return new Replies(exchangeOn(open, commands, deadline.orAfter(timeout).part(2)), false);
+        Deadline sooner = deadline.orAfter(timeout).part(2).orAfter(firstTry);
+        return new Replies(exchangeOn(open, commands, sooner), false);
       } catch (IOException e) {
         if (deadline.hasPassed()) {
           throw e;

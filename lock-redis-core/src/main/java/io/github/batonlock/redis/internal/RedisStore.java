@@ -113,6 +113,8 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
     if (isYes(result, result.reply() instanceof String, lapse)) {
       return Attempt.granted(Long.parseLong((String) result.reply()));
     }
+    // Without the replicas, the key's owner may itself be failing to acquire, and doing no work.
+    replication.confirm(result.server(), result.pipeline());
     long left = (Long) result.reply();
     return left < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(left));
   }

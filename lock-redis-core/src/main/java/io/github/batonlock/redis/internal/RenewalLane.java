@@ -28,6 +28,11 @@ final class RenewalLane {
   private static final int BYTES_AROUND_ARGUMENTS = 100;
   private static final Duration SHORTEST_PATIENCE = Duration.ofMillis(500);
 
+  /**
+   * A handed-over grant has only seconds left, however long the lease that its renewal asks for.
+   */
+  private static final Duration FIRST_TRY = Duration.ofSeconds(1);
+
   private record Job(
       Keys keys,
       Renewal renewal,
@@ -116,7 +121,7 @@ final class RenewalLane {
               RedisStore.millis(job.renewal.lease())));
     }
     replication.addWait(commands, deadline);
-    Line.Replies replies = line.exchange(commands, deadline);
+    Line.Replies replies = line.exchange(commands, deadline, FIRST_TRY);
     List<Job> refused = new ArrayList<>();
     for (int i = 0; i < batch.size(); i++) {
       Object reply = replies.all().get(i);

@@ -48,7 +48,7 @@ final class Sentinels implements Topology {
   @Override
   public Endpoint masterOf(int slot, Deadline deadline) {
     if (master == null) {
-      deadline.outlasts(CompletableFuture.anyOf(firstAnswer.copy(), askAll()));
+      deadline.outlasts(CompletableFuture.anyOf(firstAnswer, askAll()));
     }
     Endpoint known = master;
     if (known != null) {

@@ -36,6 +36,13 @@ public interface Transport {
      */
     List<Object> exchange(List<String[]> commands, Deadline deadline) throws IOException;
 
+    /**
+     * False if the connection is known to be gone. A client that reads only on demand cannot know.
+     */
+    default boolean isOpen() {
+      return true;
+    }
+
     /** May be called from any thread, and more than once. */
     void close();
   }

@@ -29,6 +29,7 @@ final class UrlOptions {
           "sentinelPassword",
           "trustStore",
           "trustStorePassword");
+  private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)password\\s*=");
   private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d{1,3})?)\\s*(ms|s|m|min)");
 
   private final Map<String, String> values = new HashMap<>();
@@ -42,6 +43,10 @@ final class UrlOptions {
       String name = known(sides[0].strip());
       if (sides.length == 1) {
         throw new IllegalArgumentException("The option " + name + " needs an = and a value.");
+      }
+      if (!name.endsWith("Password") && STRAY_PASSWORD.matcher(sides[1]).find()) {
+        throw new IllegalArgumentException(
+            "The option " + name + " runs into a password. Put an & between options.");
       }
       if (values.put(name, RedisUrl.decode(sides[1].strip())) != null) {
         throw new IllegalArgumentException("The option " + name + " is given twice.");

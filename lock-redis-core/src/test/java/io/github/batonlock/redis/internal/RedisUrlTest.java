@@ -144,6 +144,8 @@ class RedisUrlTest {
         "redis+sentinel://h/m?sentinelPassword=hunter&secret",
         "redis+sentinel://h/m?sentinelPassword=hunter@secret",
         "rediss://h?trustStore=missing&trustStorePassword=huntersecret",
+        "rediss://h?trustStore=missing;trustStorePassword=huntersecret",
+        "redis+sentinel://h/m?prefix=a;sentinelPassword=huntersecret",
         ":huntersecret@h:6379"
       })
   void noRefusalShowsAnyPartOfAPassword(String url) {

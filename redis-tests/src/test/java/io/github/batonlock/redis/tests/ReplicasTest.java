@@ -31,6 +31,18 @@ class ReplicasTest extends RedisFixture {
   }
 
   @OnBothClients
+  void aWaiterThatNoReplicaConfirmsDoesNotMakeTheOutageLookBusy(Client client) {
+    DistributedLock lock = open(client, url).lock("job");
+    replica.kill();
+    await().until(() -> master.info("connected_slaves").equals("0"));
+    Future<Lease> waiter = waitFor(open(client, url).lock("job"));
+    await().until(() -> ownerOf(master, "job") != null);
+
+    assertThatThrownBy(lock::tryAcquire).isInstanceOf(StoreUnavailableException.class);
+    assertThat(waiter).isNotDone();
+  }
+
+  @OnBothClients
   void aRenewalThatNoReplicaConfirmsDoesNotExtendTheLease(Client client) throws Exception {
     Lease lease = take(open(client, url).lock("job").withLease(SHORT_LEASE));
     replica.freeze();

@@ -50,6 +50,11 @@ final class LettuceLink implements Transport.Link {
   }
 
   @Override
+  public boolean isOpen() {
+    return !opened.isClosed();
+  }
+
+  @Override
   public void close() {
     opened.close();
   }
