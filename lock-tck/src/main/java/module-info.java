@@ -3,6 +3,7 @@ module io.github.batonlock.tck {
   requires transitive io.github.batonlock;
   requires transitive net.jqwik.api;
   requires java.logging;
+  requires java.management;
   requires org.opentest4j;
   requires static org.jspecify;
 

@@ -4,15 +4,9 @@ import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Holds very many names at once: as many as the store can take in the time. */
 final class Crowd {
-  private static final int THREADS = 4;
-
   /** Enough for a hash of 32 bits to collide, four times in five. */
   private static final int MOST = 120_000;
 
@@ -30,7 +24,7 @@ final class Crowd {
     this.trial = trial;
     long end = Time.in(FOR);
     long lastEnd = Time.in(millis);
-    inParallel(
+    trial.onEveryThread(
         client -> {
           int number = count.incrementAndGet();
           if (number > MOST || Time.now() > (number > wanted && number < FAST ? end : lastEnd)) {
@@ -50,7 +44,7 @@ final class Crowd {
 
   /** Releases every name, which shows that each was still held. */
   void release() {
-    inParallel(
+    trial.onEveryThread(
         client -> {
           Call grant = grants.poll();
           if (grant == null) {
@@ -69,31 +63,5 @@ final class Crowd {
   private Finding failure(String expected, Call call) {
     trial.note("all", "have taken about " + count.get() + " different names");
     return trial.broken(expected, trial.answered(trial.record(call)));
-  }
-
-  /** Repeats the step on each thread until it returns false, or one of them fails. */
-  private void inParallel(Predicate<Client> step) {
-    AtomicReference<@Nullable Finding> failure = new AtomicReference<>();
-    IntStream.range(0, THREADS)
-        .mapToObj(
-            thread ->
-                trial.run.start(
-                    () -> {
-                      try {
-                        while (failure.get() == null
-                            && step.test(trial.client(thread % Run.CLIENTS))) {
-                          trial.sleep(0);
-                        }
-                      } catch (Finding finding) {
-                        failure.compareAndSet(null, finding);
-                      }
-                      return thread;
-                    }))
-        .toList()
-        .forEach(Run::result);
-    Finding finding = failure.get();
-    if (finding != null) {
-      throw finding;
-    }
   }
 }

@@ -24,7 +24,7 @@ final class ProgressRules {
         List.of(
             Request.acquire(Race.NAME, "alice", Trial.LONG), Request.release(Race.NAME, "alice"));
     run.play(new Race(run, random -> scramble(random.nextBoolean() ? used : List.of())));
-    run.play(raceForLapsed(run));
+    run.play(List.of(raceForLapsed(run), Stampede.at(Stampede.Aim.EXCLUSION)));
   }
 
   static void releaseFreesAtOnce(Run run) {

@@ -22,6 +22,7 @@ final class Race implements Scenario {
   /** The name and owners in a round are labels, which the race makes unique. */
   static final String NAME = "race";
 
+  private static final int FEWEST = 4;
   private static final long FOR = 400;
   private static final long SPIN_NANOS = 100_000;
 
@@ -51,7 +52,7 @@ final class Race implements Scenario {
   @Override
   public void play(Trial trial) {
     Random random = new Random(seed);
-    int batch = trial.run.affordable(FOR / 16, 4, 400);
+    int batch = trial.run.affordable(FOR / 16, FEWEST, 400);
     long end = Time.in(FOR);
     int played = 0;
     List<Call> failures = new ArrayList<>();
@@ -71,14 +72,24 @@ final class Race implements Scenario {
   }
 
   private static void runAll(Trial trial, List<Heat> heats) {
-    Phaser gate = new Phaser(RACERS);
+    long end = Time.in(FOR);
+    Phaser gate =
+        new Phaser(RACERS) {
+          @Override
+          protected boolean onAdvance(int round, int parties) {
+            return round >= FEWEST
+                && Time.now() > end; // On a busy machine a round takes milliseconds.
+          }
+        };
     IntStream.range(0, RACERS)
         .mapToObj(
             racer ->
                 trial.run.start(
                     () -> {
                       for (Heat heat : heats) {
-                        gate.arriveAndAwaitAdvance();
+                        if (gate.arriveAndAwaitAdvance() < 0) {
+                          break;
+                        }
                         heat.run(racer);
                       }
                       return racer;

@@ -153,7 +153,9 @@ final class Run {
         } catch (TimeoutException running) {
           Finding hang = watch.age(TURN, started ? subject.patience() : subject.patienceAtStart());
           if (hang != null) {
-            subject.hangsAtStart(!started);
+            if (!started) {
+              subject.stuckAtStart(() -> !outcome.isDone());
+            }
             return hang;
           }
         } catch (InterruptedException e) {
@@ -167,7 +169,11 @@ final class Run {
         Thread.currentThread().interrupt();
       }
       cancel();
-      threads.shutdownNow();
+      if (started) {
+        threads.shutdownNow();
+      } else {
+        threads.shutdown(); // An interrupt would hide whether the first call ever ends by itself.
+      }
     }
   }
 
@@ -180,7 +186,7 @@ final class Run {
     try {
       play(this::reopen);
       started = true;
-      subject.hangsAtStart(false);
+
       rule.check(this);
       return null;
     } catch (Finding finding) {

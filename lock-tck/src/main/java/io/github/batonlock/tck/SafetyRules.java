@@ -56,7 +56,7 @@ final class SafetyRules {
     scripts.add(new Script().acquire("alice", SHORT).by(1).takeOver("bob").by(0).acquire("alice"));
     Script.check(run, scripts);
     run.play(new Race(run, random -> ProgressRules.scramble(List.of())));
-    run.play(ProgressRules.raceForLapsed(run));
+    run.play(List.of(ProgressRules.raceForLapsed(run), Stampede.at(Stampede.Aim.EXCLUSION)));
   }
 
   static void onlyTheOwnerReleases(Run run) {
@@ -71,6 +71,7 @@ final class SafetyRules {
     scripts.add(new Script().acquire("alice", SHORT).outlive().release("alice"));
     Script.check(run, scripts);
     run.play(new Race(run, random -> againstRelease(Request.release(Race.NAME, "alice"))));
+    run.play(Stampede.at(Stampede.Aim.RELEASE));
   }
 
   static void onlyTheOwnerRenews(Run run) {
@@ -79,6 +80,7 @@ final class SafetyRules {
     scripts.addAll(leavesExpiryAlone(Script::renew));
     scripts.add(new Script().renew("bob", LONG).acquire("alice"));
     Script.check(run, scripts);
+    run.play(Stampede.at(Stampede.Aim.RENEWAL));
     run.play(new Race(run, random -> againstRelease(Request.renew(Race.NAME, "alice", 1))));
   }
 
@@ -120,6 +122,7 @@ final class SafetyRules {
     Script.check(run, scripts);
     run.play(
         new Race(run, random -> againstRelease(Request.renew(Race.NAME, "alice", Trial.LONG))));
+    run.play(Stampede.at(Stampede.Aim.RENEWAL));
   }
 
   static void wholeLease(Run run) {
@@ -201,6 +204,7 @@ final class SafetyRules {
     scenarios.add(SafetyRules::tokensOfAnotherProcess);
     Script.check(run, scenarios);
     run.play(new Race(run, random -> Race.round(List.of(), SafetyRules::takeTurns)));
+    run.play(Stampede.at(Stampede.Aim.TOKENS));
     NetworkRules.tokenIsPartOfTheGrant(run);
     run.play(usedName().reopen().acquire("alice"));
   }

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ final class Subject {
   final long slack;
   final long timeout;
 
-  private volatile boolean hangsAtStart;
+  private volatile BooleanSupplier stuckAtStart = () -> false;
 
   Subject(String url, @Nullable String provider, Duration slack, Duration timeout) {
     String clean = Urls.normalize(Objects.requireNonNull(url, "The URL must not be null."));
@@ -52,15 +53,16 @@ final class Subject {
   }
 
   /**
-   * The same for the calls that open a rule's check, which may also have classes to load. If those
-   * have hung once they will for every rule, and that is not worth waiting for each time.
+   * The same for the calls that open a rule's check, which may have a client library to start.
+   * While such a call of an earlier rule still hangs, it is not worth waiting as long for each
+   * other rule.
    */
   long patienceAtStart() {
-    return hangsAtStart ? Math.min(timeout, 2000) : 2 * patience();
+    return stuckAtStart.getAsBoolean() ? Math.min(timeout, 2000) : Math.max(patience(), 20_000);
   }
 
-  void hangsAtStart(boolean hangs) {
-    hangsAtStart = hangs;
+  void stuckAtStart(BooleanSupplier still) {
+    stuckAtStart = still;
   }
 
   /** The text without the URL's secrets, which a provider's exception may have repeated. */

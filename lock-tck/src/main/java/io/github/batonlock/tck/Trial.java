@@ -12,8 +12,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One play of a scenario: names of its own, a record of its calls, and what it has to tidy up. */
 final class Trial {
@@ -23,6 +27,7 @@ final class Trial {
   static final String TAG_START = "baton-tck-";
   static final int TAG_LENGTH = TAG_START.length() + 12;
 
+  private static final int THREADS = 4;
   private static final long TIDY_FOR = 5000;
 
   final Run run;
@@ -156,6 +161,33 @@ final class Trial {
 
   void note(String who, String what) {
     timeline.note(who, what);
+  }
+
+  /**
+   * Repeats the step on several threads and clients until it returns false, or one of them fails.
+   */
+  void onEveryThread(Predicate<Client> step) {
+    AtomicReference<@Nullable Finding> failure = new AtomicReference<>();
+    IntStream.range(0, THREADS)
+        .mapToObj(
+            thread ->
+                run.start(
+                    () -> {
+                      try {
+                        while (failure.get() == null && step.test(client(thread % Run.CLIENTS))) {
+                          sleep(0);
+                        }
+                      } catch (Finding finding) {
+                        failure.compareAndSet(null, finding);
+                      }
+                      return thread;
+                    }))
+        .toList()
+        .forEach(Run::result);
+    Finding finding = failure.get();
+    if (finding != null) {
+      throw finding;
+    }
   }
 
   void sleep(long millis) {

@@ -1,5 +1,7 @@
 package io.github.batonlock.tck;
 
+import java.lang.management.ClassLoadingMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,7 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls into the provider that are under way, so that one that hangs can be reported. */
 final class Watch {
+  private static final ClassLoadingMXBean CLASSES = ManagementFactory.getClassLoadingMXBean();
+
   private final Set<Pending> pending = ConcurrentHashMap.newKeySet();
+
+  private long loaded;
 
   private static final class Pending {
     final Trial trial;
@@ -37,11 +43,15 @@ final class Watch {
 
   /**
    * Ages every call, and reports one that has outlived the patience. Age is counted in the
-   * supervisor's own turns and not on the clock, so a pause of the whole process adds nothing.
+   * supervisor's own turns and not on the clock, so a pause of the whole process adds nothing. A
+   * turn in which classes were loaded adds little: on a busy machine, a client library can take
+   * many times its timeout to start.
    */
   @Nullable Finding age(long millis, long patience) {
+    long loadedBefore = loaded;
+    loaded = CLASSES.getTotalLoadedClassCount();
     for (Pending call : pending) {
-      call.age += millis;
+      call.age += loaded == loadedBefore ? millis : millis / 10;
       if (call.age > patience) {
         call.trial.note(call.who, call.what + " has not returned");
         return call.trial.broken(
