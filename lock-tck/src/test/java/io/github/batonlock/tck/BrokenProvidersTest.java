@@ -34,6 +34,8 @@ class BrokenProvidersTest {
   /** How long a racy store is exposed, in nanoseconds. */
   private static final long WINDOW = 50_000;
 
+  private static final String RACE = "no order of these calls|threads fight over the name";
+
   private final Checks checks = new Checks();
 
   @TestFactory
@@ -72,7 +74,7 @@ class BrokenProvidersTest {
                 return attempt;
               }
             });
-    fails(Rule.S1, "a check and then a write", "no order of these calls", CheckThenWrite::new);
+    fails(Rule.S1, "a check and then a write", RACE, CheckThenWrite::new);
     fails(
         Rule.S2,
         "owners compared by prefix",
@@ -135,6 +137,27 @@ class BrokenProvidersTest {
               @Override
               Row renewable(String name, String owner, Duration lease) {
                 return live(name) == null ? new Row(owner, 0, 0) : held(name, owner);
+              }
+            });
+    fails(
+        Rule.S4,
+        "a renewal that checks and then writes",
+        RACE,
+        table ->
+            new TableStore(table) {
+              @Override
+              public boolean renew(String name, String owner, Duration lease) {
+                Row row;
+                synchronized (table) {
+                  row = held(name, owner);
+                }
+                if (row != null) {
+                  LockSupport.parkNanos(WINDOW);
+                  synchronized (table) {
+                    put(name, row.until(end(lease)));
+                  }
+                }
+                return row != null;
               }
             });
     fails(
@@ -428,7 +451,7 @@ class BrokenProvidersTest {
   }
 
   private void progress() {
-    fails(Rule.P1, "a check and then a write", "no order of these calls", CheckThenWrite::new);
+    fails(Rule.P1, "a check and then a write", RACE, CheckThenWrite::new);
     fails(
         Rule.P2,
         "a release that takes effect later",

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,6 +109,20 @@ class VerifyTest {
     }
     assertThat(output())
         .contains("S8 FAIL", "the call still hangs", "Semaphore.acquireUninterruptibly", "P2 PASS");
+  }
+
+  @Test
+  void aStoreThatIsSlowToOpenHasNotHung() throws Exception {
+    AtomicBoolean cold = new AtomicBoolean(true);
+    String url =
+        TestProvider.serve(
+            table -> {
+              if (cold.getAndSet(false)) {
+                LockSupport.parkNanos(Time.nanos(3000));
+              }
+              return new TableStore(table);
+            });
+    assertThat(verify(url, "P2", "--timeout=100ms")).as(this::output).isZero();
   }
 
   @ParameterizedTest
