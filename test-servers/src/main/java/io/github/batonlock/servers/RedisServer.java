@@ -218,7 +218,9 @@ public final class RedisServer implements AutoCloseable {
             admin.call("WAIT", master.info("connected_slaves"), 200);
           }
           long written = Long.parseLong(master.info("master_repl_offset"));
-          return info("master_port").equals(Integer.toString(master.port))
+          // After a full sync, the master streams nothing until the first acknowledgement.
+          return master.info("slave0").matches(".*state=online,offset=[1-9].*")
+              && info("master_port").equals(Integer.toString(master.port))
               && info("master_link_status").equals("up")
               && Long.parseLong(info("slave_repl_offset")) >= written;
         });
