@@ -175,6 +175,14 @@ enum RedisLock {
               return attempt.isGranted() ? Attempt.granted(COUNTER.incrementAndGet()) : attempt;
             }
           }),
+  /** Correct, but like TLS with a host name check it refuses any address but the server's own. */
+  CHECKS_THE_ADDRESS(
+      server -> {
+        if (!server.getAuthority().equals(server.getQuery())) {
+          throw new LockStoreException("The certificate is for another host.", null);
+        }
+        return new RedisStore(server);
+      }),
   /** Correct, but like a Cluster client it takes the URL only as a way to find the server. */
   CONNECTS_ELSEWHERE(server -> new RedisStore(URI.create("wrong://" + server.getQuery())));
 

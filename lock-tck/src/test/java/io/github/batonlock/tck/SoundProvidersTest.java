@@ -52,6 +52,11 @@ class SoundProvidersTest {
             "a client that goes round the proxy",
             server + RedisLock.CONNECTS_ELSEWHERE + "?" + redis.address(),
             "a proxy there does not see them");
+        doesNotApply(
+            rule,
+            "a client that refuses the proxy",
+            server + RedisLock.CHECKS_THE_ADDRESS + "?" + redis.address(),
+            "The certificate is for another host.");
       } else if (ABILITIES.contains(rule)) {
         passes(rule, "a store with every ability", able, 0);
         doesNotApply(rule, "a store with no abilities", sluggish, "the store has no ");

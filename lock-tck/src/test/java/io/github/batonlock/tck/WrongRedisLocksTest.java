@@ -26,7 +26,7 @@ class WrongRedisLocksTest {
   @TestFactory
   List<DynamicTest> eachFailsTheRuleThatItBreaks() {
     fails(Rule.N4, RedisLock.NO_TIMEOUT, "has not returned.*still hangs after.*redis.clients");
-    fails(Rule.N5, RedisLock.NO_RECONNECTION, "is cut.*Expected: a store that works again");
+    fails(Rule.N5, RedisLock.NO_RECONNECTION, "network.*Expected: a store that works again");
     fails(
         Rule.P3,
         RedisLock.SETNX_WITHOUT_EXPIRY,
