@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.batonlock.chaos.History.Calm;
 import io.github.batonlock.chaos.History.Hold;
-import io.github.batonlock.chaos.History.Key;
 import io.github.batonlock.chaos.History.Loss;
 import io.github.batonlock.chaos.History.Write;
 import java.util.ArrayList;
@@ -221,7 +220,7 @@ final class Checker {
   }
 
   private void checkLeftovers() {
-    for (Key key : history.keys) {
+    for (History.Key key : history.keys) {
       if (!isFencingCounter(key.key()) || key.millisLeft() < 0) {
         verdict.violated(Check.NO_KEY, key.key() + " is left, with PTTL " + key.millisLeft());
       }
