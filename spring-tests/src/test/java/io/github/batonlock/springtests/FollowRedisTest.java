@@ -14,9 +14,16 @@ import io.github.batonlock.servers.SentinelSet;
 import io.github.batonlock.servers.ServerConfig;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -28,6 +35,7 @@ import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfigu
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** Without {@code baton.url}, locks go where the application's own data goes. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class FollowRedisTest {
   private static final String PASSWORD = "p@ss+word";
   private static final Certificates CERTIFICATES = Certificates.forLoopback();
@@ -43,6 +51,25 @@ class FollowRedisTest {
   @AutoClose
   private static final RedisServer TLS =
       RedisServer.start(ServerConfig.defaults().withTls(CERTIFICATES));
+
+  /** These take seconds to form, mostly idle, so they do it while the other tests run. */
+  private static CompletableFuture<SentinelSet> sentinels;
+
+  private static CompletableFuture<Cluster> shards;
+
+  @BeforeAll
+  static void startGroups() {
+    Executor ownThread = start -> new Thread(start).start();
+    sentinels = CompletableFuture.supplyAsync(() -> SentinelSet.start(SECURE), ownThread);
+    shards = CompletableFuture.supplyAsync(() -> Cluster.start(SECURE), ownThread);
+  }
+
+  @AfterAll
+  static void stopGroups() {
+    CompletableFuture.allOf(
+            sentinels.thenAccept(SentinelSet::close), shards.thenAccept(Cluster::close))
+        .join();
+  }
 
   @Test
   void hostPortUserAndDatabaseAreFollowed() {
@@ -78,30 +105,30 @@ class FollowRedisTest {
   }
 
   @Test
+  @Order(Order.DEFAULT + 1)
   void sentinelIsFollowed() {
-    try (SentinelSet set = SentinelSet.start(SECURE)) {
-      assertEachWayLocksIn(
-          set.master(),
-          1,
-          trusting(
-              "spring.data.redis.sentinel.master=" + SentinelSet.MASTER_NAME,
-              "spring.data.redis.sentinel.nodes=" + set.addresses(),
-              "spring.data.redis.sentinel.password=" + SentinelSet.SENTINEL_PASSWORD,
-              "spring.data.redis.password=" + PASSWORD,
-              "spring.data.redis.database=1"));
-    }
+    SentinelSet set = sentinels.join();
+    assertEachWayLocksIn(
+        set.master(),
+        1,
+        trusting(
+            "spring.data.redis.sentinel.master=" + SentinelSet.MASTER_NAME,
+            "spring.data.redis.sentinel.nodes=" + set.addresses(),
+            "spring.data.redis.sentinel.password=" + SentinelSet.SENTINEL_PASSWORD,
+            "spring.data.redis.password=" + PASSWORD,
+            "spring.data.redis.database=1"));
   }
 
   @Test
+  @Order(Order.DEFAULT + 2)
   void clusterIsFollowed() {
-    try (Cluster cluster = Cluster.start(SECURE)) {
-      assertEachWayLocksIn(
-          cluster.masterOf("lock:job"),
-          0,
-          trusting(
-              "spring.data.redis.cluster.nodes=" + cluster.addresses(),
-              "spring.data.redis.password=" + PASSWORD));
-    }
+    Cluster cluster = shards.join();
+    assertEachWayLocksIn(
+        cluster.masterOf("lock:job"),
+        0,
+        trusting(
+            "spring.data.redis.cluster.nodes=" + cluster.addresses(),
+            "spring.data.redis.password=" + PASSWORD));
   }
 
   @Test

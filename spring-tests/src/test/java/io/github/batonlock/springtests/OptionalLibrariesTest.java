@@ -13,11 +13,15 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Runs {@link SmallApp} with jars really missing from the classpath. */
+@Execution(ExecutionMode.CONCURRENT)
 class OptionalLibrariesTest {
   private static final String EXTRAS =
-      "actuator|health|micrometer-(core|jakarta9|metrics)|boot-micrometer|jdbc|boot-sql|kotlin|aspectj";
+      "actuator|health|micrometer-(core|jakarta9|metrics)|boot-micrometer|jdbc|boot-sql|kotlin|aspectj"
+          + "|spring-web|mockito";
   private static final String DATA =
       "|spring-data|boot-data|spring-tx|boot-transaction|boot-persistence";
   private static final String LETTUCE = "|lettuce-core|netty|reactor|reactive-streams";
@@ -69,6 +73,8 @@ class OptionalLibrariesTest {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-BytecodeVerificationRemote",
                 "-cp",
                 classpath,
                 SmallApp.class.getName(),
