@@ -6,7 +6,6 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Set;
 import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
 
 /** Refuses the methods whose work a proxy cannot keep under a lock. */
@@ -14,6 +13,7 @@ final class Guardable {
   /** By name, since most of these libraries are absent. */
   private static final Set<String> FINISH_LATER =
       Set.of(
+          "java.util.concurrent.Callable",
           "java.util.concurrent.Future",
           "java.util.concurrent.CompletionStage",
           "java.util.concurrent.Flow$Publisher",
@@ -26,7 +26,13 @@ final class Guardable {
           "kotlinx.coroutines.Job",
           "kotlinx.coroutines.flow.Flow",
           "org.springframework.web.context.request.async.DeferredResult",
-          "org.springframework.web.context.request.async.WebAsyncTask");
+          "org.springframework.web.context.request.async.WebAsyncTask",
+          "org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter",
+          "org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody");
+
+  /** Results that are judged by what they contain. */
+  private static final Set<String> WRAPPERS =
+      Set.of("java.util.Optional", "org.springframework.http.HttpEntity");
 
   private Guardable() {}
 
@@ -45,22 +51,27 @@ final class Guardable {
         (modifiers & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
             || method.getDeclaringClass().getPackageName().equals(beanType.getPackageName()),
         "it is package-private, and the bean's class is in another package. Make it public.");
-    MergedAnnotations annotations = MergedAnnotations.from(method);
-    require(
-        !annotations.isPresent("jakarta.annotation.PostConstruct")
-            && !annotations.isPresent("jakarta.annotation.PreDestroy"),
-        "Spring calls lifecycle methods past the proxy. Take the lock with the Locks bean.");
+    require(!Lifecycle.isCallback(method, beanType), Lifecycle.REASON);
     require(
         Arrays.stream(method.getParameterTypes())
             .noneMatch(type -> type.getName().equals("kotlin.coroutines.Continuation")),
         "it is a suspending function, which would go on after the lock was released.");
-    Class<?> result = ResolvableType.forMethodReturnType(method, beanType).toClass();
+    Class<?> result = unwrap(ResolvableType.forMethodReturnType(method, beanType));
     require(
         !finishesLater(result),
         "it returns "
             + result.getSimpleName()
             + ", so its work would go on after the lock was released. Lock a method that blocks"
             + " until it is done, or hold a Lease until the result completes.");
+  }
+
+  private static Class<?> unwrap(ResolvableType result) {
+    for (Class<?> type = result.toClass(); type != null; type = type.getSuperclass()) {
+      if (WRAPPERS.contains(type.getName())) {
+        return unwrap(result.as(type).getGeneric());
+      }
+    }
+    return result.toClass();
   }
 
   private static boolean finishesLater(Class<?> type) {

@@ -35,14 +35,15 @@ final class Hold {
     this.lease = lock.currentLease().orElseThrow();
   }
 
-  /** Takes or re-enters the lock for one use, which must {@link #leave}. Null if it is busy. */
+  /**
+   * Takes or re-enters the lock for one use, which must {@link #leave}. Null if it is busy. The
+   * lease of a re-entered hold may have been lost.
+   */
   static @Nullable Hold enter(Locks locks, DistributedLock lock, Duration wait)
       throws InterruptedException {
     Key key = new Key(locks, lock.name(), Thread.currentThread());
     Hold held = ALL.get(key);
-    if (held != null && held.uses.get() > 0) {
-      held.lease.ensureValid();
-      held.share();
+    if (held != null && held.uses.getAndUpdate(uses -> uses > 0 ? uses + 1 : 0) > 0) {
       return held;
     }
     if (held != null) {
@@ -61,7 +62,7 @@ final class Hold {
     return lease;
   }
 
-  /** Adds a use, which must {@link #leave}. */
+  /** Adds a use, which must {@link #leave}. Only for a caller that has one already. */
   void share() {
     uses.incrementAndGet();
   }

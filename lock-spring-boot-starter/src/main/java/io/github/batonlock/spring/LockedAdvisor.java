@@ -51,8 +51,9 @@ final class LockedAdvisor extends StaticMethodMatcherPointcut
       return method.busy(lock);
     }
     try (LockedCall call = LockedCall.begin(hold)) {
+      hold.lease().ensureValid();
       if (Present.TRANSACTIONS) {
-        Transactions.holdUntilCallersEnds(hold, invocation, this);
+        Transactions.holdUntilCallersEnd(hold, invocation, this);
       }
       return invocation.proceed();
     }

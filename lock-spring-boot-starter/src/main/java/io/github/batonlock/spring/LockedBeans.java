@@ -3,22 +3,29 @@ package io.github.batonlock.spring;
 import io.github.batonlock.Locks;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AbstractAdvisorAutoProxyCreator;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.NamedBeanHolder;
 import org.springframework.beans.factory.support.AbstractBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.util.ClassUtils;
 
 /**
- * Sees every bean from the earliest on: makes transaction managers check leases, and fails the
- * start-up where a {@link Locked} method would run unguarded or fail at its first call.
+ * Sees every bean from the earliest on: follows transaction managers, and fails the start-up where
+ * a {@link Locked} method would run unguarded or fail at its first call.
  */
 final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
   private final LockedMethods methods;
@@ -29,10 +36,17 @@ final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
     this.beans = beans;
   }
 
+  /** Before an init method can run unguarded. */
+  @Override
+  public Object postProcessBeforeInitialization(Object bean, String name) {
+    checkLifecycle(name, bean.getClass());
+    return bean;
+  }
+
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
     if (Present.TRANSACTIONS) {
-      Transactions.checkCommitsOf(bean);
+      Transactions.follow(bean);
     }
     for (Method method : methods.of(bean.getClass()).keySet()) {
       if (beans instanceof AbstractBeanFactory factory
@@ -49,24 +63,78 @@ final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
     return bean;
   }
 
-  /** Goes by the definitions, so that lazy and prototype beans are checked too. */
+  /** Definitions cover lazy and prototype beans; singletons, those that no post-processor saw. */
   @Override
   public void afterSingletonsInstantiated() {
-    for (String name : beans.getBeanDefinitionNames()) {
-      Class<?> type = typeOf(name);
-      if (type == null) {
-        continue;
+    Set<String> names = new LinkedHashSet<>(Arrays.asList(beans.getBeanDefinitionNames()));
+    names.addAll(Arrays.asList(beans.getSingletonNames()));
+    for (String name : names) {
+      Object singleton = beans.getSingleton(name);
+      if (Present.TRANSACTIONS) {
+        Transactions.follow(singleton);
       }
-      for (Map.Entry<Method, LockedMethod> locked : methods.of(type).entrySet()) {
-        NamedBeanHolder<Locks> locks = beans.resolveNamedBean(Locks.class);
-        locked.getValue().checkLimits(locks.getBeanInstance());
-        // So that the locks close after this bean, and after those that call it as they shut down.
-        beans.registerDependentBean(locks.getBeanName(), name);
-        Object bean = beans.getSingleton(name);
-        if (bean != null && AopUtils.isJdkDynamicProxy(bean)) {
-          checkExposed(locked.getKey(), type, bean);
-        }
+      Class<?> type =
+          singleton == null || singleton instanceof FactoryBean
+              ? typeOf(name)
+              : AopProxyUtils.ultimateTargetClass(singleton);
+      if (type != null && !methods.of(type).isEmpty()) {
+        check(name, type, singleton != null && beans.isSingleton(name));
       }
+    }
+  }
+
+  private void check(String name, Class<?> type, boolean exists) {
+    Object bean = exists ? beans.getBean(name) : null;
+    if (!beans.isFactoryBean(name)) {
+      checkLifecycle(name, type);
+    }
+    NamedBeanHolder<Locks> locks = beans.resolveNamedBean(Locks.class);
+    // So that the locks close after this bean, and after those that call it as they shut down.
+    beans.registerDependentBean(locks.getBeanName(), name);
+    for (Map.Entry<Method, LockedMethod> locked : methods.of(type).entrySet()) {
+      locked.getValue().checkLimits(locks.getBeanInstance());
+      if (bean != null && !isGuarded(bean) && !isMock(bean)) {
+        throw LockedMethod.refusal(
+            locked.getKey(),
+            "the bean '"
+                + name
+                + "' has no proxy that takes the lock. Declare it as an ordinary bean: not with"
+                + " registerSingleton, and not needed by a BeanFactoryPostProcessor.");
+      }
+      if (bean != null && AopUtils.isJdkDynamicProxy(bean)) {
+        checkExposed(locked.getKey(), type, bean);
+      }
+    }
+  }
+
+  private void checkLifecycle(String name, Class<?> type) {
+    for (Method method : methods.of(type).keySet()) {
+      if (beans.containsBeanDefinition(name)
+          && beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition
+          && Lifecycle.isNamedBy(definition, method, type)) {
+        throw LockedMethod.refusal(method, Lifecycle.REASON);
+      }
+    }
+  }
+
+  /** A scoped or pooled proxy passes: its targets are beans of their own, made later. */
+  private static boolean isGuarded(@Nullable Object bean) {
+    return bean instanceof Advised proxy
+        && (Arrays.stream(proxy.getAdvisors()).anyMatch(LockedAdvisor.class::isInstance)
+            || !proxy.getTargetSource().isStatic()
+            || isGuarded(AopProxyUtils.getSingletonTarget(proxy)));
+  }
+
+  /** {@code @MockitoBean} registers a bare singleton, which has none of the work to guard. */
+  private static boolean isMock(Object bean) {
+    try {
+      Object details =
+          ClassUtils.forName("org.mockito.Mockito", bean.getClass().getClassLoader())
+              .getMethod("mockingDetails", Object.class)
+              .invoke(null, bean);
+      return (boolean) details.getClass().getMethod("isMock").invoke(details);
+    } catch (ReflectiveOperationException noMockito) {
+      return false;
     }
   }
 

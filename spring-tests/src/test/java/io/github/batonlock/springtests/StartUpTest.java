@@ -1,12 +1,20 @@
 package io.github.batonlock.springtests;
 
 import static io.github.batonlock.springtests.Apps.assertThatStartFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.batonlock.Lease;
+import io.github.batonlock.LockTimeoutException;
+import io.github.batonlock.Locks;
 import io.github.batonlock.spring.Locked;
 import jakarta.annotation.PostConstruct;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
@@ -16,9 +24,24 @@ import kotlin.coroutines.Continuation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.mockito.Mockito;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.BeanNameAware;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Scope;
+import org.springframework.context.annotation.ScopedProxyMode;
 import org.springframework.core.Ordered;
+import org.springframework.core.env.Environment;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 import reactor.core.publisher.Mono;
 
 class StartUpTest {
@@ -26,6 +49,8 @@ class StartUpTest {
   @Retention(RetentionPolicy.RUNTIME)
   @interface Refused {
     String value();
+
+    String method() default "work";
   }
 
   @Refused("it returns CompletableFuture")
@@ -56,6 +81,46 @@ class StartUpTest {
   static class ReturnsPublisher {
     @Locked("x")
     Flow.Publisher<String> work() {
+      return null;
+    }
+  }
+
+  @Refused("it returns Callable")
+  static class ReturnsCallable {
+    @Locked("x")
+    Callable<String> work() {
+      return null;
+    }
+  }
+
+  @Refused("it returns StreamingResponseBody")
+  static class ReturnsStreamingBody {
+    @Locked("x")
+    StreamingResponseBody work() {
+      return null;
+    }
+  }
+
+  @Refused("it returns SseEmitter")
+  static class ReturnsEmitter {
+    @Locked("x")
+    SseEmitter work() {
+      return null;
+    }
+  }
+
+  @Refused("it returns StreamingResponseBody")
+  static class ReturnsStreamingEntity {
+    @Locked("x")
+    ResponseEntity<StreamingResponseBody> work() {
+      return null;
+    }
+  }
+
+  @Refused("it returns Future")
+  static class ReturnsOptionalFuture {
+    @Locked("x")
+    Optional<Future<String>> work() {
       return null;
     }
   }
@@ -98,6 +163,134 @@ class StartUpTest {
     @PostConstruct
     @Locked("x")
     void work() {}
+  }
+
+  @Refused(value = "lifecycle methods", method = "afterPropertiesSet")
+  static class Initializing implements InitializingBean {
+    @Locked("x")
+    @Override
+    public void afterPropertiesSet() {
+      throw new AssertionError("It ran with no lock.");
+    }
+  }
+
+  @Refused(value = "lifecycle methods", method = "destroy")
+  static class Disposable implements DisposableBean {
+    @Locked("x")
+    @Override
+    public void destroy() {}
+  }
+
+  @Refused(value = "lifecycle methods", method = "close")
+  static class Closes implements AutoCloseable {
+    @Locked("x")
+    @Override
+    public void close() {}
+  }
+
+  @Refused(value = "lifecycle methods", method = "setBeanName")
+  static class Named implements BeanNameAware {
+    @Locked("x")
+    @Override
+    public void setBeanName(String name) {}
+  }
+
+  @Refused("lifecycle methods")
+  static class Injected {
+    @Autowired
+    @Locked("x")
+    void work(Environment environment) {}
+  }
+
+  static class Worker {
+    @Locked("x")
+    public void work() {
+      throw new AssertionError("It ran with no lock.");
+    }
+  }
+
+  @Refused("lifecycle methods")
+  static class InitMethod {
+    @Bean(initMethod = "work")
+    Worker worker() {
+      return new Worker();
+    }
+  }
+
+  @Refused("lifecycle methods")
+  static class LazyDestroyMethod {
+    @Lazy
+    @Bean(destroyMethod = "work")
+    Worker worker() {
+      return new Worker();
+    }
+  }
+
+  static class Pool {
+    @Locked("x")
+    public void shutdown() {}
+  }
+
+  @Refused(value = "lifecycle methods", method = "shutdown")
+  static class InferredDestroyMethod {
+    @Bean
+    Pool pool() {
+      return new Pool();
+    }
+  }
+
+  @Refused("the bean 'worker' has no proxy")
+  static class CreatedForAFactoryPostProcessor {
+    @Bean
+    static Worker worker() {
+      return new Worker();
+    }
+
+    @Bean
+    static BeanFactoryPostProcessor early() {
+      return beans -> beans.getBean("worker");
+    }
+  }
+
+  static class WorkerFactory implements FactoryBean<Worker> {
+    @Override
+    public Worker getObject() {
+      return new Worker();
+    }
+
+    @Override
+    public Class<?> getObjectType() {
+      return Worker.class;
+    }
+  }
+
+  @Refused("the bean 'worker' has no proxy")
+  static class ProducedForAFactoryPostProcessor {
+    @Bean
+    static WorkerFactory worker() {
+      return new WorkerFactory();
+    }
+
+    @Bean
+    static BeanFactoryPostProcessor early() {
+      return beans -> beans.getBean("worker");
+    }
+  }
+
+  @Refused("the bean 'worker' has no proxy")
+  static class Registered {
+    @Bean
+    static BeanFactoryPostProcessor registers() {
+      return beans -> beans.registerSingleton("worker", new Worker());
+    }
+  }
+
+  @Refused("the bean 'worker' has no proxy")
+  static class RegisteredWithAnotherProxy {
+    @Bean
+    static BeanFactoryPostProcessor registers() {
+      return beans -> beans.registerSingleton("worker", new ProxyFactory(new Worker()).getProxy());
+    }
   }
 
   @Refused("it has no name")
@@ -229,7 +422,46 @@ class StartUpTest {
   @ParameterizedTest
   @MethodSource("refused")
   void whatCannotBeGuardedStopsTheStartUp(Class<?> bean) {
-    assertRefused(bean.getAnnotation(Refused.class).value(), bean);
+    Refused refused = bean.getAnnotation(Refused.class);
+    assertRefused(refused.method(), refused.value(), bean);
+  }
+
+  static class Harmless {
+    @Bean(destroyMethod = "")
+    Pool neverShutDown() {
+      return new Pool();
+    }
+
+    @Bean
+    @Scope(scopeName = "prototype", proxyMode = ScopedProxyMode.TARGET_CLASS)
+    Pool scoped() {
+      return new Pool();
+    }
+
+    @Bean
+    WorkerFactory produced() {
+      return new WorkerFactory();
+    }
+
+    /** As {@code @MockitoBean} does. */
+    @Bean
+    static BeanFactoryPostProcessor registersAMock() {
+      return beans -> beans.registerSingleton("mock", Mockito.mock(Worker.class));
+    }
+  }
+
+  @Test
+  void beansThatOnlyLookUnguardedStart() {
+    try (var app = Apps.inMemory(Harmless.class);
+        Lease rival = new Probe(app.getBean(Locks.class)).take("x")) {
+      assertThat(
+              List.<Runnable>of(
+                  app.getBean("neverShutDown", Pool.class)::shutdown,
+                  app.getBean("scoped", Pool.class)::shutdown,
+                  app.getBean("produced", Worker.class)::work))
+          .allSatisfy(
+              call -> assertThatThrownBy(call::run).isInstanceOf(LockTimeoutException.class));
+    }
   }
 
   static class OutsideTheInterface implements Runnable {
@@ -243,6 +475,7 @@ class StartUpTest {
   @Test
   void aMethodThatAnInterfaceProxyHidesStopsTheStartUp() {
     assertRefused(
+        "work",
         "no interface has this method",
         OutsideTheInterface.class,
         "spring.aop.proxy-target-class=false");
@@ -259,13 +492,13 @@ class StartUpTest {
 
   @Test
   void aBeanCreatedBeforeThereAreProxiesStopsTheStartUp() {
-    assertRefused("before Spring can proxy it", OutsideTheInterface.class, Early.class);
+    assertRefused("work", "before Spring can proxy it", OutsideTheInterface.class, Early.class);
   }
 
-  private static void assertRefused(String reason, Object... parts) {
+  private static void assertRefused(String method, String reason, Object... parts) {
     assertThatStartFails(() -> Apps.inMemory(parts))
         .hasStackTraceContaining("@Locked cannot guard " + StartUpTest.class.getName())
-        .hasStackTraceContaining(".work(): ")
+        .hasStackTraceContaining("." + method + "(): ")
         .hasStackTraceContaining(reason);
   }
 }

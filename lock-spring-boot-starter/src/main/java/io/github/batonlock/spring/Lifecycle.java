@@ -1,0 +1,64 @@
+package io.github.batonlock.spring;
+
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.Aware;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ObjectUtils;
+
+/** Knows the methods that Spring calls on a bean itself, as it creates and destroys it. */
+final class Lifecycle {
+  static final String REASON =
+      "Spring calls lifecycle methods past the proxy. Take the lock with the Locks bean.";
+
+  private static final List<String> ANNOTATIONS =
+      List.of(
+          "jakarta.annotation.PostConstruct",
+          "jakarta.annotation.PreDestroy",
+          "jakarta.annotation.Resource",
+          "jakarta.inject.Inject",
+          "org.springframework.beans.factory.annotation.Autowired",
+          "org.springframework.beans.factory.annotation.Value");
+
+  private Lifecycle() {}
+
+  /** Whether an annotation or an interface makes it one. */
+  static boolean isCallback(Method method, Class<?> beanType) {
+    return ANNOTATIONS.stream().anyMatch(MergedAnnotations.from(method)::isPresent)
+        || ClassUtils.getAllInterfacesForClassAsSet(beanType).stream()
+            .anyMatch(face -> declaresCallback(face, method));
+  }
+
+  private static boolean declaresCallback(Class<?> face, Method method) {
+    boolean springs =
+        face == InitializingBean.class
+            || face == DisposableBean.class
+            || Arrays.asList(face.getInterfaces()).contains(Aware.class);
+    return (springs && ClassUtils.hasMethod(face, method.getName(), method.getParameterTypes()))
+        || Arrays.stream(face.getInterfaces()).anyMatch(parent -> declaresCallback(parent, method));
+  }
+
+  /** Whether the definition makes it one, by name or as an inferred close() or shutdown(). */
+  static boolean isNamedBy(RootBeanDefinition definition, Method method, Class<?> beanType) {
+    RootBeanDefinition resolved = definition.cloneBeanDefinition();
+    resolved.setTargetType(ResolvableType.forClass(beanType));
+    resolved.resolveDestroyMethodIfNecessary();
+    boolean plain = method.getParameterCount() == 0;
+    boolean forced = Arrays.equals(method.getParameterTypes(), new Class<?>[] {boolean.class});
+    return (plain && names(resolved.getInitMethodNames(), method))
+        || ((plain || forced)
+            && !resolved.isPrototype()
+            && names(resolved.getDestroyMethodNames(), method));
+  }
+
+  private static boolean names(String @Nullable [] names, Method method) {
+    return ObjectUtils.containsElement(names, method.getName());
+  }
+}
