@@ -1,6 +1,5 @@
 package io.github.batonlock.chaos;
 
-import java.util.List;
 import java.util.Locale;
 
 /**
@@ -42,8 +41,7 @@ record Fault(Kind kind, int target, int millis, int pauseMillis) {
   }
 
   Name name() {
-    List<Name> names = List.of(Name.values());
-    return names.get(target % names.size());
+    return Name.inTurn(target);
   }
 
   void last() throws InterruptedException {

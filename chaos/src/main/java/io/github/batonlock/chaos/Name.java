@@ -1,6 +1,7 @@
 package io.github.batonlock.chaos;
 
 import java.time.Duration;
+import java.util.List;
 
 /** The locks that workers take, each with a counter of its own. */
 enum Name {
@@ -16,6 +17,11 @@ enum Name {
 
   Name(int leaseSeconds) {
     this.leaseSeconds = leaseSeconds;
+  }
+
+  static Name inTurn(int turn) {
+    List<Name> names = List.of(values());
+    return names.get(turn % names.size());
   }
 
   Duration lease() {

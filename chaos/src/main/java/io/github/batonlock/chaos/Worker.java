@@ -80,7 +80,7 @@ final class Worker {
   private void run(Random seeds) throws IOException, InterruptedException {
     List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < THREADS; i++) {
-      Name name = Name.values()[i % Name.values().length];
+      Name name = Name.inTurn(i);
       Random random = new Random(seeds.nextLong());
       threads.add(new Thread(() -> work(name, random), "work-" + i));
     }

@@ -22,7 +22,7 @@ class NetworkTest {
       String script = "return {'127.0.0.1:%1$d', '127.0.0.1', %1$d, '127.0.0.1', '%1$d', %1$d}";
       String host = "$9\r\n127.0.0.1\r\n";
       String expected =
-          ("*6\r\n$15\r\n127.0.0.1:%1$d\r\n%3$s:%1$d\r\n%3$s$5\r\n%1$d\r\n:%2$d\r\n")
+          "*6\r\n$15\r\n127.0.0.1:%1$d\r\n%3$s:%1$d\r\n%3$s$5\r\n%1$d\r\n:%2$d\r\n"
               .formatted(proxy, server.port(), host);
       try (Socket socket = Acceptor.connect(proxy)) {
         socket.setSoTimeout(20_000);
