@@ -92,8 +92,9 @@ final class OpenTransaction implements TransactionSynchronization {
   @Override
   public void afterCompletion(int status) {
     STACK.set(STACK.get().stream().filter(begun -> begun.transaction() != this).toList());
-    for (Hold hold : holds) {
-      holds.remove(hold);
+    List<Hold> leaving = List.copyOf(holds);
+    holds.clear();
+    for (Hold hold : leaving) {
       try {
         hold.leave();
       } catch (LeaseLostException e) {
