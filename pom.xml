@@ -148,6 +148,9 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <systemPropertyVariables>
+              <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
