@@ -22,11 +22,15 @@ final class Monitor implements AutoCloseable {
   List<String> commands() {
     marker.call("ECHO", END);
     List<String> commands = new ArrayList<>();
-    for (String line; !(line = (String) feed.receive()).contains(END); ) {
+    for (String line = next(); !line.contains(END); line = next()) {
       String source = line.matches("\\S+ \\[\\d+ lua].*") ? "lua" : "client";
       commands.add(source + line.substring(line.indexOf(']') + 1).replace("\"", ""));
     }
     return commands;
+  }
+
+  private String next() {
+    return (String) feed.receive();
   }
 
   /** Those of the {@link #commands} that came over the network. */
