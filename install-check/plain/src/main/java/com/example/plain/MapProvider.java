@@ -55,7 +55,8 @@ public final class MapProvider implements LockProvider {
 
     /** Drops the row if it has lapsed. */
     private boolean holds(String name, String owner) {
-      Row row = rows.computeIfPresent(name, (key, old) -> old.ends - System.nanoTime() > 0 ? old : null);
+      Row row =
+          rows.computeIfPresent(name, (key, old) -> old.ends - System.nanoTime() > 0 ? old : null);
       return row != null && row.owner.equals(owner);
     }
   }

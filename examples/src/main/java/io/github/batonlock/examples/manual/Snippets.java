@@ -26,7 +26,7 @@ abstract class Snippets {
 
   abstract void ship(String order);
 
-  abstract void alert(String message);
+  abstract void alert(Exception problem);
 
   void firstLock(Ledger ledger, String entry) throws InterruptedException {
     try (Locks locks = Locks.open("redis://localhost")) {
@@ -51,7 +51,7 @@ abstract class Snippets {
 
   void noticeLoss(Locks locks, List<String> orders) throws InterruptedException {
     try (Lease lease = locks.lock("shipping").acquire(Duration.ofSeconds(5))) {
-      lease.onLost(loss -> alert(loss.getMessage()));
+      lease.onLost(loss -> alert(loss));
       for (String order : orders) {
         lease.ensureValid();
         ship(order);
@@ -80,7 +80,7 @@ abstract class Snippets {
         new LockListener() {
           @Override
           public void onLost(String name, Duration held, LeaseLostException loss) {
-            alert(loss.getMessage());
+            alert(loss);
           }
         };
     return Locks.builder().label("billing").lease(Duration.ofSeconds(10)).listener(alerts).build();
