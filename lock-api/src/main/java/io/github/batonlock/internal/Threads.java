@@ -12,6 +12,8 @@ public final class Threads {
   public static Thread daemon(String name, Runnable body) {
     Thread thread = new Thread(null, body, "baton-" + name, 0, false);
     thread.setDaemon(true);
+    // On newer JDKs such a thread gets the system loader, which cannot see into a fat jar.
+    thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
     return thread;
   }
 
