@@ -40,12 +40,8 @@
     <module>lock-redis-lettuce</module>
     <module>lock-tck</module>
     <module>lock-spring-boot-starter</module>
-    <module>test-servers</module>
-    <module>redis-tests</module>
-    <module>spring-tests</module>
     <module>examples</module>
-    <module>benchmarks</module>
-    <module>chaos</module>
+    <module>testing</module>
   </modules>
 
   <properties>
@@ -103,12 +99,6 @@
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -226,9 +216,6 @@
     <!-- Error Prone on all code, NullAway and Javadoc checks on the source; warnings are errors. -->
     <profile>
       <id>lint</id>
-      <modules>
-        <module>install-check</module>
-      </modules>
       <build>
         <plugins>
           <plugin>

@@ -17,4 +17,13 @@
     <!-- The tests load many copies of the engine, each too briefly to repay the optimising JIT. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -13,7 +13,7 @@
   <name>Baton Spring Boot starter</name>
   <description>Auto-configuration, @Locked, metrics and health for Spring Boot 3.5 and 4.</description>
 
-  <!-- The tests are in spring-tests, which uses this jar as an application does. -->
+  <!-- The tests are in testing/spring, which uses this jar as an application does. -->
   <dependencies>
     <dependency>
       <groupId>io.github.batonlock</groupId>

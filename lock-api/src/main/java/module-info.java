@@ -8,6 +8,8 @@ module io.github.batonlock {
   // Not API. A qualified export would shut out the fake and the kit, which test runners put on the
   // classpath even when this module is on the module path.
   exports io.github.batonlock.internal;
+  exports io.github.batonlock.internal.config;
+  exports io.github.batonlock.internal.time;
 
   uses io.github.batonlock.spi.LockProvider;
 }

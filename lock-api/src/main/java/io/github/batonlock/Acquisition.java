@@ -2,8 +2,9 @@ package io.github.batonlock;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.github.batonlock.internal.Scheduler;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.internal.config.Limits;
+import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.spi.Attempt;
 import java.lang.System.Logger.Level;
 import java.time.Duration;

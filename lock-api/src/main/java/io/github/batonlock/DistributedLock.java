@@ -1,5 +1,6 @@
 package io.github.batonlock;
 
+import io.github.batonlock.internal.config.Limits;
 import io.github.batonlock.spi.Inspection;
 import java.time.Duration;
 import java.util.Objects;

@@ -4,8 +4,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.batonlock.internal.LossFeed;
-import io.github.batonlock.internal.Scheduler;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.internal.time.Scheduler;
+import io.github.batonlock.internal.time.ThreadScheduler;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.LockStore;
 import java.lang.System.Logger.Level;

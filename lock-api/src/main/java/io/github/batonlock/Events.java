@@ -1,6 +1,6 @@
 package io.github.batonlock;
 
-import io.github.batonlock.internal.Scheduler;
+import io.github.batonlock.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.github.batonlock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.batonlock.LeaseLostException.Reason;
-import io.github.batonlock.internal.Scheduler;
+import io.github.batonlock.internal.time.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

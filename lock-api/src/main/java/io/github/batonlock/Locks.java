@@ -1,6 +1,7 @@
 package io.github.batonlock;
 
-import io.github.batonlock.internal.Discovery;
+import io.github.batonlock.internal.config.Discovery;
+import io.github.batonlock.internal.config.Limits;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,7 +3,8 @@ package io.github.batonlock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.batonlock.internal.Scheduler;
+import io.github.batonlock.internal.config.Limits;
+import io.github.batonlock.internal.time.Scheduler;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 

@@ -2,6 +2,7 @@ package io.github.batonlock;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.github.batonlock.internal.config.Limits;
 import java.time.Duration;
 
 /**

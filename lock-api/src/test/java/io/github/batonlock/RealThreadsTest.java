@@ -1,6 +1,6 @@
 package io.github.batonlock;
 
-import static io.github.batonlock.Eventually.eventually;
+import static io.github.batonlock.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.github.batonlock.internal.time.ThreadScheduler;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.lang.ref.WeakReference;

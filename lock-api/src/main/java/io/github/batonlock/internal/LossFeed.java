@@ -1,5 +1,6 @@
 package io.github.batonlock.internal;
 
+import io.github.batonlock.internal.time.Scheduler;
 import java.util.function.BiConsumer;
 
 /** The ability to report a lock taken from its holder without waiting for the next renewal. */

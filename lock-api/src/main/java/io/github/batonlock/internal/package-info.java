@@ -1,4 +1,4 @@
-/** Shared between Baton's own modules. Not API: any release may change it. */
+/** Abilities that only Baton's own stores offer. Not API: any release may change it. */
 @NullMarked
 package io.github.batonlock.internal;
 

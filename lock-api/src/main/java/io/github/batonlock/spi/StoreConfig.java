@@ -1,6 +1,6 @@
 package io.github.batonlock.spi;
 
-import io.github.batonlock.internal.Urls;
+import io.github.batonlock.internal.config.Urls;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

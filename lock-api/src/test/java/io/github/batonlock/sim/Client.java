@@ -3,8 +3,8 @@ package io.github.batonlock.sim;
 import static io.github.batonlock.sim.World.NEVER;
 
 import io.github.batonlock.StoreUnavailableException;
-import io.github.batonlock.internal.Scheduler;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.sim.Request.Kind;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;

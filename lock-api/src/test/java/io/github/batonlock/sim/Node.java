@@ -3,7 +3,7 @@ package io.github.batonlock.sim;
 import static io.github.batonlock.sim.World.MS;
 import static io.github.batonlock.sim.World.NEVER;
 
-import io.github.batonlock.internal.Scheduler;
+import io.github.batonlock.internal.time.Scheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

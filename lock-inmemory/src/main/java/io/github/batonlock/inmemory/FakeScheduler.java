@@ -1,7 +1,7 @@
 package io.github.batonlock.inmemory;
 
-import io.github.batonlock.internal.AlarmClock;
-import io.github.batonlock.internal.Scheduler;
+import io.github.batonlock.internal.time.AlarmClock;
+import io.github.batonlock.internal.time.Scheduler;
 import java.time.Duration;
 
 /** Runs the engines of all nodes of one fleet, on time that flows by itself and can jump. */

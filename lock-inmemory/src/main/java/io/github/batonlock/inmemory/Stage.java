@@ -3,7 +3,7 @@ package io.github.batonlock.inmemory;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.batonlock.internal.Threads;
+import io.github.batonlock.internal.time.Threads;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,8 +1,8 @@
 package io.github.batonlock.inmemory;
 
 import io.github.batonlock.Holder;
-import io.github.batonlock.internal.Scheduler;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.internal.time.Scheduler;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

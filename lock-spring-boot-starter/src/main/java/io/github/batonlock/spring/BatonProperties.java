@@ -32,8 +32,8 @@ record BatonProperties(
         url,
         provider == null || provider.isEmpty() ? null : provider,
         text(binder, "baton.prefix"),
-        Durations.parse("baton.lease", text(binder, "baton.lease")),
-        Durations.parse("baton.timeout", text(binder, "baton.timeout")),
+        DurationSetting.parse("baton.lease", text(binder, "baton.lease")),
+        DurationSetting.parse("baton.timeout", text(binder, "baton.timeout")),
         application == null || application.isEmpty()
             ? null
             : application.substring(0, Math.min(application.length(), MAX_LABEL)));

@@ -44,10 +44,10 @@ final class LockedMethod {
             : new KeyExpression(resolve.apply(locked.key()), method, beans);
     wait =
         Objects.requireNonNullElse(
-            Durations.parse("waitFor", resolve.apply(locked.waitFor())), Duration.ZERO);
-    lease = Durations.parse("lease", resolve.apply(locked.lease()));
-    atLeast = Durations.parse("holdAtLeast", resolve.apply(locked.holdAtLeast()));
-    atMost = Durations.parse("holdAtMost", resolve.apply(locked.holdAtMost()));
+            DurationSetting.parse("waitFor", resolve.apply(locked.waitFor())), Duration.ZERO);
+    lease = DurationSetting.parse("lease", resolve.apply(locked.lease()));
+    atLeast = DurationSetting.parse("holdAtLeast", resolve.apply(locked.holdAtLeast()));
+    atMost = DurationSetting.parse("holdAtMost", resolve.apply(locked.holdAtMost()));
     interruptOnLoss = locked.interruptOnLoss();
     skipIfBusy = locked.skipIfBusy();
     if (skipIfBusy && !SKIPPABLE.contains(method.getReturnType())) {

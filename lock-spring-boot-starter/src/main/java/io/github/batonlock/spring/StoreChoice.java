@@ -1,6 +1,6 @@
 package io.github.batonlock.spring;
 
-import io.github.batonlock.internal.Discovery;
+import io.github.batonlock.internal.config.Discovery;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.RedisProvider;
 import io.github.batonlock.redis.internal.RedisSettings;

@@ -1,5 +1,6 @@
 package io.github.batonlock.tck;
 
+import io.github.batonlock.internal.config.Durations;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -29,7 +30,6 @@ record Arguments(Subject subject, Set<Rule> rules, long seed) {
   private static final Pattern HARMLESS =
       Pattern.compile("[A-Za-z]\\d{0,3}(-[A-Za-z]?\\d{1,3})?|--[a-z-]{1,12}");
   private static final Pattern RANGE = Pattern.compile("([A-Z]\\d+)(?:-|\\.\\.)([A-Z]?)(\\d+)");
-  private static final Pattern TIME = Pattern.compile("0|(\\d{1,9}(?:\\.\\d{1,3})?) ?(ms|s)");
 
   static Arguments parse(List<String> arguments) {
     Map<String, String> options = new HashMap<>();
@@ -107,15 +107,11 @@ record Arguments(Subject subject, Set<Rule> rules, long seed) {
     if (typed == null) {
       return usual;
     }
-    Matcher time = TIME.matcher(typed.toLowerCase(Locale.ROOT));
-    if (!time.matches()) {
-      throw new IllegalArgumentException(
-          option + " needs a number and a unit, such as 250ms or 2s.");
-    }
-    return time.group(1) == null
-        ? Duration.ZERO
-        : Duration.ofMillis(
-            Math.round(Double.parseDouble(time.group(1)) * (time.group(2).equals("s") ? 1000 : 1)));
+    return Durations.parse(typed)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    option + " needs a number and a unit, such as 250ms or 2s."));
   }
 
   private static String shown(String word) {

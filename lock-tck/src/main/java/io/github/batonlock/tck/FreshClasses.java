@@ -1,7 +1,7 @@
 package io.github.batonlock.tck;
 
 import io.github.batonlock.Locks;
-import io.github.batonlock.internal.Discovery;
+import io.github.batonlock.internal.config.Discovery;
 import io.github.batonlock.spi.LockProvider;
 import java.io.IOException;
 import java.io.InputStream;

@@ -21,7 +21,7 @@ record Link(Trial trial, Proxy proxy, Client client) {
         Address.in(trial.subject.url)
             .orElseThrow(() -> Finding.notApplicable("the URL does not name one host and port"));
     try {
-      Proxy proxy = new Proxy(address, event -> trial.note("network", event));
+      Proxy proxy = Proxy.to(address, event -> trial.note("network", event));
       trial.atEnd(proxy::close);
       return proxy;
     } catch (IOException e) {

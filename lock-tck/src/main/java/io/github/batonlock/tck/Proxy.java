@@ -1,25 +1,17 @@
 package io.github.batonlock.tck;
 
-import io.github.batonlock.internal.Threads;
-import java.io.Closeable;
+import io.github.batonlock.tck.internal.network.TcpProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.net.SocketException;
-import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/**
- * A TCP proxy on loopback that knows no protocol. A message is whatever one read returns, in either
- * direction and on any connection.
- */
-final class Proxy implements AutoCloseable {
+/** A proxy on loopback whose fault strikes a chosen message: the first, the second, and so on. */
+final class Proxy extends TcpProxy {
   enum Mode {
     OPEN,
     /** Ends every connection, old and new. */
@@ -70,33 +62,28 @@ final class Proxy implements AutoCloseable {
 
   private final Address target;
   private final Consumer<String> log;
-  private final ServerSocket listener;
   private final String url;
-  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-  private final AtomicInteger messages = new AtomicInteger();
-  private volatile Mode mode = Mode.OPEN;
-  private volatile CountDownLatch silence = new CountDownLatch(0);
   private volatile Trap trap = new Trap(Fault.CUT, 0);
 
-  @SuppressWarnings("AddressSelection") // The URL needs an address that can be written in it.
-  Proxy(Address target, Consumer<String> log) throws IOException {
+  private Proxy(InetAddress address, String host, Address target, Consumer<String> log)
+      throws IOException {
+    super(address, 0);
     this.target = target;
     this.log = log;
+    this.url = target.urlWith(host, port());
+    start();
+  }
+
+  @SuppressWarnings("AddressSelection") // The URL needs an address that can be written in it.
+  static Proxy to(Address target, Consumer<String> log) throws IOException {
     // A local server keeps its host name, so that its certificate still fits.
-    InetAddress server = InetAddress.getByName(target.host());
-    boolean local = server.isLoopbackAddress();
-    listener = new ServerSocket(0, 128, local ? server : InetAddress.getByName("127.0.0.1"));
-    url = target.urlWith(local ? target.host() : "127.0.0.1", listener.getLocalPort());
-    Threads.daemon("tck-proxy", this::accept).start();
+    String host =
+        InetAddress.getByName(target.host()).isLoopbackAddress() ? target.host() : "127.0.0.1";
+    return new Proxy(InetAddress.getByName(host), host, target, log);
   }
 
   String url() {
     return url;
-  }
-
-  /** How many messages have come in so far. */
-  int messages() {
-    return messages.get();
   }
 
   /** Sets a fault for the given message from now, counting from 1. */
@@ -107,80 +94,58 @@ final class Proxy implements AutoCloseable {
   }
 
   void set(Mode next) {
-    CountDownLatch ending = silence;
-    silence = new CountDownLatch(next == Mode.SILENT ? 1 : 0);
-    mode = next;
-    if (next == Mode.DOWN) {
-      cut();
+    switch (next) {
+      case OPEN -> heal();
+      case DOWN -> refuse();
+      case SILENT -> stall();
     }
-    ending.countDown();
-  }
-
-  void cut() {
-    List.copyOf(sockets).forEach(this::end);
   }
 
   @Override
   public void close() {
-    set(Mode.DOWN);
+    super.close();
     trap.resume();
-    end(listener);
   }
 
-  private void accept() {
-    try {
-      while (true) {
-        Socket client = listener.accept();
-        Threads.daemon("tck-proxy", () -> serve(client)).start();
-      }
-    } catch (IOException closed) {
-      end(listener);
-    }
+  @Override
+  protected InetSocketAddress target() {
+    return new InetSocketAddress(target.host(), target.port());
   }
 
-  private void serve(Socket client) {
-    Socket server = new Socket();
-    sockets.add(client);
-    sockets.add(server);
-    try {
-      if (mode != Mode.DOWN) {
-        server.connect(new InetSocketAddress(target.host(), target.port()));
-        client.setTcpNoDelay(true);
-        server.setTcpNoDelay(true);
-        Thread replies = Threads.daemon("tck-proxy", () -> pump(server, client, "reply"));
-        replies.start();
-        pump(client, server, "request");
-        replies.join();
-      }
-    } catch (IOException | InterruptedException e) {
-      log.accept("lost a new connection: " + e);
-    } finally {
-      end(client);
-      end(server);
-    }
+  @Override
+  protected void couldNotConnect(IOException cause) {
+    log.accept("lost a new connection: " + cause);
   }
 
-  private void pump(Socket from, Socket to, String kind) {
-    byte[] buffer = new byte[65_536];
-    try {
-      for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
-        messages.incrementAndGet();
-        silence.await();
-        Trap armed = trap;
-        if (armed.countdown.decrementAndGet() == 0) {
-          if (armed.fault == Fault.TEAR) {
-            to.getOutputStream().write(buffer, 0, length - 1);
-          }
-          spring(armed, "a " + kind + " of " + length + " bytes");
-        }
-        to.getOutputStream().write(buffer, 0, length);
+  @Override
+  protected Relay relayFor(Connection connection) {
+    return new Relay() {
+      @Override
+      public void request(byte[] message) throws IOException, InterruptedException {
+        pass("request", message, connection::sendToServer);
       }
-      silence.await();
-      to.shutdownOutput();
-    } catch (IOException | InterruptedException ended) {
-      end(from);
-      end(to);
+
+      @Override
+      public void reply(byte[] message) throws IOException, InterruptedException {
+        pass("reply", message, connection::sendToClient);
+      }
+    };
+  }
+
+  private interface Destination {
+    void send(byte[] bytes) throws IOException;
+  }
+
+  private void pass(String kind, byte[] message, Destination to)
+      throws IOException, InterruptedException {
+    Trap armed = trap;
+    if (armed.countdown.decrementAndGet() == 0) {
+      if (armed.fault == Fault.TEAR) {
+        to.send(Arrays.copyOf(message, message.length - 1));
+      }
+      spring(armed, "a " + kind + " of " + message.length + " bytes");
     }
+    to.send(message);
   }
 
   private void spring(Trap armed, String message) throws IOException, InterruptedException {
@@ -193,18 +158,9 @@ final class Proxy implements AutoCloseable {
     if (armed.fault == Fault.CUT) {
       cut();
     } else {
-      set(Mode.DOWN);
+      refuse();
     }
     armed.sprung = true;
     throw new SocketException("Cut on purpose");
-  }
-
-  private void end(Closeable socket) {
-    sockets.remove(socket);
-    try {
-      socket.close();
-    } catch (IOException e) {
-      log.accept("could not close a socket: " + e);
-    }
   }
 }

@@ -1,6 +1,6 @@
 package io.github.batonlock.tck;
 
-import io.github.batonlock.internal.Threads;
+import io.github.batonlock.internal.time.Threads;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

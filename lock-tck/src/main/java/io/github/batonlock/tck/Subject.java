@@ -1,7 +1,7 @@
 package io.github.batonlock.tck;
 
-import io.github.batonlock.internal.Discovery;
-import io.github.batonlock.internal.Urls;
+import io.github.batonlock.internal.config.Discovery;
+import io.github.batonlock.internal.config.Urls;
 import io.github.batonlock.spi.LockProvider;
 import io.github.batonlock.spi.StoreConfig;
 import java.net.URLDecoder;

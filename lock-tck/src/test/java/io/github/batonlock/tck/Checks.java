@@ -2,7 +2,7 @@ package io.github.batonlock.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.batonlock.internal.Threads;
+import io.github.batonlock.internal.time.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.github.batonlock.redis.internal;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
-import io.github.batonlock.internal.Threads;
+import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.redis.RedisOptions;
 import java.io.IOException;
 import java.lang.System.Logger.Level;

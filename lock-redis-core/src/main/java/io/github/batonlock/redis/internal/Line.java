@@ -1,6 +1,6 @@
 package io.github.batonlock.redis.internal;
 
-import io.github.batonlock.internal.Threads;
+import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.redis.internal.Transport.Link;
 import java.io.IOException;
 import java.time.Duration;

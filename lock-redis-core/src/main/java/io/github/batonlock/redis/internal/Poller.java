@@ -1,6 +1,6 @@
 package io.github.batonlock.redis.internal;
 
-import io.github.batonlock.internal.Threads;
+import io.github.batonlock.internal.time.Threads;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

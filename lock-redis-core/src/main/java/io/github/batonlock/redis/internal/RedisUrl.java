@@ -2,7 +2,7 @@ package io.github.batonlock.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.batonlock.internal.Urls;
+import io.github.batonlock.internal.config.Urls;
 import io.github.batonlock.redis.internal.RedisSettings.Credentials;
 import io.github.batonlock.redis.internal.RedisSettings.Kind;
 import java.net.URLDecoder;

@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.internal;
 
+import io.github.batonlock.internal.config.Durations;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.RedisSettings.Credentials;
 import io.github.batonlock.redis.internal.RedisSettings.Tls;
@@ -12,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,6 @@ final class UrlOptions {
           "trustStore",
           "trustStorePassword");
   private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)password\\s*=");
-  private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d{1,3})?)\\s*(ms|s|m|min)");
 
   private final Map<String, String> values = new HashMap<>();
 
@@ -107,15 +106,11 @@ final class UrlOptions {
   }
 
   private static Duration timeout(String text) {
-    Matcher time = TIME.matcher(text);
-    require(time.matches(), "The option timeout is a number with a unit, as in 500ms or 2s.");
-    long unit =
-        switch (time.group(2)) {
-          case "ms" -> 1;
-          case "s" -> 1000;
-          default -> 60_000;
-        };
-    return Duration.ofMillis(Math.round(Double.parseDouble(time.group(1)) * unit));
+    return Durations.parse(text)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "The option timeout is a number with a unit, as in 500ms or 2s."));
   }
 
   private @Nullable String word(String name) {

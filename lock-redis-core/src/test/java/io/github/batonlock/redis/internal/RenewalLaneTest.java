@@ -1,7 +1,7 @@
 package io.github.batonlock.redis.internal;
 
+import static io.github.batonlock.testing.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.redis.RedisOptions;
@@ -37,7 +37,7 @@ class RenewalLaneTest {
   @Test
   void aBacklogGoesInOnePipelineWithoutTheRenewalsThatHaveWaitedTooLong() {
     var first = renew("first", Duration.ofHours(1));
-    await().atMost(BOUND).until(() -> pipelines.size() == 1);
+    await().until(() -> pipelines.size() == 1);
     var stale = renew("stale", Duration.ofMillis(300));
     var second = renew("second", Duration.ofHours(1));
     var third = renew("third", Duration.ofHours(1));

@@ -2,7 +2,7 @@ package io.github.batonlock.redis.jedis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.batonlock.internal.Threads;
+import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.redis.internal.Deadline;
 import io.github.batonlock.redis.internal.Transport;
 import java.io.IOException;

@@ -1,0 +1,144 @@
+package io.github.batonlock.internal.config;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.batonlock.spi.LockProvider;
+import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.StoreConfig;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the one provider that the settings ask for. It never falls back to another. */
+public final class Discovery {
+  private static final Pattern REDIS = Pattern.compile("(rediss?|valkeys?)(\\+\\w+)?://");
+  private static final Pattern NO_SCHEME = Pattern.compile("[^:]*(:\\d+([/,?].*)?)?|\\W.*");
+  private static final Pattern PROVIDER_NAME = Pattern.compile("[\\w .-]{1,64}");
+  private static final int MAX_BROKEN = 20;
+
+  /** By class name: two class loaders may each have a copy of one provider. */
+  private final Map<String, LockProvider> found = new LinkedHashMap<>();
+
+  private final List<Throwable> broken = new ArrayList<>();
+
+  private Discovery(@Nullable ClassLoader loader) {
+    if (loader != null) {
+      load(loader);
+    } else {
+      load(Thread.currentThread().getContextClassLoader());
+      load(Discovery.class.getClassLoader());
+    }
+  }
+
+  /** Opens the store, taking what code has not set from system properties and the environment. */
+  public static LockStore open(
+      @Nullable String url, @Nullable String name, @Nullable ClassLoader loader) {
+    StoreConfig config = config(url);
+    return provider(config, name, loader).open(config);
+  }
+
+  /** The provider for a store, by the given name or else the one that the settings give. */
+  public static LockProvider provider(
+      StoreConfig config, @Nullable String name, @Nullable ClassLoader loader) {
+    String wanted = name != null ? name : System.getProperty("baton.provider");
+    wanted = wanted != null ? wanted : System.getenv().getOrDefault("BATON_PROVIDER", "");
+    return new Discovery(loader).choose(config, wanted.strip());
+  }
+
+  private static StoreConfig config(@Nullable String fromCode) {
+    if (fromCode != null) {
+      return checked("The lock URL", fromCode);
+    }
+    String property = System.getProperty("baton.url");
+    if (property != null) {
+      return checked("The system property baton.url", property);
+    }
+    String variable = System.getenv("BATON_URL");
+    return variable != null ? checked("BATON_URL", variable) : StoreConfig.defaults();
+  }
+
+  private static StoreConfig checked(String source, String url) {
+    if (url.isBlank()) {
+      throw new IllegalArgumentException(
+          source + " is set but empty. Did a secret fail to load? Give it a URL, or unset it.");
+    }
+    return StoreConfig.of(url);
+  }
+
+  private void load(@Nullable ClassLoader loader) {
+    Iterator<LockProvider> providers = ServiceLoader.load(LockProvider.class, loader).iterator();
+    while (broken.size() < MAX_BROKEN) {
+      try {
+        if (!providers.hasNext()) {
+          return;
+        }
+        LockProvider provider = providers.next();
+        found.putIfAbsent(provider.getClass().getName(), provider);
+      } catch (ServiceConfigurationError | LinkageError e) {
+        broken.add(e);
+      }
+    }
+  }
+
+  private LockProvider choose(StoreConfig config, String name) {
+    String url = config.url().orElse(null);
+    // A test's `memory:` wins over the provider that production names.
+    boolean byName = !name.isEmpty() && (url == null || !url.startsWith("memory:"));
+    List<LockProvider> fitting =
+        found.values().stream()
+            .filter(provider -> url == null || provider.supports(url))
+            .filter(provider -> !byName || provider.name().equalsIgnoreCase(name))
+            .toList();
+    if (fitting.size() > 1) {
+      throw failure(
+          "More than one lock provider for " + config,
+          "Choose with baton.provider, BATON_PROVIDER or Builder.provider(), "
+              + (url == null ? "set baton.url, " : "")
+              + "or keep just one on the classpath.");
+    }
+    if (fitting.isEmpty() && url != null && NO_SCHEME.matcher(url).matches()) {
+      throw new IllegalArgumentException(
+          "The lock URL "
+              + config
+              + " does not start with a scheme. Write redis://host:port or memory:, unquoted.");
+    }
+    if (fitting.isEmpty()) {
+      String shown = PROVIDER_NAME.matcher(name).matches() ? name : "***";
+      throw failure(
+          "No lock provider " + (byName ? "named '" + shown + "' " : "") + "for " + config,
+          (byName ? "Check the provider's name. " : "") + whatToAdd(url));
+    }
+    if (url == null && !byName && !broken.isEmpty()) {
+      // The one that is left may be the in-memory provider, which guards nothing in a fleet.
+      throw failure("A lock provider failed to load", "Mend it, or set baton.url.");
+    }
+    return fitting.get(0);
+  }
+
+  private static String whatToAdd(@Nullable String url) {
+    if (url == null) {
+      return "Add lock-redis-jedis, lock-redis-lettuce or lock-inmemory.";
+    }
+    if (REDIS.matcher(url).lookingAt()) {
+      return "Add lock-redis-jedis or lock-redis-lettuce.";
+    }
+    return url.startsWith("memory:")
+        ? "Add lock-inmemory."
+        : "Check the scheme (Baton's own start with redis://, rediss:// or memory:), or add a"
+            + " provider that serves it.";
+  }
+
+  private IllegalStateException failure(String problem, String cure) {
+    String names = found.values().stream().map(LockProvider::name).sorted().collect(joining(", "));
+    String message = problem + ". Found: " + (names.isEmpty() ? "none" : names) + ". " + cure;
+    return broken.isEmpty()
+        ? new IllegalStateException(message)
+        : new IllegalStateException(message + " Failed to load: " + broken.get(0), broken.get(0));
+  }
+}

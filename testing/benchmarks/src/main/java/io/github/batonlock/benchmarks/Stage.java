@@ -1,0 +1,97 @@
+package io.github.batonlock.benchmarks;
+
+import io.github.batonlock.proxy.FaultProxy;
+import io.github.batonlock.servers.Admin;
+import io.github.batonlock.servers.ChildProcess;
+import io.github.batonlock.servers.Ports;
+import io.github.batonlock.servers.RedisServer;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import redis.clients.jedis.Jedis;
+
+/** The one Redis of a run, a port that adds 1 ms to each round trip, and the JVMs that use them. */
+final class Stage implements AutoCloseable {
+  final RedisServer redis = RedisServer.start();
+  private final FaultProxy delayed = FaultProxy.to(redis);
+
+  interface Work {
+    void run() throws Exception;
+  }
+
+  Stage() {
+    delayed.addLatency(Duration.ofMillis(1));
+  }
+
+  /** A JVM with default flags, whose first arguments are the direct and the delayed port. */
+  ChildProcess launch(Class<?> main, String... args) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Xms1g", "-Xmx1g", "-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(main.getName(), "" + redis.port(), "" + delayed.port()));
+    command.addAll(List.of(args));
+    return ChildProcess.start(new ProcessBuilder(command).redirectError(Redirect.INHERIT));
+  }
+
+  /** The median time of a PING on Jedis, in microseconds. */
+  double roundTrip(boolean withDelay) {
+    try (Jedis jedis = new Jedis(Ports.HOST, withDelay ? delayed.port() : redis.port())) {
+      long[] times = new long[withDelay ? 2_000 : 50_000];
+      for (int i = 0; i < times.length; i++) {
+        long start = System.nanoTime();
+        jedis.ping();
+        times[i] = System.nanoTime() - start;
+      }
+      Arrays.sort(times);
+      return times[times.length / 2] / 1e3;
+    }
+  }
+
+  /**
+   * Counts the requests that clients send during the work. MONITOR slows Redis, so time nothing.
+   */
+  long requestsDuring(Work work) throws Exception {
+    try (Admin monitor = redis.admin()) {
+      monitor.call("MONITOR");
+      FutureTask<Long> count = new FutureTask<>(() -> countUntilEnd(monitor));
+      new Thread(count).start();
+      work.run();
+      redis.call("ECHO", "end-of-count");
+      return count.get();
+    }
+  }
+
+  @Override
+  public void close() {
+    delayed.close();
+    redis.close();
+  }
+
+  /** The libraries' threads would keep a JVM alive, after a failure too. */
+  @SuppressWarnings({"SystemExitOutsideMain", "CatchAndPrintStackTrace"})
+  static void runAndExit(Work work) {
+    try {
+      work.run();
+      System.exit(0);
+    } catch (Throwable e) {
+      e.printStackTrace();
+      System.exit(1);
+    }
+  }
+
+  private static long countUntilEnd(Admin monitor) {
+    long requests = 0;
+    while (true) {
+      String line = String.valueOf(monitor.receive());
+      if (line.contains("end-of-count")) {
+        return requests;
+      }
+      requests += line.contains(" lua] ") || line.contains("\"AUTH\"") ? 0 : 1;
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package io.github.batonlock.chaos;
+
+import static io.github.batonlock.testing.Eventually.awaitOrGiveUp;
+import static java.util.stream.Collectors.joining;
+
+import io.github.batonlock.servers.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
+/** One run on one topology. It inflicts the faults and records what happens, and judges nothing. */
+final class Run {
+  static final int WORKERS = 4;
+
+  private static final int FAULTS_BETWEEN_CALMS = Plan.DECK;
+
+  /** Longer than the checker allows, so that it sees a lock that stays stuck. */
+  private static final Duration BEYOND_A_LEASE = Duration.ofNanos(2 * Checker.NEXT_REQUEST);
+
+  private final Journal journal;
+  private final Servers servers;
+  private final Counters counters;
+  private final List<Client> clients = new ArrayList<>();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+
+  /** By target. Faults on different targets overlap; each target has one at a time. */
+  private final Map<String, Future<?>> inForce = new HashMap<>();
+
+  private Run(Journal journal, Servers servers, Counters counters) {
+    this.journal = journal;
+    this.servers = servers;
+    this.counters = counters;
+  }
+
+  /** Leaves the history, and the logs of workers and servers, in the folder. */
+  static void perform(Topology topology, Options options, Path folder)
+      throws IOException, InterruptedException, ExecutionException {
+    try (Journal journal = new Journal(Files.createDirectories(folder), "run");
+        Servers servers = topology.start(journal);
+        Counters counters = new Counters(journal)) {
+      Run run = new Run(journal, servers, counters);
+      try {
+        run.start(
+            new Client.Setting(folder, journal, counters.port(), options.seed(), options.broken()));
+        run.inflictAll(new Plan(topology, options.seed()), options.faultsOn(topology), options);
+        run.finish();
+      } finally {
+        run.threads.shutdownNow();
+        for (Client client : run.clients) {
+          client.close();
+        }
+        for (RedisServer server : servers.all()) {
+          Files.writeString(folder.resolve("redis-" + server.port() + ".log"), server.log());
+        }
+      }
+    }
+  }
+
+  private void start(Client.Setting setting) throws IOException {
+    for (Name name : Name.values()) {
+      journal.record("lock", name, name.lease().toNanos());
+    }
+    for (int number = 0; number < WORKERS; number++) {
+      clients.add(new Client(setting, number, servers));
+    }
+    clients.forEach(Client::awaitReady);
+  }
+
+  private void inflictAll(Plan plan, int faults, Options options)
+      throws InterruptedException, ExecutionException {
+    long start = System.nanoTime();
+    for (int done = 0;
+        done < faults && System.nanoTime() - start < options.timeOnEach().toNanos();
+        done++) {
+      if (done > 0 && done % FAULTS_BETWEEN_CALMS == 0) {
+        calm();
+        System.out.println("  " + done + " faults so far");
+      }
+      begin(plan.next());
+    }
+    calm();
+  }
+
+  private void begin(Fault fault) throws InterruptedException, ExecutionException {
+    boolean redis = fault.kind().hitsRedis();
+    String target = redis ? "redis" : "worker" + fault.target();
+    Thread.sleep(fault.pauseMillis());
+    Future<?> previous = inForce.get(target);
+    if (previous != null) {
+      previous.get();
+    }
+    journal.record("fault", fault.kind(), redis ? fault.name() : target, fault.millis());
+    Callable<Fault> infliction =
+        () -> {
+          if (redis) {
+            servers.inflict(fault);
+          } else {
+            clients.get(fault.target()).inflict(fault);
+          }
+          return fault;
+        };
+    inForce.put(target, threads.submit(infliction));
+  }
+
+  /** Lets the faults end, and then leaves everyone alone until work has resumed or is overdue. */
+  private void calm() throws InterruptedException, ExecutionException {
+    for (Future<?> fault : inForce.values()) {
+      fault.get();
+    }
+    long start = System.nanoTime();
+    counters.resetAccepted();
+    awaitOrGiveUp(
+        Name.LONGEST_LEASE.plus(BEYOND_A_LEASE),
+        () ->
+            Arrays.stream(Name.values()).allMatch(name -> hasResumedOrIsOverdue(name, start))
+                && clients.stream().allMatch(client -> counters.accepted(client.process()) > 1));
+    String processes = clients.stream().map(Client::process).collect(joining(","));
+    journal.recordAt(start, "calm", System.nanoTime(), processes);
+  }
+
+  /** One write may be the end of a section that began before the calm. */
+  private boolean hasResumedOrIsOverdue(Name name, long since) {
+    return counters.accepted(name) > 1
+        || System.nanoTime() - since > name.lease().plus(BEYOND_A_LEASE).toNanos();
+  }
+
+  private void finish() throws IOException, InterruptedException {
+    for (Client client : clients) {
+      client.askToStop();
+    }
+    for (Client client : clients) {
+      client.awaitExit();
+    }
+    // What killed workers left has one lease to lapse. Keys that would take longer get no time.
+    long lease = Name.LONGEST_LEASE.toMillis();
+    awaitOrGiveUp(
+        Name.LONGEST_LEASE,
+        () -> keys().values().stream().noneMatch(left -> left >= 0 && left <= lease));
+    keys().forEach((key, millisLeft) -> journal.record("key", key, millisLeft));
+    journal.record("end");
+  }
+
+  /** Every key, with its PTTL. */
+  private Map<String, Long> keys() {
+    Map<String, Long> keys = new HashMap<>();
+    for (RedisServer master : servers.masters()) {
+      master.list("KEYS", "*").forEach(key -> keys.put(key, master.number("PTTL", key)));
+    }
+    keys.values().removeIf(left -> left == -2); // It lapsed between the two commands.
+    return keys;
+  }
+}

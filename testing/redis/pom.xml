@@ -1,0 +1,61 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.batonlock</groupId>
+    <artifactId>testing</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>redis-tests</artifactId>
+  <name>Baton Redis tests</name>
+  <description>Both Redis providers on real servers: the TCK, topologies and faults.</description>
+
+  <properties>
+    <!-- Faults make the clients log a great deal. It goes to target/surefire-reports. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+    <!-- The tests wait more than they compute, so the optimizing compiler only gets in their way. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-redis-jedis</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-redis-lettuce</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-tck</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>test-servers</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>test-proxy</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

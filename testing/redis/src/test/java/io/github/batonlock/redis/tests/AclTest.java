@@ -1,0 +1,119 @@
+package io.github.batonlock.redis.tests;
+
+import static io.github.batonlock.redis.tests.DocumentedAcl.EVICTION_WARNING;
+import static io.github.batonlock.redis.tests.DocumentedAcl.HAND_OVER;
+import static io.github.batonlock.redis.tests.DocumentedAcl.LOCKS;
+import static io.github.batonlock.redis.tests.DocumentedAcl.LOGIN;
+import static io.github.batonlock.testing.Eventually.await;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Lease;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.redis.internal.RedisProvider;
+import io.github.batonlock.redis.internal.RedisUrl;
+import io.github.batonlock.redis.jedis.internal.JedisProvider;
+import io.github.batonlock.redis.lettuce.internal.LettuceProvider;
+import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.spi.LockStore;
+import java.util.concurrent.Future;
+
+/** Users with few rights. {@link DeploymentsTest} shows that the documented ones are enough. */
+class AclTest extends RedisFixture {
+  private final RedisServer redis = redis();
+  private final String url = "redis://" + LOGIN + redis.address();
+
+  @OnBothClients
+  void withNoChannelsInfoOrConfigLocksWorkAndWaitersPoll(Client client) throws Exception {
+    DocumentedAcl.apply(redis, LOCKS);
+    Warnings warnings = closing(new Warnings());
+    DistributedLock lock = open(client, url).lock("job");
+    Lease holder = take(lock);
+    Future<Lease> waiter = waitFor(lock);
+    await().until(() -> scriptCalls(redis) > 3);
+
+    assertInWithinTwoSeconds(holder, waiter);
+    assertThat(warnings.containing(redis.address())).singleElement().asString().contains("poll");
+  }
+
+  @OnBothClients
+  void aHolderWithNoChannelsStillHandsOverToAWaiterWhoHasThem(Client client) throws Exception {
+    LOCKS.applyTo(redis);
+    Lease holder = take(open(client, url).lock("job"));
+
+    assertInWithinTwoSeconds(holder, queueFor(open(client, redis.url()).lock("job"), redis));
+  }
+
+  @OnBothClients
+  void aWaiterWhoseChannelsAreTakenAwayIsInWithinTwoSeconds(Client client) throws Exception {
+    DocumentedAcl.apply(redis, LOCKS, HAND_OVER);
+    DistributedLock lock = open(client, url).lock("job");
+    Lease holder = take(lock);
+    Future<Lease> waiter = queueFor(lock, redis);
+
+    redis.call("ACL", "SETUSER", "baton", "resetchannels");
+
+    assertInWithinTwoSeconds(holder, waiter);
+  }
+
+  private static void assertInWithinTwoSeconds(Lease holder, Future<Lease> waiter)
+      throws Exception {
+    holder.close();
+    long released = System.nanoTime();
+    assertThat(result(waiter).fencingToken()).isGreaterThan(holder.fencingToken());
+    assertThat(since(released)).isLessThan(ofSeconds(2));
+  }
+
+  @OnBothClients
+  void everyCommandListedForLocksIsNeededAndIsNamedWhenMissing(Client client) {
+    RedisProvider provider = client == Client.JEDIS ? new JedisProvider() : new LettuceProvider();
+    assertThat(LOCKS.commands()).hasSizeGreaterThan(5);
+    for (String missing : LOCKS.commands()) {
+      redis.call("FLUSHALL");
+      DocumentedAcl.apply(redis, LOCKS);
+      redis.call("ACL", "SETUSER", "baton", "-" + missing);
+
+      try (LockStore store = provider.open(RedisUrl.parse(url))) {
+        assertThatThrownBy(() -> useEveryOperation(store), "without " + missing)
+            .isInstanceOf(LockStoreException.class)
+            .isNotInstanceOf(StoreUnavailableException.class)
+            .hasMessageFindingMatch("(?i)('" + missing + "'|\\(in " + missing + "\\))");
+      }
+    }
+  }
+
+  private void useEveryOperation(LockStore store) {
+    store.tryAcquire("job", "holder", LONG_LEASE);
+    store.tryAcquire("job", "rival", LONG_LEASE);
+    store.renew("job", "holder", LONG_LEASE);
+    String counter = redis.list("KEYS", "*fence").get(0);
+    redis.call("ZADD", counter.replace("fence", "queue1:job"), 1, "a-waiter-that-died");
+    store.release("job", "holder");
+  }
+
+  @OnBothClients
+  void keysOutsideThePatternAreRefusedAtOnce(Client client) {
+    DocumentedAcl.apply(redis, LOCKS, HAND_OVER);
+    DistributedLock lock = open(client, url + "?prefix=other:").lock("job");
+
+    assertThatThrownBy(() -> result(waitFor(lock)))
+        .cause()
+        .isInstanceOf(LockStoreException.class)
+        .hasMessageContaining("NOPERM")
+        .hasMessageContaining("key");
+  }
+
+  @OnBothClients
+  void infoIsAllThatTheEvictionWarningNeeds(Client client) {
+    redis.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+    DocumentedAcl.apply(redis, LOCKS, EVICTION_WARNING);
+    Warnings warnings = closing(new Warnings());
+
+    warmUp(open(client, url));
+
+    assertThat(warnings.containing(redis.address())).singleElement().asString().contains("evict");
+  }
+}

@@ -1,0 +1,149 @@
+package io.github.batonlock.redis.tests;
+
+import static io.github.batonlock.testing.Eventually.PATIENCE;
+import static io.github.batonlock.testing.Eventually.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Lease;
+import io.github.batonlock.LockListener;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.Locks;
+import io.github.batonlock.servers.Cluster;
+import io.github.batonlock.servers.RedisServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Hash slots: names that play with them, and slots that move. */
+class ClusterTest extends RedisFixture {
+  private static final List<String> AWKWARD_NAMES =
+      List.of("{", "}", "{}", "}{", "}a", "{a}", "{}{a}", "{{a}}", "a{b", "*", "a b", "🔒{🔑}");
+
+  private final Cluster cluster = closing(Cluster.start());
+
+  @OnBothClients
+  void anyNameUnderAnyPrefixIsLockedRenewedAndHandedOver(Client client) throws Exception {
+    List<Lease> leases = new ArrayList<>();
+    List<Future<Lease>> waiters = new ArrayList<>();
+    for (String prefix : List.of("lock:", "", "{app}:")) {
+      Locks locks = open(client, cluster.url() + "?prefix=" + prefix);
+      for (String stem : AWKWARD_NAMES) {
+        DistributedLock lock = locks.lock(stem + prefix.length()).withLease(SHORT_LEASE);
+        leases.add(take(lock));
+        waiters.add(queueFor(lock, cluster.masterOf(prefix + lock.name())));
+      }
+    }
+
+    assertRenewed(leases.toArray(Lease[]::new));
+    leases.forEach(Lease::close);
+
+    for (Future<Lease> waiter : waiters) {
+      result(waiter).close();
+    }
+  }
+
+  @OnEveryClient
+  void nobodyNoticesASlotMovingUnderHeldAndAwaitedLocks(Client client) throws Exception {
+    List<LockStoreException> failures = new CopyOnWriteArrayList<>();
+    LockListener listener =
+        new LockListener() {
+          @Override
+          public void onStoreFailure(String name, LockStoreException failure) {
+            failures.add(failure);
+          }
+        };
+    Locks locks = open(client.at(cluster.url() + "?timeout=5s").listener(listener));
+    DistributedLock held = locks.lock("{slot}held").withLease(SHORT_LEASE);
+    Lease holder = take(held);
+    Future<Lease> waiter = queueFor(held, cluster.masterOf("{slot}"));
+    AtomicBoolean moving = new AtomicBoolean(true);
+    AtomicLong lastToken = new AtomicLong();
+    List<Future<?>> workers = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      workers.add(inBackground(() -> work(locks.lock("{slot}busy"), lastToken, moving)));
+    }
+
+    for (int round = 0; round < 3; round++) {
+      Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
+      while (move.moveKeys(1)) {
+        Thread.sleep(50); // So that requests find the keys split between the two.
+      }
+      move.finish();
+      long token = lastToken.get();
+      await().until(() -> lastToken.get() > token);
+    }
+
+    moving.set(false);
+    for (Future<?> worker : workers) {
+      result(worker);
+    }
+    assertThat(waiter).isNotDone();
+    holder.close();
+    result(waiter).close();
+    assertThat(failures).isEmpty();
+  }
+
+  private static Void work(DistributedLock lock, AtomicLong lastToken, AtomicBoolean goOn)
+      throws InterruptedException {
+    while (goOn.get()) {
+      try (Lease lease = lock.acquire(PATIENCE)) {
+        assertThat(lastToken.getAndSet(lease.fencingToken())).isLessThan(lease.fencingToken());
+        Thread.sleep(5);
+        assertThat(lastToken).hasValue(lease.fencingToken());
+      }
+    }
+    return null;
+  }
+
+  @OnBothClients
+  void aLeaseIsRenewedThroughAMoveThatOutlastsIt(Client client) throws Exception {
+    DistributedLock lock = open(client, cluster.url()).lock("{slot}job").withLease(SHORT_LEASE);
+    Lease holder = take(lock);
+    Future<Lease> waiter = queueFor(lock, cluster.masterOf("{slot}"));
+
+    Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
+    move.moveKeys(100);
+    assertRenewed(holder);
+    move.finish();
+
+    holder.close();
+    assertThat(result(waiter).fencingToken()).isGreaterThan(holder.fencingToken());
+  }
+
+  @OnBothClients
+  void aSilentMasterDelaysNoRenewalOnAnother(Client client) throws Exception {
+    cluster.nodes().forEach(node -> node.call("CONFIG", "SET", "cluster-node-timeout", 60_000));
+    Locks locks = open(client, cluster.url() + "?timeout=10s");
+    RedisServer silent = anotherMaster();
+    for (int i = 0; i < 30; i++) {
+      take(locks.lock("job-" + i).withLease(SHORT_LEASE.plus(Duration.ofMillis(i))));
+    }
+    Lease elsewhere = take(locks.lock("{slot}job").withLease(SHORT_LEASE));
+    assertThat(silent.list("KEYS", "lock:job-*")).isNotEmpty();
+
+    silent.freeze();
+
+    assertRenewed(elsewhere);
+    silent.thaw();
+  }
+
+  @OnBothClients
+  void aPlainUrlToAClusterSaysWhatToUse(Client client) {
+    Locks locks = open(client, anotherMaster().url());
+
+    assertThatThrownBy(locks.lock("{slot}job")::tryAcquire)
+        .isInstanceOf(LockStoreException.class)
+        .hasMessageContaining("redis+cluster://");
+  }
+
+  private RedisServer anotherMaster() {
+    RedisServer owner = cluster.masterOf("{slot}");
+    return cluster.masters().stream().filter(master -> master != owner).findFirst().orElseThrow();
+  }
+}

@@ -1,0 +1,51 @@
+package io.github.batonlock.redis.tests;
+
+import static io.github.batonlock.testing.Eventually.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.batonlock.servers.RedisServer;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
+
+/** Use leaves nothing behind. These keep both cores busy, so they run apart from timed tests. */
+@Isolated
+@Timeout(value = 15, unit = TimeUnit.MINUTES)
+class GrowthTest extends RedisFixture {
+  private static final int HASH_SLOTS = 16_384;
+
+  private final RedisServer redis = redis();
+
+  @OnBothClients
+  void neitherTheJvmNorRedisGrowsWithTheNamesUsed(Client client) throws Exception {
+    assertNoGrowth(client, 40_000);
+  }
+
+  @Tag("slow")
+  @OnBothClients
+  void neitherTheJvmNorRedisGrowsWithAMillionNames(Client client) throws Exception {
+    assertNoGrowth(client, 1_000_000);
+  }
+
+  private void assertNoGrowth(Client client, int names) throws Exception {
+    Node node = closing(Node.start(client, redis.url(), "use-names", Integer.toString(names)));
+
+    // Keeping as much as each name's string would take a megabyte in the smaller run.
+    assertThat(Long.parseLong(node.answer())).as("bytes of heap").isLessThan(500_000);
+    assertThat(scriptCalls(redis)).isGreaterThanOrEqualTo(2L * names);
+    long keys = redis.number("DBSIZE");
+    assertThat(keys).isLessThanOrEqualTo(HASH_SLOTS);
+    assertThat(redis.info("db0")).startsWith("keys=" + keys + ",expires=" + keys + ",");
+  }
+
+  @OnBothClients
+  void aThousandOpensAndClosesLeaveNoThreadOrConnection(Client client) throws Exception {
+    Node node = closing(Node.start(client, redis.url(), "open-and-close", "1000"));
+
+    assertThat(node.answer()).as("threads left").isEqualTo("[]");
+    await().until(() -> redis.info("connected_clients").equals("1"));
+    node.proceed();
+    node.assertExitsByItself();
+  }
+}

@@ -1,0 +1,103 @@
+package io.github.batonlock.redis.tests;
+
+import static io.github.batonlock.testing.Eventually.PATIENCE;
+import static io.github.batonlock.testing.Eventually.await;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Lease;
+import io.github.batonlock.Locks;
+import io.github.batonlock.servers.RedisServer;
+import java.util.List;
+import java.util.concurrent.Future;
+
+/** The queue on one server. {@link DeploymentsTest} checks its order and cost everywhere. */
+class HandOverTest extends RedisFixture {
+  private final RedisServer redis = redis();
+
+  @OnBothClients
+  void aReleaseWritesTheWaiterInSoThatNoNewcomerPassesIt(Client client) throws Exception {
+    Locks locks = open(client, redis.url());
+    Lease holder = take(locks.lock("job"));
+    Future<Lease> waiter = queueFor(open(client, redis.url()).lock("job"), redis);
+    Monitor monitor = closing(new Monitor(redis));
+
+    holder.close();
+
+    assertThat(locks.lock("job").tryAcquire()).isEmpty();
+    assertThat(monitor.commands().stream().map(line -> line.replaceFirst("(lock:\\w+).*", "$1")))
+        .containsSubsequence("lua SET lock:job", "lua PUBLISH lock:grants");
+    assertThat(result(waiter).isValid()).isTrue();
+  }
+
+  @OnBothClients
+  void aShortGrantThatIsKeptGrowsToTheFullLease(Client client) throws Exception {
+    DistributedLock lock = open(client, redis.url()).lock("job");
+    Lease holder = take(lock);
+    Future<Lease> waiter = queueFor(lock, redis);
+
+    holder.close();
+
+    Lease lease = result(waiter);
+    await().until(() -> redis.number("PTTL", "lock:job") > LONG_LEASE.minus(PATIENCE).toMillis());
+    lease.ensureValid();
+  }
+
+  @OnBothClients
+  void aWaiterThatGivesUpLeavesTheQueueAndNoKey(Client client) throws Exception {
+    DistributedLock lock = open(client, redis.url()).lock("job");
+    Lease holder = take(lock);
+
+    assertThat(result(inBackground(() -> lock.tryAcquire(ofMillis(300))))).isEmpty();
+
+    await().until(() -> Layout.waiters(redis, "job") == 0);
+    holder.close();
+    assertThat(redis.list("KEYS", "*")).singleElement().asString().endsWith("}fence");
+  }
+
+  @OnBothClients
+  void waitersKeepTheirOrderForLongerThanAPlaceLasts(Client client) throws Exception {
+    DistributedLock lock = open(client, redis.url()).lock("job");
+    Lease holder = take(lock);
+    List<Future<Lease>> waiters =
+        List.of(queueFor(lock, redis), queueFor(lock, redis), queueFor(lock, redis));
+    Thread.sleep(4_500);
+
+    holder.close();
+
+    for (Future<Lease> waiter : waiters) {
+      result(waiter).close();
+    }
+  }
+
+  @OnBothClients
+  void aWaiterBehindAMinimumHoldIsInWhenItEnds(Client client) throws Exception {
+    DistributedLock lock = open(client, redis.url()).lock("job");
+    long start = System.nanoTime();
+    Lease holder = take(lock.holdAtLeast(ofSeconds(2)));
+    Future<Lease> waiter = queueFor(lock, redis);
+
+    holder.close();
+
+    assertThat(result(waiter).isValid()).isTrue();
+    assertThat(since(start)).isBetween(ofSeconds(2), ofSeconds(3).plus(SCHEDULING));
+  }
+
+  @OnBothClients
+  void withHandoverOffWaitersPollAndAReleaseLeavesTheLockToAnyone(Client client) throws Exception {
+    DistributedLock lock = open(client, redis.url() + "?handover=false").lock("job");
+    Lease holder = take(lock);
+    Future<Lease> waiter = waitFor(lock);
+    await().until(() -> scriptCalls(redis) > 3);
+
+    holder.close();
+    long released = System.nanoTime();
+
+    assertThat(result(waiter).fencingToken()).isGreaterThan(holder.fencingToken());
+    assertThat(since(released)).isLessThan(ofSeconds(2));
+    assertThat(List.of("subscribe", "publish", "zadd"))
+        .allSatisfy(command -> assertThat(calls(redis, command)).as(command).isZero());
+  }
+}

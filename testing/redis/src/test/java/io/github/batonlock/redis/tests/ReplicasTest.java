@@ -1,0 +1,70 @@
+package io.github.batonlock.redis.tests;
+
+import static io.github.batonlock.testing.Eventually.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseLostException.Reason;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.servers.RedisServer;
+import java.util.concurrent.Future;
+
+/** With {@code replicas=N}, only what the replicas have counts. */
+class ReplicasTest extends RedisFixture {
+  private final RedisServer master = redis();
+  private final RedisServer replica = closing(master.startReplica());
+  private final String url = master.url() + "?replicas=1";
+
+  @OnBothClients
+  void anAcquireThatNoReplicaConfirmsThrowsAndLeavesNothing(Client client) {
+    DistributedLock lock = open(client, url).lock("job");
+    try (Lease lease = take(lock)) {
+      assertThat(ownerOf(replica, "job")).isNotNull();
+    }
+    replica.freeze();
+
+    assertThatThrownBy(lock::tryAcquire)
+        .isInstanceOf(StoreUnavailableException.class)
+        .hasMessageContaining("0 of 1 replicas");
+    await().until(() -> ownerOf(master, "job") == null);
+  }
+
+  @OnBothClients
+  void aWaiterThatNoReplicaConfirmsDoesNotMakeTheOutageLookBusy(Client client) {
+    DistributedLock lock = open(client, url).lock("job");
+    replica.kill();
+    await().until(() -> master.info("connected_slaves").equals("0"));
+    Future<Lease> waiter = waitFor(open(client, url).lock("job"));
+    await().until(() -> ownerOf(master, "job") != null);
+
+    assertThatThrownBy(lock::tryAcquire).isInstanceOf(StoreUnavailableException.class);
+    assertThat(waiter).isNotDone();
+  }
+
+  @OnBothClients
+  void aRenewalThatNoReplicaConfirmsDoesNotExtendTheLease(Client client) throws Exception {
+    Lease lease = take(open(client, url).lock("job").withLease(SHORT_LEASE));
+    replica.freeze();
+
+    assertThat(result(lossOf(lease)).reason()).isEqualTo(Reason.NOT_RENEWED);
+  }
+
+  @OnBothClients
+  void aHandedOverLockIsNotUsedUntilAReplicaHasIt(Client client) throws Exception {
+    DistributedLock lock = open(client, url).lock("job");
+    Lease holder = take(lock);
+    Future<Lease> waiter = queueFor(lock, master);
+    replica.freeze();
+
+    holder.close();
+
+    long waits = calls(master, "wait");
+    await().until(() -> calls(master, "wait") > waits + 1);
+    assertThat(waiter).isNotDone();
+    replica.thaw();
+    assertThat(result(waiter).isValid()).isTrue();
+    assertThat(ownerOf(replica, "job")).isEqualTo(ownerOf(master, "job"));
+  }
+}
