@@ -1,6 +1,9 @@
 package io.github.batonlock;
 
 import io.github.batonlock.internal.config.Limits;
+import io.github.batonlock.internal.engine.Engine;
+import io.github.batonlock.internal.engine.JdkLock;
+import io.github.batonlock.internal.engine.Terms;
 import io.github.batonlock.spi.Inspection;
 import java.time.Duration;
 import java.util.Objects;
@@ -67,7 +70,7 @@ public final class DistributedLock {
   public Optional<Lease> tryAcquire() {
     boolean interrupted = Thread.interrupted();
     try {
-      return Optional.ofNullable(new Acquisition(engine, name, terms).run(0));
+      return engine.acquire(name, terms, 0).map(Lease::new);
     } catch (InterruptedException e) {
       interrupted = true;
       throw Engine.asStoreFailure(Objects.requireNonNullElse(e.getCause(), e));
@@ -80,7 +83,7 @@ public final class DistributedLock {
 
   /**
    * Waits for the lock; zero or less means one try. Returns within the wait plus one store timeout.
-   * It rides out a passing outage, and throws {@link LockStoreException} if the store was still
+   * It keeps trying through an outage, and throws {@link LockStoreException} if the store was still
    * failing at the end, or at once if trying again cannot help.
    */
   public Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
@@ -88,7 +91,7 @@ public final class DistributedLock {
     if (Thread.interrupted()) {
       throw new InterruptedException("Interrupted before acquiring '" + name + "'.");
     }
-    return Optional.ofNullable(new Acquisition(engine, name, terms).run(nanos));
+    return engine.acquire(name, terms, nanos).map(Lease::new);
   }
 
   /** Like {@link #tryAcquire(Duration)}, but throws {@link LockTimeoutException} if busy. */
@@ -122,12 +125,7 @@ public final class DistributedLock {
    * arrives. Throws {@link UnsupportedOperationException} if the store has no {@link Inspection}.
    */
   public Optional<Holder> holder() {
-    Inspection inspection = engine.store.ability(Inspection.class).orElse(null);
-    if (inspection == null) {
-      throw new UnsupportedOperationException(
-          "This lock store cannot tell who holds a lock: it has no Inspection ability.");
-    }
-    return engine.call(name, store -> inspection.holder(name));
+    return engine.holder(name);
   }
 
   /**
@@ -135,17 +133,14 @@ public final class DistributedLock {
    * works on until its next renewal, alongside the next one.
    */
   public boolean forceRelease(Holder holder) {
-    String owner = holder.owner();
-    boolean freed =
-        engine.call(name, store -> Engine.withoutInterrupt(() -> store.release(name, owner)));
-    engine.waiters.freed(name);
-    return freed;
+    return engine.forceRelease(name, holder.owner());
   }
 
   /**
-   * A reentrant view that is bound to the thread. Holds are counted for each {@link Locks}, name
-   * and thread, and the terms of the outermost apply. After a loss, re-entry throws {@link
-   * LeaseLostException}; {@code unlock()} clears the hold and throws it too. It has no conditions.
+   * A reentrant view that is bound to the thread. All views of one name from one {@link Locks}
+   * share a thread's hold count, and the terms of the outermost {@code lock()} apply. After a loss,
+   * re-entry throws {@link LeaseLostException}; {@code unlock()} clears the hold and throws it too.
+   * It has no conditions.
    */
   public Lock asJdkLock() {
     return new JdkLock(this, holds);
@@ -166,7 +161,7 @@ public final class DistributedLock {
   }
 
   private LockTimeoutException timeout(Duration wait) {
-    String hint = engine.isHeldByThisThread(name) ? " " + Acquisition.SELF_WAIT_HINT : "";
+    String hint = engine.isHeldByThisThread(name) ? " " + Engine.SELF_WAIT_HINT : "";
     long millis = Limits.waitNanos(wait) / 1_000_000;
     return new LockTimeoutException(this + " was still busy after " + millis + " ms." + hint);
   }

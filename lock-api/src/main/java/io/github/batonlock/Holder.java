@@ -1,5 +1,6 @@
 package io.github.batonlock;
 
+import io.github.batonlock.internal.engine.OwnerIds;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

@@ -2,6 +2,10 @@ package io.github.batonlock;
 
 import io.github.batonlock.internal.config.Discovery;
 import io.github.batonlock.internal.config.Limits;
+import io.github.batonlock.internal.engine.Engine;
+import io.github.batonlock.internal.engine.JdkLock;
+import io.github.batonlock.internal.engine.OwnerIds;
+import io.github.batonlock.internal.engine.Terms;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -145,7 +149,7 @@ public final class Locks implements AutoCloseable {
         throw new IllegalStateException("Give either a store, or a URL and provider, not both.");
       }
       LockStore opened = store != null ? store : Discovery.open(url, provider, classLoader);
-      return new Locks(new Engine(opened, terms, label, listeners), terms);
+      return new Locks(new Engine(opened, terms, label, listeners, LeaseLostException::new), terms);
     }
   }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public class StoreUnavailableException extends LockStoreException {
   private static final long serialVersionUID = 1L;
 
-  /** A failure that a wait rides out. Neither argument may show a password. */
+  /** A waiting call keeps trying after this failure. Neither argument may show a password. */
   public StoreUnavailableException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }

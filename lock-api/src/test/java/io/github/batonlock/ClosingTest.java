@@ -7,8 +7,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import io.github.batonlock.sim.Client;
 import io.github.batonlock.sim.Network;
+import io.github.batonlock.sim.SimulatedStore;
 import io.github.batonlock.sim.Task;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -37,7 +37,7 @@ class ClosingTest extends SimulatedTest {
   @Test
   void waitsEndAtOnceAndLeaveTheQueueBeforeTheStoreCloses() {
     take(rival);
-    Client waiters = client("Q").withQueue();
+    SimulatedStore waiters = client("Q").withQueue();
     Locks closing = open(waiters);
     Task<Lease> waiter = waiters.node.start("waiter", closing.lock("job")::acquire);
     world.sleep(ofMillis(100));

@@ -10,9 +10,9 @@ import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.batonlock.sim.Client;
 import io.github.batonlock.sim.Network;
 import io.github.batonlock.sim.Request;
+import io.github.batonlock.sim.SimulatedStore;
 import io.github.batonlock.sim.Task;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Waiting on a store that has a queue. */
 class HandOverTest extends SimulatedTest {
-  private final Client waiters = client("Q").withQueue();
+  private final SimulatedStore waiters = client("Q").withQueue();
   private final DistributedLock queued = open(waiters).lock("job");
   private final Lease held = take(rival);
 

@@ -7,7 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.batonlock.sim.Client;
+import io.github.batonlock.sim.SimulatedStore;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InspectionTest extends SimulatedTest {
-  private final Client operator = client("O").withInspection();
+  private final SimulatedStore operator = client("O").withInspection();
   private final DistributedLock inspected = open(operator).lock("job");
 
   @Test
@@ -41,7 +41,7 @@ class InspectionTest extends SimulatedTest {
 
   @Test
   void ownerIdsAreDistinctShortAndAsciiWhateverTheLabelAndThread() {
-    Client labelled = client("L");
+    SimulatedStore labelled = client("L");
     DistributedLock wordy =
         Locks.builder().store(labelled).label("é".repeat(64)).build().lock("job");
     node.start("线程\n".repeat(200), () -> List.of(take(wordy), wordy.tryAcquire())).join();

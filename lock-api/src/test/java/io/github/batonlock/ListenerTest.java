@@ -10,8 +10,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.batonlock.sim.Client;
 import io.github.batonlock.sim.Network;
+import io.github.batonlock.sim.SimulatedStore;
 import io.github.batonlock.sim.Task;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code onLost}, {@code interruptOnLoss} and {@link LockListener}. */
 class ListenerTest extends SimulatedTest {
   private final List<String> events = new ArrayList<>();
-  private final Client watchedClient = client("W");
+  private final SimulatedStore watchedClient = client("W");
   private final DistributedLock watched =
       Locks.builder()
           .store(watchedClient)

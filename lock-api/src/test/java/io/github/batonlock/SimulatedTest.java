@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.batonlock.LeaseLostException.Reason;
-import io.github.batonlock.sim.Client;
-import io.github.batonlock.sim.Node;
 import io.github.batonlock.sim.Server;
+import io.github.batonlock.sim.SimulatedProcess;
+import io.github.batonlock.sim.SimulatedStore;
 import io.github.batonlock.sim.World;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,8 +24,8 @@ abstract class SimulatedTest {
 
   final World world = new World(1);
   final Server server = new Server(world, 0);
-  final Client client = client("A");
-  final Node node = client.node;
+  final SimulatedStore client = client("A");
+  final SimulatedProcess node = client.node;
   final Locks locks = open(client);
   final DistributedLock lock = locks.lock("job");
   final DistributedLock rival = open(client("R")).lock("job");
@@ -36,11 +36,11 @@ abstract class SimulatedTest {
     world.close();
   }
 
-  final Client client(String name) {
-    return new Client(new Node(world, name), server);
+  final SimulatedStore client(String name) {
+    return new SimulatedStore(new SimulatedProcess(world, name), server);
   }
 
-  static Locks open(Client client) {
+  static Locks open(SimulatedStore client) {
     return Locks.builder().store(client).build();
   }
 

@@ -13,8 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.batonlock.internal.LossFeed;
-import io.github.batonlock.sim.Client;
 import io.github.batonlock.sim.Network;
+import io.github.batonlock.sim.SimulatedStore;
 import io.github.batonlock.spi.BatchRenewal;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class WatchdogTest extends SimulatedTest {
-  private final Client batching = client("B").withBatches();
+  private final SimulatedStore batching = client("B").withBatches();
   private final Locks batched = open(batching);
 
   @Test
@@ -166,7 +166,8 @@ class WatchdogTest extends SimulatedTest {
                 renewals -> List.of(CompletableFuture.completedFuture(null)),
                 renewals -> List.of(CompletableFuture.completedFuture(true)))
             .iterator();
-    Client faulty = client("F").with(BatchRenewal.class, all -> faults.next().renewAll(all));
+    SimulatedStore faulty =
+        client("F").with(BatchRenewal.class, all -> faults.next().renewAll(all));
     Lease lease = take(open(faulty).lock("job"));
     world.sleep(ofSeconds(35));
 
@@ -176,7 +177,7 @@ class WatchdogTest extends SimulatedTest {
   @Test
   void aLossThatTheStoreReportsEndsThatOwnersLeaseAtOnce() {
     List<BiConsumer<String, String>> engines = new ArrayList<>();
-    Client feeding = client("F").with(LossFeed.class, engines::add);
+    SimulatedStore feeding = client("F").with(LossFeed.class, engines::add);
     Lease lease = take(open(feeding).lock("job"));
 
     engines.get(0).accept("job", "an earlier owner");

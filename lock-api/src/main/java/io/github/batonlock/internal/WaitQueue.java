@@ -28,8 +28,10 @@ public interface WaitQueue {
   /** One waiter's side of the queue, used by one thread at a time. */
   interface Place {
     /**
-     * Acquires like {@code tryAcquire} or, if busy, takes or keeps a place under this stamp. A busy
-     * answer tells the holder's remaining time only to a waiter that should ask again then.
+     * Acquires like {@code tryAcquire}. If the lock is busy, it joins the queue or keeps its place
+     * there. The stamp numbers this waiter's requests, and a grant echoes the latest. A busy answer
+     * includes the holder's remaining time only if this waiter should ask again when that time is
+     * up.
      */
     Attempt ask(long stamp);
 

@@ -4,7 +4,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Records who holds each name and until when. Renewal, waiting and loss detection are built on top.
+ * Records who holds each name and until when. Baton builds renewal, waiting and loss detection on
+ * top of these three operations.
  *
  * <p>A store is thread-safe, bounds each call in time, and commits each call on its own, outside
  * any transaction of the caller. It reports failure with {@link

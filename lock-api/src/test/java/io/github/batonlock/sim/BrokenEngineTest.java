@@ -46,7 +46,7 @@ class BrokenEngineTest {
   void rule2_stayingValidUntilTheReleaseIsAnsweredLetsTwoLeasesBeValid() throws Exception {
     assertShows(
         TWO_VALID_LEASES,
-        patch("Lease.java")
+        patch("Holding.java")
             .replace("endAs(Reason.RELEASED);", "alarm.cancel();")
             .replace("  releaseHeld();", "releaseHeld(); endAs(Reason.RELEASED);"));
   }
@@ -55,7 +55,7 @@ class BrokenEngineTest {
   void rule2_heedingARenewalAnswerAfterTheReleaseReportsAFalseLoss() throws Exception {
     assertShows(
         FALSE_LOSS,
-        patch("Lease.java")
+        patch("Holding.java")
             .replace(
                 "return; // Too late to rescue",
                 "if (isLost() || stillOurs) return; // Too late to rescue"));
@@ -86,7 +86,7 @@ class BrokenEngineTest {
   void rule3_heedingALateRenewalMakesALostLeaseValidAgain() throws Exception {
     assertShows(
         VALID_AGAIN,
-        patch("Lease.java")
+        patch("Holding.java")
             .replace(
                 "return; // Too late to rescue",
                 """
@@ -118,7 +118,8 @@ class BrokenEngineTest {
   @Test
   void rule5_believingALateNotYoursReportsAFalseLoss() throws Exception {
     assertShows(
-        FALSE_LOSS, patch("Releases.java").replace(" && engine.scheduler.now() < telling", ""));
+        FALSE_LOSS,
+        patch("Releases.java").replace(" && engine.scheduler.now() < provesLossUntil", ""));
   }
 
   @Test
@@ -134,7 +135,7 @@ class BrokenEngineTest {
   void countingFromARenewalsAnswerLetsTwoLeasesBeValid() throws Exception {
     assertShows(
         TWO_VALID_LEASES,
-        patch("Lease.java")
+        patch("Holding.java")
             .replace("Terms.deadline(request.sentAt,", "Terms.deadline(engine.scheduler.now(),"));
   }
 
@@ -145,7 +146,7 @@ class BrokenEngineTest {
 
   @Test
   void settingNoAlarmWhileARenewalIsOutTellsTheHolderTooLate() throws Exception {
-    assertShows(Fault.LISTENER, patch("Lease.java").replace("alarm.set(deadline);", ""));
+    assertShows(Fault.LISTENER, patch("Holding.java").replace("alarm.set(deadline);", ""));
   }
 
   @Test

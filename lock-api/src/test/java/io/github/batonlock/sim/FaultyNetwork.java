@@ -48,14 +48,14 @@ final class FaultyNetwork implements Network {
           List.of(Trouble.LATE_GRANT, Trouble.REPEATED_GRANT, Trouble.REFUSAL));
 
   private final World world;
-  private final Node node;
+  private final SimulatedProcess node;
   private final long lease;
   private final Consumer<Request> onHandOver;
   private final Map<Trouble, Double> rates = new EnumMap<>(Trouble.class);
   private long cutUntil;
 
   /** {@code share} is the chance of a mix, or else of each kind of trouble. Zero is healthy. */
-  FaultyNetwork(Node node, long lease, double share, Consumer<Request> onHandOver) {
+  FaultyNetwork(SimulatedProcess node, long lease, double share, Consumer<Request> onHandOver) {
     this.world = node.world;
     this.node = node;
     this.lease = lease;

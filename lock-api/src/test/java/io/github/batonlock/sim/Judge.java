@@ -42,7 +42,7 @@ final class Judge {
   }
 
   /** Called as a lease reaches the application, with the last request of its acquisition. */
-  Holding granted(Client client, Request request, Lease lease, long atLeast, long atMost) {
+  Holding granted(SimulatedStore client, Request request, Lease lease, long atLeast, long atMost) {
     Holding holding = new Holding(client, request, lease, atLeast, atMost);
     world.log(client.node.name + ": GETS " + holding);
     count("grants");
@@ -101,7 +101,7 @@ final class Judge {
 
   /** One lease, and what has been seen of it. */
   final class Holding {
-    private final Client client;
+    private final SimulatedStore client;
     private final Request request;
     private final Lease lease;
     private final long atLeast;
@@ -113,7 +113,8 @@ final class Judge {
     private boolean protectedToTheEnd;
     private int told;
 
-    private Holding(Client client, Request request, Lease lease, long atLeast, long atMost) {
+    private Holding(
+        SimulatedStore client, Request request, Lease lease, long atLeast, long atMost) {
       this.client = client;
       this.request = request;
       this.lease = lease;

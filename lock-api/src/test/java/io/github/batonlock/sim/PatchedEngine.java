@@ -14,7 +14,7 @@ import javax.tools.ToolProvider;
 
 /** The engine with one of its source files changed, compiled and loaded apart from the real one. */
 final class PatchedEngine {
-  private static final Path SOURCES = Path.of("src/main/java/io/github/batonlock");
+  private static final Path SOURCES = Path.of("src/main/java/io/github/batonlock/internal/engine");
 
   private final Path directory;
   private final String file;

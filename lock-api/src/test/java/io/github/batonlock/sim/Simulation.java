@@ -160,8 +160,8 @@ public final class Simulation {
 
   /** One node with its {@code Locks}. */
   private final class Member implements LockListener {
-    final Node node;
-    final Client client;
+    final SimulatedProcess node;
+    final SimulatedStore client;
     final Locks locks;
     boolean closed;
     int taken;
@@ -170,8 +170,8 @@ public final class Simulation {
 
     Member(String name, double troubles) {
       members.add(this);
-      node = new Node(world, name);
-      client = new Client(node, server);
+      node = new SimulatedProcess(world, name);
+      client = new SimulatedStore(node, server);
       client.network = new FaultyNetwork(node, lease, troubles, Simulation.this::handedOver);
       client.timeout = ofNanos(oneOf(lease / 6, lease / 2, 3 * lease, 3 * lease));
       client.interruptible = world.chance(0.5);

@@ -3,8 +3,12 @@ package io.github.batonlock.inmemory;
 import io.github.batonlock.Holder;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
-import io.github.batonlock.inmemory.FakeStore.Health;
-import io.github.batonlock.inmemory.Waits.Wait;
+import io.github.batonlock.inmemory.internal.fake.FakeScheduler;
+import io.github.batonlock.inmemory.internal.fake.FakeStore;
+import io.github.batonlock.inmemory.internal.fake.FakeStore.Health;
+import io.github.batonlock.inmemory.internal.fake.WaitingThreads;
+import io.github.batonlock.inmemory.internal.fake.WaitingThreads.Wait;
+import io.github.batonlock.inmemory.internal.store.LockTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +35,8 @@ import java.util.function.Supplier;
  *
  * <p>Time flows by itself, so no wait hangs, and {@link #advance} makes it jump. When {@code lose},
  * {@code fail}, {@code recover}, {@code crash} or {@code advance} returns, the leases that it ended
- * are invalid and their listeners have run. A listener may call the fleet. One that blocks is left
- * to itself after 1 s, and one that computes or reads a socket after 10 s.
+ * are invalid and their listeners have run. A listener may call the fleet. The fleet stops waiting
+ * for a listener that blocks after 1 s, and for one that computes or reads a socket after 10 s.
  *
  * <p>A call that finds the locks in another state than it needs throws {@link AssertionError},
  * which says what it found.
@@ -45,7 +49,7 @@ public final class FakeFleet implements AutoCloseable {
 
   private final FakeScheduler scheduler = new FakeScheduler();
   private final LockTable table = new LockTable(scheduler::now, LIFETIME, 0);
-  private final Waits waits = new Waits(table, scheduler);
+  private final WaitingThreads waits = new WaitingThreads(table, scheduler);
   private final Map<Locks, FakeStore> nodes = new ConcurrentHashMap<>();
   private final AtomicInteger unnamedNodes = new AtomicInteger();
 
@@ -173,7 +177,7 @@ public final class FakeFleet implements AutoCloseable {
     scheduler.call(
         () -> {
           scheduler.jump(time.toNanos());
-          // Leases are rounded up, which must not decide whether a jump to a lock's end frees it.
+          // Leases are rounded up to whole milliseconds. A jump to a lock's end must still free it.
           if (held().values().stream().anyMatch(FakeFleet::isInLastMillisecond)) {
             scheduler.jump(MILLISECOND.toNanos());
           }

@@ -1,5 +1,7 @@
 package io.github.batonlock.inmemory;
 
+import io.github.batonlock.inmemory.internal.store.LockTable;
+import io.github.batonlock.inmemory.internal.store.MemoryStore;
 import io.github.batonlock.spi.LockProvider;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.StoreConfig;

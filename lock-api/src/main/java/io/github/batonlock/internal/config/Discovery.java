@@ -115,7 +115,7 @@ public final class Discovery {
           (byName ? "Check the provider's name. " : "") + whatToAdd(url));
     }
     if (url == null && !byName && !broken.isEmpty()) {
-      // The one that is left may be the in-memory provider, which guards nothing in a fleet.
+      // The provider that did load may be the in-memory one, which excludes no other process.
       throw failure("A lock provider failed to load", "Mend it, or set baton.url.");
     }
     return fitting.get(0);

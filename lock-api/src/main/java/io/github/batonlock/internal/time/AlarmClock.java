@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Any number of alarms on one thread.
  *
- * <p>A {@code ScheduledExecutorService} wakes its thread for every new first task, which would be
- * every uncontended acquire. This thread is woken only for an alarm due before it would get up
- * anyway. It then keeps that time even if the alarm is cancelled, so that the next ones need not
- * wake it again.
+ * <p>A {@code ScheduledExecutorService} wakes its thread whenever a new task is the earliest. With
+ * one lease at a time, that is on every acquire. This class wakes its thread only if the new alarm
+ * is due before the thread would wake up anyway. If that alarm is then cancelled, the thread still
+ * wakes up at its time, so later alarms need not wake it.
  */
 public final class AlarmClock {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");

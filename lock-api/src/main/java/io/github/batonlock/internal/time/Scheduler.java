@@ -3,8 +3,9 @@ package io.github.batonlock.internal.time;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * All the time, threads and chance that the engine uses. A store that offers a scheduler as an
- * ability runs the engine on it: that is how the fake moves time and the simulation orders events.
+ * The engine's only source of time, threads and random numbers. If a store offers a scheduler as an
+ * ability, the engine runs on that one. This is how the fake moves time and the simulation orders
+ * events.
  */
 public interface Scheduler {
   /** Monotonic nanoseconds since an origin in the recent past, so that sums do not overflow. */
@@ -36,12 +37,12 @@ public interface Scheduler {
   /** The calling thread starts an acquisition. A scheduler that moves time may block it here. */
   default void beginAcquiring() {}
 
-  /** The thread has its lease, watched, or has given up. It may be blocked here too. */
+  /** The calling thread has its lease, or has given up. The scheduler may block it here too. */
   default void endAcquiring() {}
 
   /**
-   * When a waiter asks again unless it is woken. Later than planned only if the store wakes it at
-   * every change.
+   * The time at which a waiter asks again, unless it is woken first. A scheduler may return a later
+   * time than planned only if its store wakes waiters at every change.
    */
   default long nextTry(long planned) {
     return planned;

@@ -66,7 +66,7 @@ public final class ThreadScheduler implements Scheduler {
     alarms.stop();
     renewers.shutdown();
     releasers.shutdown();
-    // No later check will come to the help of a listener queued behind blocked ones.
+    // The stall check has stopped, so give each queued listener a thread now: others may block.
     resizeListeners(listeners.getPoolSize() + listeners.getQueue().size());
     listeners.shutdown();
   }

@@ -1,44 +1,47 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.fake;
 
 import io.github.batonlock.internal.time.AlarmClock;
 import io.github.batonlock.internal.time.Scheduler;
 import java.time.Duration;
 
 /** Runs the engines of all nodes of one fleet, on time that flows by itself and can jump. */
-final class FakeScheduler implements Scheduler {
+public final class FakeScheduler implements Scheduler {
   private final FakeClock clock = new FakeClock();
   private final AlarmClock alarms = new AlarmClock(clock::now);
-  private final Stage stage = new Stage(clock);
+  private final ThreadCoordinator threads = new ThreadCoordinator(clock);
 
-  FakeScheduler() {
+  public FakeScheduler() {
     alarms.start("fake-timer", Duration.ofSeconds(10).toNanos(), this::ringBetweenCalls);
   }
 
-  /** See {@link Stage#call}. */
-  void call(Runnable change) {
+  /** See {@link ThreadCoordinator#call}. */
+  public void call(Runnable change) {
     try {
-      stage.call(change);
+      threads.call(change);
     } finally {
       alarms.wake(); // The timer's sleep was measured on the old time.
     }
   }
 
-  /** See {@link Stage#settle}. */
-  void settle() {
-    stage.settle();
+  /** See {@link ThreadCoordinator#settle}. */
+  public void settle() {
+    threads.settle();
   }
 
-  /** Within a call: goes from alarm to alarm, and lets each have all its effects. */
-  void jump(long nanos) {
+  /**
+   * Moves time forward from one alarm to the next, and waits for the effects of each. Use it only
+   * within {@link #call}.
+   */
+  public void jump(long nanos) {
     long left = nanos;
     do {
-      left -= stage.step(alarms::next, left);
+      left -= threads.step(alarms::next, left);
       alarms.ringDue();
     } while (left > 0);
-    stage.settle();
+    threads.settle();
   }
 
-  void stop() {
+  public void stop() {
     alarms.stop();
   }
 
@@ -66,20 +69,23 @@ final class FakeScheduler implements Scheduler {
 
   @Override
   public void tell(Runnable job) {
-    stage.tell(job);
+    threads.tell(job);
   }
 
   @Override
   public void beginAcquiring() {
-    stage.beginAcquiring();
+    threads.beginAcquiring();
   }
 
   @Override
   public void endAcquiring() {
-    stage.endAcquiring();
+    threads.endAcquiring();
   }
 
-  /** {@link Waits} wakes a waiter at every change, so polling would only slow a long jump down. */
+  /**
+   * {@link WaitingThreads} wakes a waiter at every change, so polling would only slow a long jump
+   * down.
+   */
   @Override
   public long nextTry(long planned) {
     return Long.MAX_VALUE;
@@ -87,21 +93,21 @@ final class FakeScheduler implements Scheduler {
 
   @Override
   public void park(long until) {
-    if (!stage.isAcquiring()) {
-      // A closing node is giving its pending releases time, which no test wants to sit through.
+    if (!threads.isAcquiring()) {
+      // Only a closing node parks here, to wait for its pending releases. Jump over that wait.
       call(() -> jump(Math.max(0, until - now())));
       return;
     }
     Thread thread = Thread.currentThread();
-    Alarm timeout = alarms.alarm(() -> stage.unpark(thread));
+    Alarm timeout = alarms.alarm(() -> threads.unpark(thread));
     timeout.set(until);
-    stage.park();
+    threads.park();
     timeout.cancel();
   }
 
   @Override
   public void unpark(Thread thread) {
-    stage.unpark(thread);
+    threads.unpark(thread);
   }
 
   /** One node is done; the others go on. */
@@ -109,11 +115,12 @@ final class FakeScheduler implements Scheduler {
   public void close() {}
 
   private void ringBetweenCalls() {
-    stage.beginAcquiring(); // Like an acquisition, a renewal must not have time jump under it.
+    // Counts as an acquisition, so that time cannot jump in the middle of a renewal.
+    threads.beginAcquiring();
     try {
       alarms.ringDue();
     } finally {
-      stage.endAcquiring();
+      threads.endAcquiring();
     }
   }
 }

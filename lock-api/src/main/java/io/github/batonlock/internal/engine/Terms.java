@@ -1,4 +1,4 @@
-package io.github.batonlock;
+package io.github.batonlock.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -6,13 +6,13 @@ import io.github.batonlock.internal.config.Limits;
 import java.time.Duration;
 
 /**
- * How long a lock is held, and what that makes each request ask for. All times are nanoseconds;
- * {@code held} is the time since the grant arrived.
+ * A lock's lease and its minimum and maximum hold, and the durations that follow from them. All
+ * times are nanoseconds. A parameter named {@code held} is the time since the grant arrived.
  */
-record Terms(long lease, long atLeast, long atMost, boolean interruptOnLoss) {
+public record Terms(long lease, long atLeast, long atMost, boolean interruptOnLoss) {
   private static final long UNLIMITED = Long.MAX_VALUE;
 
-  Terms {
+  public Terms {
     if (atLeast > atMost) {
       throw new IllegalArgumentException(
           String.format(
@@ -21,23 +21,23 @@ record Terms(long lease, long atLeast, long atMost, boolean interruptOnLoss) {
     }
   }
 
-  static Terms of(Duration lease) {
+  public static Terms of(Duration lease) {
     return new Terms(Limits.lease("lease", lease), 0, UNLIMITED, false);
   }
 
-  Terms withLease(Duration time) {
+  public Terms withLease(Duration time) {
     return new Terms(Limits.lease("lease", time), atLeast, atMost, interruptOnLoss);
   }
 
-  Terms withAtLeast(Duration time) {
+  public Terms withAtLeast(Duration time) {
     return new Terms(lease, Limits.minimum(time), atMost, interruptOnLoss);
   }
 
-  Terms withAtMost(Duration time) {
+  public Terms withAtMost(Duration time) {
     return new Terms(lease, atLeast, Limits.lease("holdAtMost", time), interruptOnLoss);
   }
 
-  Terms withInterrupt() {
+  public Terms withInterrupt() {
     return new Terms(lease, atLeast, atMost, true);
   }
 
@@ -55,7 +55,7 @@ record Terms(long lease, long atLeast, long atMost, boolean interruptOnLoss) {
     return granted >= atMost - held;
   }
 
-  /** How long a release must leave the lock taken; zero to free it. */
+  /** How much of {@code holdAtLeast} is left. A release frees the lock only if this is zero. */
   long restOfMinimum(long held) {
     return Limits.wholeMillis(Math.max(0, atLeast - held));
   }

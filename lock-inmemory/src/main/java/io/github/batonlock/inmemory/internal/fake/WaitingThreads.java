@@ -1,6 +1,7 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.fake;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.inmemory.internal.store.LockTable;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.time.Scheduler;
 import java.time.Duration;
@@ -18,26 +19,26 @@ import java.util.concurrent.locks.ReentrantLock;
  * The threads that wait in a fake fleet, in order of arrival. They do not poll, so each awaited
  * name has an alarm that hands it over at the moment that its holder lapses.
  */
-final class Waits {
+public final class WaitingThreads {
   private final LockTable table;
   private final Scheduler scheduler;
   private final ReentrantLock guard = new ReentrantLock();
   private final Condition joined = guard.newCondition();
   private final Set<Wait> waits = new LinkedHashSet<>();
-  private final Map<String, Line> lines = new HashMap<>();
+  private final Map<String, AwaitedName> awaitedNames = new HashMap<>();
 
-  record Wait(FakeStore node, String name, String owner, WaitQueue.Listener listener) {}
+  public record Wait(FakeStore node, String name, String owner, WaitQueue.Listener listener) {}
 
-  private final class Line {
+  private final class AwaitedName {
     final Scheduler.Alarm lapse;
-    int length;
+    int waiters;
 
-    Line(String name) {
+    AwaitedName(String name) {
       lapse = scheduler.alarm(() -> followHolder(name));
     }
   }
 
-  Waits(LockTable table, Scheduler scheduler) {
+  public WaitingThreads(LockTable table, Scheduler scheduler) {
     this.table = table;
     this.scheduler = scheduler;
   }
@@ -46,7 +47,7 @@ final class Waits {
     guard.lock();
     try {
       if (waits.add(wait)) {
-        lines.computeIfAbsent(wait.name, Line::new).length++;
+        awaitedNames.computeIfAbsent(wait.name, AwaitedName::new).waiters++;
       }
       joined.signalAll();
     } finally {
@@ -57,30 +58,33 @@ final class Waits {
   void remove(Wait wait) {
     guard.lock();
     try {
-      Line line = lines.get(wait.name);
-      if (waits.remove(wait) && line != null && --line.length == 0) {
-        lines.remove(wait.name);
-        line.lapse.cancel();
+      AwaitedName awaited = awaitedNames.get(wait.name);
+      if (waits.remove(wait) && awaited != null && --awaited.waiters == 0) {
+        awaitedNames.remove(wait.name);
+        awaited.lapse.cancel();
       }
     } finally {
       guard.unlock();
     }
   }
 
-  /** To be called after every change to a name. */
+  /**
+   * Hands the name over if it is free, and sets its alarm to when its holder lapses. Call this
+   * after every change to a name.
+   */
   void followHolder(String name) {
     guard.lock();
     try {
-      Line line = lines.get(name);
-      if (line != null) {
-        line.lapse.set(table.handOverIfFree(name));
+      AwaitedName awaited = awaitedNames.get(name);
+      if (awaited != null) {
+        awaited.lapse.set(table.handOverIfFree(name));
       }
     } finally {
       guard.unlock();
     }
   }
 
-  List<Wait> on(Set<FakeStore> nodes) {
+  public List<Wait> on(Set<FakeStore> nodes) {
     guard.lock();
     try {
       return waits.stream().filter(wait -> nodes.contains(wait.node)).toList();
@@ -90,7 +94,7 @@ final class Waits {
   }
 
   /** Returns false if there are still fewer after that much real time. */
-  boolean await(String name, int count, Duration patience) throws InterruptedException {
+  public boolean await(String name, int count, Duration patience) throws InterruptedException {
     guard.lock();
     try {
       long left = TimeUnit.NANOSECONDS.convert(patience);
@@ -107,11 +111,11 @@ final class Waits {
   }
 
   /** By name. A thread that has been handed its lock waits no more, even if it has yet to wake. */
-  Map<String, Integer> counts() {
+  public Map<String, Integer> counts() {
     guard.lock();
     try {
       Map<String, String> owners = new HashMap<>();
-      for (String name : lines.keySet()) {
+      for (String name : awaitedNames.keySet()) {
         table.holder(name).map(Holder::owner).ifPresent(owner -> owners.put(name, owner));
       }
       Map<String, Integer> counts = new TreeMap<>();

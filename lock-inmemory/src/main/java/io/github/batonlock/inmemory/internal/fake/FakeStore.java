@@ -1,9 +1,11 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.fake;
 
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
-import io.github.batonlock.inmemory.Waits.Wait;
+import io.github.batonlock.inmemory.internal.fake.WaitingThreads.Wait;
+import io.github.batonlock.inmemory.internal.store.LockTable;
+import io.github.batonlock.inmemory.internal.store.MemoryStore;
 import io.github.batonlock.internal.LossFeed;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.time.Scheduler;
@@ -17,38 +19,38 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One node's connection to a fake fleet's locks: an in-memory store that can be cut off. */
-final class FakeStore implements LockStore, Inspection, WaitQueue, LossFeed {
-  enum Health {
+public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFeed {
+  public enum Health {
     WELL,
     FAILING,
     CRASHED
   }
 
   private final MemoryStore store;
-  private final Waits waits;
+  private final WaitingThreads waits;
   private final Scheduler scheduler;
   private volatile Health health = Health.WELL;
   private volatile BiConsumer<String, String> engine = (name, owner) -> {};
 
-  FakeStore(LockTable table, Waits waits, Scheduler scheduler) {
+  public FakeStore(LockTable table, WaitingThreads waits, Scheduler scheduler) {
     this.store = new MemoryStore(table, "");
     this.waits = waits;
     this.scheduler = scheduler;
   }
 
-  Health health() {
+  public Health health() {
     return health;
   }
 
   /** A crash is for good. */
-  void become(Health next) {
+  public void become(Health next) {
     if (health != Health.CRASHED) {
       health = next;
     }
   }
 
   /** Ends the owner's lease at once, if it is this node's. */
-  void reportLoss(String name, String owner) {
+  public void reportLoss(String name, String owner) {
     engine.accept(name, owner);
   }
 

@@ -1,5 +1,8 @@
-package io.github.batonlock;
+package io.github.batonlock.internal.engine;
 
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Lease;
+import io.github.batonlock.Locks;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -9,9 +12,9 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 
 /** The reentrant, thread-bound view of a {@link DistributedLock}. */
-final class JdkLock implements Lock {
+public final class JdkLock implements Lock {
   /** The holds of one {@link Locks}. Each is touched by its own thread alone. */
-  static final class Holds {
+  public static final class Holds {
     private final Map<Key, Hold> all = new ConcurrentHashMap<>();
   }
 
@@ -21,7 +24,10 @@ final class JdkLock implements Lock {
     final Lease lease;
     long count = 1;
 
-    /** Kept only so that outer {@code unlock()} calls report the loss, and do not mask it. */
+    /**
+     * Set when an inner {@code unlock()} found the lease lost. The hold stays in the map so that
+     * the outer calls throw the loss too, and not {@link IllegalMonitorStateException}.
+     */
     boolean cleared;
 
     Hold(Lease lease) {
@@ -32,12 +38,12 @@ final class JdkLock implements Lock {
   private final DistributedLock lock;
   private final Map<Key, Hold> holds;
 
-  JdkLock(DistributedLock lock, Holds holds) {
+  public JdkLock(DistributedLock lock, Holds holds) {
     this.lock = lock;
     this.holds = holds.all;
   }
 
-  Optional<Lease> currentLease() {
+  public Optional<Lease> currentLease() {
     return currentHold().map(hold -> hold.lease);
   }
 

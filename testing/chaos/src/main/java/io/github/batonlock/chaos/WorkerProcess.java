@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** A {@link Worker} and its network, seen from outside. One that is killed is replaced. */
-final class Client implements AutoCloseable {
+final class WorkerProcess implements AutoCloseable {
   /** What all workers of a run have in common. */
   record Setting(Path folder, Journal journal, int countersPort, long seed, boolean broken) {}
 
@@ -28,7 +28,7 @@ final class Client implements AutoCloseable {
   private int generation;
   private ChildProcess jvm;
 
-  Client(Setting setting, int number, Servers servers) throws IOException {
+  WorkerProcess(Setting setting, int number, Servers servers) throws IOException {
     this.setting = setting;
     this.number = number;
     this.provider = number % 2 == 0 ? "jedis" : "lettuce";

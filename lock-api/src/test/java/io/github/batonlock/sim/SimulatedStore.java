@@ -22,8 +22,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 /** One node's connection to the {@link Server}: the store that the engine is given. */
-public final class Client implements LockStore {
-  public final Node node;
+public final class SimulatedStore implements LockStore {
+  public final SimulatedProcess node;
   public final List<Request> requests = new ArrayList<>();
   public final List<Integer> batchSizes = new ArrayList<>();
   public Network network = Network.HEALTHY;
@@ -38,27 +38,27 @@ public final class Client implements LockStore {
   private int openPlaces;
   private int closes;
 
-  public Client(Node node, Server server) {
+  public SimulatedStore(SimulatedProcess node, Server server) {
     this.node = node;
     this.world = node.world;
     this.server = server;
     with(Scheduler.class, node);
   }
 
-  public <T> Client with(Class<T> type, T ability) {
+  public <T> SimulatedStore with(Class<T> type, T ability) {
     abilities.put(type, ability);
     return this;
   }
 
-  public Client withQueue() {
+  public SimulatedStore withQueue() {
     return with(WaitQueue.class, QueuePlace::new);
   }
 
-  public Client withBatches() {
+  public SimulatedStore withBatches() {
     return with(BatchRenewal.class, this::renewAll);
   }
 
-  public Client withInspection() {
+  public SimulatedStore withInspection() {
     return with(
         Inspection.class,
         name -> call(request(Kind.INSPECT, name, "", null), request -> server.holder(name)));

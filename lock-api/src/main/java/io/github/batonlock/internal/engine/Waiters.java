@@ -1,5 +1,6 @@
-package io.github.batonlock;
+package io.github.batonlock.internal.engine;
 
+import io.github.batonlock.Locks;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;

@@ -10,7 +10,7 @@ import java.util.Deque;
 import java.util.concurrent.Callable;
 
 /** A process, as the engine sees it: a clock with an origin of its own, threads, and pauses. */
-public final class Node implements Scheduler, World.Timeline {
+public final class SimulatedProcess implements Scheduler, World.Timeline {
   final World world;
   final String name;
 
@@ -23,7 +23,7 @@ public final class Node implements Scheduler, World.Timeline {
   private int jobsGiven;
   private int closes;
 
-  public Node(World world, String name) {
+  public SimulatedProcess(World world, String name) {
     this.world = world;
     this.name = name;
     this.origin = world.random(1_000_000 * MS);

@@ -1,4 +1,4 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.store;
 
 /** Whoever has a place in a name's queue. */
 interface Waiter {

@@ -1,4 +1,4 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.store;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -19,17 +19,18 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the server is to Redis clients: every name that is held or awaited, each changed in atomic
- * steps. {@link LockState} decides when a lock has lapsed; the cache's expiry frees the memory.
+ * Every name that is held or awaited. It plays the part of the Redis server: stores share it, and
+ * each operation on a name is atomic. {@link LockState} decides when a lock has lapsed; the cache's
+ * expiry frees the memory.
  */
-final class LockTable {
+public final class LockTable {
   private final Ticker clock;
   private final long placeLife;
   private final AtomicLong tokens;
   private final Cache<String, LockState> states;
 
   /** The clock counts nanoseconds from zero. The first token is the one after {@code lastToken}. */
-  LockTable(Ticker clock, Duration placeLife, long lastToken) {
+  public LockTable(Ticker clock, Duration placeLife, long lastToken) {
     this.clock = clock;
     this.placeLife = placeLife.toNanos();
     this.tokens = new AtomicLong(lastToken);
@@ -44,7 +45,7 @@ final class LockTable {
   /**
    * Its tokens start at the time in microseconds, so that a restart does not take them back to 1.
    */
-  static LockTable onSystemClock() {
+  public static LockTable onSystemClock() {
     long origin = System.nanoTime();
     return new LockTable(
         () -> System.nanoTime() - origin,
@@ -70,22 +71,22 @@ final class LockTable {
     return run(name, (state, now) -> state.release(owner, now));
   }
 
-  Optional<Holder> holder(String name) {
+  public Optional<Holder> holder(String name) {
     return run(name, LockState::holder);
   }
 
   /** Drops a waiter's place, and leaves alone a grant that it may have. */
-  void leaveQueue(String name, String owner) {
+  public void leaveQueue(String name, String owner) {
     run(name, (state, now) -> state.leaveQueue(owner, now));
   }
 
   /** See {@link LockState#handOverIfFree}. */
-  long handOverIfFree(String name) {
+  public long handOverIfFree(String name) {
     return run(name, LockState::handOverIfFree);
   }
 
   /** The holders, in the order of their names. */
-  Map<String, Holder> holders() {
+  public Map<String, Holder> holders() {
     Map<String, Holder> holders = new TreeMap<>();
     for (String name : states.asMap().keySet()) {
       holder(name).ifPresent(holder -> holders.put(name, holder));

@@ -1,4 +1,4 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.store;
 
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
@@ -10,12 +10,12 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** One client of a {@link LockTable}. */
-final class MemoryStore implements LockStore, Inspection, WaitQueue {
+public final class MemoryStore implements LockStore, Inspection, WaitQueue {
   private final LockTable table;
   private final String prefix;
   private volatile boolean closed;
 
-  MemoryStore(LockTable table, String prefix) {
+  public MemoryStore(LockTable table, String prefix) {
     this.table = table;
     this.prefix = prefix;
   }

@@ -1,4 +1,4 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.store;
 
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;

@@ -1,4 +1,4 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.fake;
 
 import java.util.concurrent.locks.ReentrantLock;
 

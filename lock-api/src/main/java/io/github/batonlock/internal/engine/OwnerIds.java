@@ -1,4 +1,4 @@
-package io.github.batonlock;
+package io.github.batonlock.internal.engine;
 
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -13,8 +13,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * Makes owner ids: {@code label/host/process/thread/time/random}, at most 255 ASCII characters. The
  * last part alone makes an id unique; the rest is for people.
  */
-final class OwnerIds {
-  static final int MAX_LABEL = 64;
+public final class OwnerIds {
+  public static final int MAX_LABEL = 64;
   private static final int MAX_HOST = 63;
   private static final int MAX_THREAD = 40;
   private static final String HOST = printable(hostName(), MAX_HOST);
@@ -39,7 +39,7 @@ final class OwnerIds {
     return process + '/' + thread + '/' + time() + '/' + random + '.' + count.incrementAndGet();
   }
 
-  static Optional<Instant> timeIn(String owner) {
+  public static Optional<Instant> timeIn(String owner) {
     String[] parts = owner.split("/", -1);
     try {
       return parts.length == 6 ? Optional.of(Instant.parse(parts[4])) : Optional.empty();
@@ -58,7 +58,7 @@ final class OwnerIds {
     return time.text;
   }
 
-  /** Leaves what can be pasted into a shell or a log as it is. */
+  /** Replaces each character that is not safe to paste into a shell or a log with an underscore. */
   private static String printable(String text, int maxLength) {
     char[] chars = new char[Math.min(text.length(), maxLength)];
     for (int i = 0; i < chars.length; i++) {

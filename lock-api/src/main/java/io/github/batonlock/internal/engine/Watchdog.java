@@ -1,6 +1,7 @@
-package io.github.batonlock;
+package io.github.batonlock.internal.engine;
 
-import io.github.batonlock.Lease.Request;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.internal.engine.Holding.Request;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Renewal;
 import java.time.Duration;
@@ -21,7 +22,7 @@ final class Watchdog {
 
   private final Engine engine;
   private final @Nullable BatchRenewal batches;
-  private final Queue<Lease> due = new ConcurrentLinkedQueue<>();
+  private final Queue<Holding> due = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean jobQueued = new AtomicBoolean();
 
   Watchdog(Engine engine, @Nullable BatchRenewal batches) {
@@ -30,12 +31,12 @@ final class Watchdog {
   }
 
   /** Does not block. */
-  void renew(Lease lease) {
+  void renew(Holding holding) {
     BatchRenewal batching = batches;
     if (batching == null) {
-      engine.scheduler.renew(() -> renewAlone(lease));
+      engine.scheduler.renew(() -> renewAlone(holding));
     } else {
-      due.add(lease);
+      due.add(holding);
       queueJob(batching);
     }
   }
@@ -46,8 +47,8 @@ final class Watchdog {
     }
   }
 
-  private void renewAlone(Lease lease) {
-    Request request = lease.beginRenewal();
+  private void renewAlone(Holding holding) {
+    Request request = holding.beginRenewal();
     if (request == null) {
       return;
     }
@@ -59,11 +60,12 @@ final class Watchdog {
       failed(request, e);
       return;
     }
-    lease.renewalAnswered(request, stillOurs);
+    holding.renewalAnswered(request, stillOurs);
   }
 
   private void renewDue(BatchRenewal batching) {
-    jobQueued.set(false); // First, so that a lease that this job misses queues the next.
+    // Cleared first, so that a lease that falls due too late for this job queues another job.
+    jobQueued.set(false);
     List<Request> requests = takeDue();
     if (!due.isEmpty()) {
       queueJob(batching);
@@ -86,7 +88,7 @@ final class Watchdog {
       var unused =
           answers
               .get(i)
-              .thenAccept(stillOurs -> request.lease().renewalAnswered(request, stillOurs))
+              .thenAccept(stillOurs -> request.holding().renewalAnswered(request, stillOurs))
               .exceptionally(
                   wrapped -> {
                     failed(request, Objects.requireNonNullElse(wrapped.getCause(), wrapped));
@@ -97,8 +99,8 @@ final class Watchdog {
 
   private List<Request> takeDue() {
     List<Request> requests = new ArrayList<>();
-    for (Lease lease; requests.size() < MAX_BATCH && (lease = due.poll()) != null; ) {
-      Request request = lease.beginRenewal();
+    for (Holding holding; requests.size() < MAX_BATCH && (holding = due.poll()) != null; ) {
+      Request request = holding.beginRenewal();
       if (request != null) {
         requests.add(request);
       }
@@ -108,12 +110,12 @@ final class Watchdog {
 
   private void failed(Request request, Throwable thrown) {
     LockStoreException failure = Engine.asStoreFailure(thrown);
-    request.lease().renewalFailed(failure);
-    engine.events.failedUnseen("renew", request.lease().name(), failure);
+    request.holding().renewalFailed(failure);
+    engine.events.failedUnseen("renew", request.holding().name(), failure);
   }
 
   private static Renewal renewalFor(Request request) {
-    Claim claim = request.lease().claim();
+    Claim claim = request.holding().claim();
     return Renewal.of(claim.name(), claim.owner(), Duration.ofNanos(request.asked()));
   }
 }

@@ -1,7 +1,9 @@
-package io.github.batonlock;
+package io.github.batonlock.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.config.Limits;
 import io.github.batonlock.internal.time.Scheduler;
@@ -12,14 +14,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call that tries for a lock: it asks, waits and asks again under one owner id, and releases
- * that id only once it has stopped asking.
+ * One call that tries to take a lock. It asks the store, waits, and asks again, always under the
+ * same owner id. If it gives up, it releases that id, but only after its last request: a release
+ * that arrived late could otherwise free a lock that the call had since been granted.
  */
 final class Acquisition implements WaitQueue.Listener {
-  static final String SELF_WAIT_HINT =
-      "This thread took the same lock earlier and that lease is still open. A Lease is not"
-          + " reentrant: pass it on, or use asJdkLock().";
-
   private static final long FIRST_BACK_OFF = MILLISECONDS.toNanos(10);
   private static final long LONGEST_BACK_OFF = MILLISECONDS.toNanos(250);
   private static final long LEAVE_PATIENCE = MILLISECONDS.toNanos(250);
@@ -35,7 +34,10 @@ final class Acquisition implements WaitQueue.Listener {
   private boolean listed;
   private boolean slept;
 
-  /** Whether the store may have a lock or a place under this id that no lease accounts for. */
+  /**
+   * Whether the store may hold the lock, or a place in its queue, under this owner id. If so,
+   * giving up takes a release.
+   */
   private boolean unsettled;
 
   private volatile long stamp;
@@ -53,28 +55,29 @@ final class Acquisition implements WaitQueue.Listener {
   }
 
   /** The lease, or null if the lock was busy to the end of the wait. */
-  @Nullable Lease run(long wait) throws InterruptedException {
-    Lease lease;
+  @Nullable Holding run(long wait) throws InterruptedException {
+    Holding holding;
     long waited;
     scheduler.beginAcquiring();
     try {
       long startedAt = scheduler.now();
-      lease = acquire(wait > 0, startedAt + wait);
+      holding = acquire(wait > 0, startedAt + wait);
       waited = scheduler.now() - startedAt;
     } finally {
       scheduler.endAcquiring();
     }
-    if (lease == null) {
+    if (holding == null) {
       engine.events.busy(claim.name(), waited);
     } else {
       engine.events.acquired(claim.name(), waited);
     }
-    return lease;
+    return holding;
   }
 
   @Override
   public void granted(long echoedStamp, long fencingToken, Duration lasts) {
-    // Only the latest request's send time is known, and an older grant must not count from it.
+    // A grant is timed from when the latest request was sent. One that echoes an older request
+    // may have begun before that, so it would seem to last longer than it does.
     if (echoedStamp == stamp) {
       handOver = new HandOver(echoedStamp, fencingToken, lasts.toNanos());
     }
@@ -93,23 +96,23 @@ final class Acquisition implements WaitQueue.Listener {
     }
   }
 
-  private @Nullable Lease acquire(boolean mayWait, long end) throws InterruptedException {
+  private @Nullable Holding acquire(boolean mayWait, long end) throws InterruptedException {
     engine.enter();
-    Lease lease = null;
+    Holding holding = null;
     try {
       if (mayWait && engine.queue != null) {
         place = engine.queue.place(claim.name(), claim.owner(), Duration.ofNanos(asked), this);
       } else if (mayWait) {
-        list(); // Now, or a local release just after the first refusal would wake nobody.
+        list(); // Before the first request, so that a release just after its refusal wakes us.
       }
-      lease = askUntil(end);
-      return lease;
+      holding = askUntil(end);
+      return holding;
     } finally {
-      finish(lease != null, end);
+      finish(holding != null, end);
     }
   }
 
-  private @Nullable Lease askUntil(long end) throws InterruptedException {
+  private @Nullable Holding askUntil(long end) throws InterruptedException {
     while (true) {
       Attempt attempt = Attempt.busy();
       LockStoreException failure = null;
@@ -132,7 +135,7 @@ final class Acquisition implements WaitQueue.Listener {
       long now = scheduler.now();
       Grant grant = handedOver(now);
       if (grant != null) {
-        return leaseFor(grant, now);
+        return holdingFor(grant, now);
       }
     }
   }
@@ -152,7 +155,7 @@ final class Acquisition implements WaitQueue.Listener {
     return attempt;
   }
 
-  private Lease accept(Grant grant) {
+  private Holding accept(Grant grant) {
     long now = scheduler.now();
     if (now >= grant.deadline()) {
       // Others may have held the lock since, so even a renewal would not make this token current.
@@ -163,10 +166,13 @@ final class Acquisition implements WaitQueue.Listener {
               (now - sentAt) / 1_000_000, claim.name(), asked / 1_000_000),
           null);
     }
-    return leaseFor(grant, now);
+    return holdingFor(grant, now);
   }
 
-  /** The announced grant, if it is safe to work under. Otherwise asking again gets a full one. */
+  /**
+   * The grant that the store handed over, if enough of it is left to work under. If not, the caller
+   * asks again, which extends the grant to a full lease.
+   */
   private @Nullable Grant handedOver(long now) {
     HandOver announced = handOver;
     if (announced == null || announced.stamp != stamp) {
@@ -174,21 +180,22 @@ final class Acquisition implements WaitQueue.Listener {
     }
     boolean enoughLeft = now - sentAt < announced.lasts / 2;
     boolean coversMinimum = announced.lasts >= claim.terms().atLeast();
-    // Counted from a request that may be a second old, the maximum would come that much too soon.
+    // The grant is timed from a request that may be a second old. If it already ran to holdAtMost,
+    // the holder would get that much less time than its maximum.
     boolean belowMaximum = announced.lasts < claim.terms().atMost();
     return enoughLeft && coversMinimum && belowMaximum
         ? new Grant(announced.fencingToken, sentAt, announced.lasts)
         : null;
   }
 
-  private Lease leaseFor(Grant grant, long now) {
-    Lease lease = new Lease(engine, claim, grant, now);
-    engine.began(lease);
-    lease.watch(grant);
-    return lease;
+  private Holding holdingFor(Grant grant, long now) {
+    Holding holding = new Holding(engine, claim, grant, now);
+    engine.began(holding);
+    holding.watch(grant);
+    return holding;
   }
 
-  /** Throws unless the failure is one that a wait rides out. */
+  /** Returns only if the failure may pass, so that the wait can go on. */
   private void failed(LockStoreException failure) throws InterruptedException {
     unsettled = true;
     if (Thread.interrupted()) {
@@ -230,7 +237,8 @@ final class Acquisition implements WaitQueue.Listener {
       slept = true;
       list();
       if (engine.isHeldByThisThread(claim.name())) {
-        Events.LOG.log(Level.WARNING, "Waiting for '" + claim.name() + "'. " + SELF_WAIT_HINT);
+        Events.LOG.log(
+            Level.WARNING, "Waiting for '" + claim.name() + "'. " + Engine.SELF_WAIT_HINT);
       }
     }
     while (true) {
@@ -256,7 +264,8 @@ final class Acquisition implements WaitQueue.Listener {
       if (listed) {
         engine.waiters.remove(claim.name(), this);
         if (woken && !acquired) {
-          engine.waiters.freed(claim.name()); // A release wakes only one, and this one is leaving.
+          // A release wakes only one waiter. This one is leaving, so it wakes the next.
+          engine.waiters.freed(claim.name());
         }
       }
       if (place != null) {
@@ -271,8 +280,9 @@ final class Acquisition implements WaitQueue.Listener {
   }
 
   /**
-   * A waiter stays a moment to see its place go, so that the caller's next step does not find the
-   * lock handed to the wait that it has just given up. It does not stay for a failing store.
+   * Releases the owner id in the background. A queued waiter blocks briefly until that release has
+   * been tried once. Otherwise the caller's next acquire could find the lock handed to the wait
+   * that it has just given up. It does not block for retries.
    */
   private void abandon(long end) {
     if (!queued) {

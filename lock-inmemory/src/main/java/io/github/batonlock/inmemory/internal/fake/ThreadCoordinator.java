@@ -1,4 +1,4 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.fake;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -20,12 +20,15 @@ import java.util.function.LongSupplier;
 /**
  * Makes the fake's calls deterministic although real threads take part.
  *
- * <p>An <em>actor</em> is a thread that is acquiring a lock or running a listener. A {@linkplain
- * #call call} stops the clock, and acts only when every actor has finished or is parked. Meanwhile
- * no acquisition begins or returns, except a listener's, so the code under test sees the whole call
- * as one step. An actor may itself make a call, which runs inside the one that is waiting for it.
+ * <p>A <em>call</em> is one of the test's commands to the fleet, such as {@code advance}. An
+ * <em>actor</em> is a thread that is acquiring a lock or running a listener.
+ *
+ * <p>A {@linkplain #call call} stops the clock and waits until every actor has finished or is
+ * parked. While it runs, only a listener can begin an acquisition or return from one. So the code
+ * under test sees the whole call as one step. If an actor makes a call itself, that call runs
+ * inside the one that is waiting for the actor.
  */
-final class Stage {
+final class ThreadCoordinator {
   /** How long a call waits for actors that are all blocked in the user's code. */
   private static final long BLOCKED_PATIENCE = SECONDS.toNanos(1);
 
@@ -60,7 +63,7 @@ final class Stage {
     }
   }
 
-  Stage(FakeClock clock) {
+  ThreadCoordinator(FakeClock clock) {
     this.clock = clock;
   }
 
@@ -144,7 +147,8 @@ final class Stage {
     } finally {
       guard.unlock();
     }
-    betweenCalls(() -> {}); // Or the rest of a jump would race with the work under the lock.
+    // Wait for the call to end, or the rest of a jump would race with the work under the lock.
+    betweenCalls(() -> {});
   }
 
   boolean isAcquiring() {
@@ -180,7 +184,7 @@ final class Stage {
     }
   }
 
-  /** The thread counts as running from now, and not only from when it gets a core. */
+  /** Counts the thread as running at once, so that a call waits for it even before it has woken. */
   void unpark(Thread thread) {
     guarded(
         () -> {
@@ -195,7 +199,10 @@ final class Stage {
         });
   }
 
-  /** Whether an open call was waiting for this thread, so that it must not wait for that call. */
+  /**
+   * Nests this thread's call inside an open call that is waiting for it, if there is one. The two
+   * would otherwise wait for each other.
+   */
   private boolean joinOpenCall() {
     guard.lock();
     try {
@@ -291,7 +298,7 @@ final class Stage {
     return actor;
   }
 
-  /** From now on a listener's thread is like any other of the user's. */
+  /** Stops waiting for the actor. A listener's thread is from now on treated like any other. */
   private void giveUpOn(Actor actor) {
     actor.listening = false;
     if (!dismissIfDone(actor)) {

@@ -1,4 +1,4 @@
-package io.github.batonlock.inmemory;
+package io.github.batonlock.inmemory.internal.store;
 
 import io.github.batonlock.Holder;
 import io.github.batonlock.internal.WaitQueue;
@@ -88,7 +88,10 @@ final class LockState {
     return hadPlace;
   }
 
-  /** Returns when the lock will lapse, or {@link Long#MAX_VALUE} if nobody holds it even now. */
+  /**
+   * Gives a free lock to the first waiter. Returns the time at which the lock will lapse, or {@link
+   * Long#MAX_VALUE} if it is still free.
+   */
   long handOverIfFree(long now) {
     Place first = isHeld(now) ? null : first(now);
     if (first != null) {
@@ -103,7 +106,7 @@ final class LockState {
         : Optional.empty();
   }
 
-  /** From when on there is nothing to remember, unless someone asks again. */
+  /** The time after which this state can be forgotten, unless another request comes first. */
   long neededUntil() {
     return Math.max(
         owner == null ? 0 : heldUntil, queue == null || queue.isEmpty() ? 0 : queuedUntil);

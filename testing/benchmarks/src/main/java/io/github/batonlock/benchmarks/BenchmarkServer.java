@@ -16,7 +16,7 @@ import java.util.concurrent.FutureTask;
 import redis.clients.jedis.Jedis;
 
 /** The one Redis of a run, a port that adds 1 ms to each round trip, and the JVMs that use them. */
-final class Stage implements AutoCloseable {
+final class BenchmarkServer implements AutoCloseable {
   final RedisServer redis = RedisServer.start();
   private final FaultProxy delayed = FaultProxy.to(redis);
 
@@ -24,7 +24,7 @@ final class Stage implements AutoCloseable {
     void run() throws Exception;
   }
 
-  Stage() {
+  BenchmarkServer() {
     delayed.addLatency(Duration.ofMillis(1));
   }
 

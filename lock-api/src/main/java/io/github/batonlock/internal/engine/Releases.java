@@ -1,8 +1,9 @@
-package io.github.batonlock;
+package io.github.batonlock.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.config.Limits;
 import io.github.batonlock.internal.time.Scheduler;
 import java.time.Duration;
@@ -10,7 +11,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Sends releases, and retries in the background those that fail, until the lock has lapsed. */
 final class Releases {
-  /** In a long outage further locks are left to lapse, so that retries cannot fill the heap. */
+  /**
+   * Past this many, a failed release is not retried and its lock lapses. Otherwise a long outage
+   * could fill the heap with retries.
+   */
   private static final int MAX_PENDING = 10_000;
 
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(20);
@@ -28,11 +32,12 @@ final class Releases {
   boolean releaseFindsGone(Claim claim, long grantedAt, long deadline) {
     long sentAt = engine.scheduler.now();
     long rest = claim.terms().restOfMinimum(sentAt - grantedAt);
-    // From then on, "not yours" may only mean that the lock lapsed before the request arrived.
-    long telling = rest > 0 ? Math.min(deadline, Terms.deadline(sentAt, rest)) : deadline;
+    // "Not yours" proves a loss only if it comes before this time. A later one may just mean that
+    // the lock lapsed while the request was on its way.
+    long provesLossUntil = rest > 0 ? Math.min(deadline, Terms.deadline(sentAt, rest)) : deadline;
     try {
       boolean wasOurs = send(claim, rest);
-      return !wasOurs && engine.scheduler.now() < telling;
+      return !wasOurs && engine.scheduler.now() < provesLossUntil;
     } catch (LockStoreException e) {
       engine.events.failedUnseen("release", claim.name(), e);
       new Pending(claim, grantedAt + claim.terms().atLeast(), () -> {}).start();
@@ -51,7 +56,10 @@ final class Releases {
     }
   }
 
-  /** Releases, in the background, an id that may hold the lock or a place but did no work. */
+  /**
+   * Releases, in the background, an owner id that got no lease but may have the lock or a place in
+   * the queue.
+   */
   void abandon(Claim claim, Runnable afterEachTry) {
     new Pending(claim, 0, afterEachTry).start();
   }
