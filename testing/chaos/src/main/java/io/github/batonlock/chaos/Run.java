@@ -31,7 +31,7 @@ final class Run {
   private final Journal journal;
   private final Servers servers;
   private final Counters counters;
-  private final List<Client> clients = new ArrayList<>();
+  private final List<WorkerProcess> workers = new ArrayList<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
   /** By target. Faults on different targets overlap; each target has one at a time. */
@@ -52,13 +52,14 @@ final class Run {
       Run run = new Run(journal, servers, counters);
       try {
         run.start(
-            new Client.Setting(folder, journal, counters.port(), options.seed(), options.broken()));
+            new WorkerProcess.Setting(
+                folder, journal, counters.port(), options.seed(), options.broken()));
         run.inflictAll(new Plan(topology, options.seed()), options.faultsOn(topology), options);
         run.finish();
       } finally {
         run.threads.shutdownNow();
-        for (Client client : run.clients) {
-          client.close();
+        for (WorkerProcess worker : run.workers) {
+          worker.close();
         }
         for (RedisServer server : servers.all()) {
           Files.writeString(folder.resolve("redis-" + server.port() + ".log"), server.log());
@@ -67,14 +68,14 @@ final class Run {
     }
   }
 
-  private void start(Client.Setting setting) throws IOException {
+  private void start(WorkerProcess.Setting setting) throws IOException {
     for (Name name : Name.values()) {
       journal.record("lock", name, name.lease().toNanos());
     }
     for (int number = 0; number < WORKERS; number++) {
-      clients.add(new Client(setting, number, servers));
+      workers.add(new WorkerProcess(setting, number, servers));
     }
-    clients.forEach(Client::awaitReady);
+    workers.forEach(WorkerProcess::awaitReady);
   }
 
   private void inflictAll(Plan plan, int faults, Options options)
@@ -106,7 +107,7 @@ final class Run {
           if (redis) {
             servers.inflict(fault);
           } else {
-            clients.get(fault.target()).inflict(fault);
+            workers.get(fault.target()).inflict(fault);
           }
           return fault;
         };
@@ -124,8 +125,8 @@ final class Run {
         Name.LONGEST_LEASE.plus(BEYOND_A_LEASE),
         () ->
             Arrays.stream(Name.values()).allMatch(name -> hasResumedOrIsOverdue(name, start))
-                && clients.stream().allMatch(client -> counters.accepted(client.process()) > 1));
-    String processes = clients.stream().map(Client::process).collect(joining(","));
+                && workers.stream().allMatch(worker -> counters.accepted(worker.process()) > 1));
+    String processes = workers.stream().map(WorkerProcess::process).collect(joining(","));
     journal.recordAt(start, "calm", System.nanoTime(), processes);
   }
 
@@ -136,11 +137,11 @@ final class Run {
   }
 
   private void finish() throws IOException, InterruptedException {
-    for (Client client : clients) {
-      client.askToStop();
+    for (WorkerProcess worker : workers) {
+      worker.askToStop();
     }
-    for (Client client : clients) {
-      client.awaitExit();
+    for (WorkerProcess worker : workers) {
+      worker.awaitExit();
     }
     // What killed workers left has one lease to lapse. Keys that would take longer get no time.
     long lease = Name.LONGEST_LEASE.toMillis();
