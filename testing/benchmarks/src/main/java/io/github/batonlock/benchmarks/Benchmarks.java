@@ -33,21 +33,21 @@ public final class Benchmarks {
       System.err.println("Usage: scripts/bench [--quick] " + PARTS);
       System.exit(2);
     }
-    Stage.runAndExit(
+    BenchmarkServer.runAndExit(
         () -> {
-          try (Stage stage = new Stage()) {
+          try (BenchmarkServer server = new BenchmarkServer()) {
             System.out.printf(
                 "JDK %s, Redis %s, %d cores%n",
                 Runtime.version(),
-                stage.redis.info("redis_version"),
+                server.redis.info("redis_version"),
                 Runtime.getRuntime().availableProcessors());
             for (String part : parts.isEmpty() ? PARTS : parts) {
               System.out.println();
               switch (part) {
-                case "contest" -> contest(stage, quick);
-                case "leases" -> onBothClients(stage, ManyLeases.class, ManyLeases.HEADER, quick);
+                case "contest" -> contest(server, quick);
+                case "leases" -> onBothClients(server, ManyLeases.class, ManyLeases.HEADER, quick);
                 case "waiters" ->
-                    onBothClients(stage, ManyWaiters.class, ManyWaiters.HEADER, quick);
+                    onBothClients(server, ManyWaiters.class, ManyWaiters.HEADER, quick);
                 default -> engine(quick);
               }
             }
@@ -55,19 +55,20 @@ public final class Benchmarks {
         });
   }
 
-  private static void contest(Stage stage, boolean quick) throws Exception {
-    Results results = Contest.run(stage, quick);
+  private static void contest(BenchmarkServer server, boolean quick) throws Exception {
+    Results results = Contest.run(server, quick);
     System.out.print(results.tables());
     Path chart =
-        Files.writeString(Path.of("benchmarks", "target", "throughput.svg"), Chart.of(results));
+        Files.writeString(
+            Path.of("testing", "benchmarks", "target", "throughput.svg"), Chart.of(results));
     System.err.println("The chart is in " + chart);
   }
 
-  private static void onBothClients(Stage stage, Class<?> main, String header, boolean quick)
-      throws Exception {
+  private static void onBothClients(
+      BenchmarkServer server, Class<?> main, String header, boolean quick) throws Exception {
     System.out.println(header);
     for (String provider : List.of("jedis", "lettuce")) {
-      try (ChildProcess jvm = stage.launch(main, provider, Boolean.toString(quick))) {
+      try (ChildProcess jvm = server.launch(main, provider, Boolean.toString(quick))) {
         jvm.process().inputReader(UTF_8).lines().forEach(System.out::println);
         if (jvm.process().waitFor() != 0) {
           throw new IllegalStateException(main.getSimpleName() + " failed on " + provider);

@@ -2,10 +2,13 @@ package io.github.batonlock.benchmarks;
 
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
+import io.github.batonlock.benchmarks.LockClient.Locking;
 import io.github.batonlock.servers.Ports;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
@@ -42,13 +45,13 @@ enum Contender {
     return this == REDISSON || this == REDISSON_FAIR || this == SPRING;
   }
 
-  Client connect(int port) {
+  LockClient connect(int port) {
     return switch (this) {
-      case BATON_JEDIS -> baton(open("jedis", port));
-      case BATON_LETTUCE -> baton(open("lettuce", port));
-      case REDISSON -> jdk(redisson(port)::getLock);
-      case REDISSON_FAIR -> jdk(redisson(port)::getFairLock);
-      case SPRING -> jdk(spring(port)::obtain);
+      case BATON_JEDIS -> baton("jedis", port);
+      case BATON_LETTUCE -> baton("lettuce", port);
+      case REDISSON -> redisson(port, RedissonClient::getLock);
+      case REDISSON_FAIR -> redisson(port, RedissonClient::getFairLock);
+      case SPRING -> spring(port);
       case BARE -> bare(port);
     };
   }
@@ -57,15 +60,18 @@ enum Contender {
     return Locks.builder().url(url(port)).provider(provider).lease(LEASE).build();
   }
 
-  static Client baton(Locks locks) {
-    return (name, section) -> {
-      try (Lease lease = locks.lock(name).acquire()) {
-        section.run();
-      }
-    };
+  static LockClient baton(String provider, int port) {
+    Locks locks = open(provider, port);
+    Locking locking =
+        (name, section) -> {
+          try (Lease lease = locks.lock(name).acquire()) {
+            section.run();
+          }
+        };
+    return new LockClient(locking, locks::close);
   }
 
-  private static Client jdk(Function<String, Lock> locks) {
+  private static Locking jdk(Function<String, Lock> locks) {
     return (name, section) -> {
       Lock lock = locks.apply(name);
       lock.lock();
@@ -77,13 +83,15 @@ enum Contender {
     };
   }
 
-  private static RedissonClient redisson(int port) {
+  private static LockClient redisson(int port, BiFunction<RedissonClient, String, Lock> kind) {
     Config config = new Config();
     config.useSingleServer().setAddress(url(port));
-    return Redisson.create(config);
+    RedissonClient redisson = Redisson.create(config);
+    return new LockClient(
+        jdk(name -> kind.apply(redisson, name)), () -> redisson.shutdown(0, 5, TimeUnit.SECONDS));
   }
 
-  private static RedisLockRegistry spring(int port) {
+  private static LockClient spring(int port) {
     LettuceConnectionFactory connections = new LettuceConnectionFactory(Ports.HOST, port);
     connections.afterPropertiesSet();
     ThreadPoolTaskScheduler renewals = new ThreadPoolTaskScheduler();
@@ -92,27 +100,35 @@ enum Contender {
     RedisLockRegistry registry = new RedisLockRegistry(connections, "spring", LEASE);
     registry.setRedisLockType(RedisLockRegistry.RedisLockType.PUB_SUB_LOCK);
     registry.setRenewalTaskScheduler(renewals);
-    return registry;
+    return new LockClient(
+        jdk(registry::obtain),
+        () -> {
+          registry.destroy();
+          renewals.shutdown();
+          connections.destroy();
+        });
   }
 
-  private static Client bare(int port) {
+  private static LockClient bare(int port) {
     ConnectionPoolConfig pool = new ConnectionPoolConfig();
     pool.setMaxTotal(16);
     pool.setMaxIdle(16);
     RedisClient jedis =
         RedisClient.builder().hostAndPort(Ports.HOST, port).poolConfig(pool).build();
     String release = jedis.scriptLoad(COMPARE_AND_DELETE);
-    return (name, section) -> {
-      String owner = UUID.randomUUID().toString();
-      while (jedis.set(name, owner, SetParams.setParams().nx().px(LEASE.toMillis())) == null) {
-        Thread.sleep(10);
-      }
-      try {
-        section.run();
-      } finally {
-        jedis.evalsha(release, 1, name, owner);
-      }
-    };
+    Locking locking =
+        (name, section) -> {
+          String owner = UUID.randomUUID().toString();
+          while (jedis.set(name, owner, SetParams.setParams().nx().px(LEASE.toMillis())) == null) {
+            Thread.sleep(10);
+          }
+          try {
+            section.run();
+          } finally {
+            jedis.evalsha(release, 1, name, owner);
+          }
+        };
+    return new LockClient(locking, jedis::close);
   }
 
   private static String url(int port) {

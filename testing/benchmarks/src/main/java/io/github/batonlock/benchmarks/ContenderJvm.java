@@ -11,7 +11,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** One contender in a JVM of its own, which runs a workload for each line that it is sent. */
+/**
+ * One contender in a JVM of its own, which runs a workload for each line that it is sent.
+ *
+ * <p>The JVM stays warm, but each workload gets new clients, and the old ones are closed. A client
+ * can carry a cost over: once a Spring registry has waited, it stays subscribed and hears every
+ * later unlock.
+ */
 public final class ContenderJvm implements AutoCloseable {
   private static final String SCORE = "score ";
 
@@ -19,8 +25,8 @@ public final class ContenderJvm implements AutoCloseable {
   private final BufferedReader replies;
   private final PrintStream orders;
 
-  ContenderJvm(Contender contender, Stage stage) throws IOException {
-    jvm = stage.launch(ContenderJvm.class, contender.name());
+  ContenderJvm(Contender contender, BenchmarkServer server) throws IOException {
+    jvm = server.launch(ContenderJvm.class, contender.name());
     replies = jvm.process().inputReader(UTF_8);
     orders = new PrintStream(jvm.process().getOutputStream(), true, UTF_8);
   }
@@ -42,24 +48,25 @@ public final class ContenderJvm implements AutoCloseable {
 
   /** Takes the direct port, the delayed port and the contender. */
   public static void main(String[] args) {
-    Stage.runAndExit(
+    BenchmarkServer.runAndExit(
         () -> {
           Contender contender = Contender.valueOf(args[2]);
-          List<Client> direct = connect(contender, args[0]);
-          List<Client> delayed = connect(contender, args[1]);
+          Workload current = null;
+          List<LockClient> clients = List.of();
           BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
           for (String order = orders.readLine(); order != null; order = orders.readLine()) {
             String[] words = order.split(" ", 2);
             Workload load = Workload.valueOf(words[0]);
-            List<Client> clients = (load.delayed ? delayed : direct).subList(0, load.clients);
+            if (load != current) {
+              current = load;
+              clients.forEach(LockClient::close);
+              int port = Integer.parseInt(args[load.delayed ? 1 : 0]);
+              clients = Stream.generate(() -> contender.connect(port)).limit(load.clients).toList();
+            }
             Score score =
                 Race.run(clients, load.threads, load.names, Duration.parse(words[1]), Thread::new);
             System.out.println(SCORE + score.line());
           }
         });
-  }
-
-  private static List<Client> connect(Contender contender, String port) {
-    return Stream.generate(() -> contender.connect(Integer.parseInt(port))).limit(4).toList();
   }
 }

@@ -7,25 +7,31 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** Warms every contender up, then measures them in turn, so that drift falls on all alike. */
+/**
+ * Warms every contender up, then measures them in turn, so that a change in the machine's speed
+ * affects all alike.
+ */
 final class Contest {
   private static final int ROUNDS = 3;
   private static final int MOST_WARM_UP_CYCLES = 16;
 
-  /** About 100 s, for on two cores Redisson gains that long, with plateaus on the way. */
+  /**
+   * About 100 s. On two cores Redisson keeps getting faster for that long, with plateaus on the
+   * way.
+   */
   private static final int FEWEST_CYCLES_FOR_A_PEER = 8;
 
-  private final Stage stage;
+  private final BenchmarkServer server;
   private final boolean quick;
   private final Map<Contender, ContenderJvm> jvms = new EnumMap<>(Contender.class);
 
-  private Contest(Stage stage, boolean quick) {
-    this.stage = stage;
+  private Contest(BenchmarkServer server, boolean quick) {
+    this.server = server;
     this.quick = quick;
   }
 
-  static Results run(Stage stage, boolean quick) throws Exception {
-    Contest contest = new Contest(stage, quick);
+  static Results run(BenchmarkServer server, boolean quick) throws Exception {
+    Contest contest = new Contest(server, quick);
     try {
       for (Contender contender : Contender.values()) {
         contest.warmUp(contender);
@@ -38,7 +44,7 @@ final class Contest {
 
   /** Cycles through the workloads until the last two cycles are no faster than the two before. */
   private void warmUp(Contender contender) throws IOException {
-    ContenderJvm jvm = new ContenderJvm(contender, stage);
+    ContenderJvm jvm = new ContenderJvm(contender, server);
     jvms.put(contender, jvm);
     List<Double> rates = new ArrayList<>();
     int fewest = contender.isLibraryPeer() ? FEWEST_CYCLES_FOR_A_PEER : 4;
@@ -61,7 +67,7 @@ final class Contest {
   }
 
   private Results measure() throws Exception {
-    Results results = new Results(stage.roundTrip(false), stage.roundTrip(true));
+    Results results = new Results(server.roundTrip(false), server.roundTrip(true));
     for (Workload workload : Workload.values()) {
       System.err.println("Measuring " + workload.title);
       for (int round = 0; round < (quick ? 1 : ROUNDS); round++) {
@@ -70,11 +76,15 @@ final class Contest {
           results.entry(workload, jvm.getKey()).rounds.add(score);
         }
       }
+      if (workload.names == workload.threads) {
+        server.requireNoSubscriber();
+      }
       for (var jvm : jvms.entrySet()) {
         double[] sections = {0};
         Duration time = Duration.ofMillis(quick ? 200 : 800);
         long requests =
-            stage.requestsDuring(() -> sections[0] = jvm.getValue().run(workload, time).sections());
+            server.requestsDuring(
+                () -> sections[0] = jvm.getValue().run(workload, time).sections());
         results.entry(workload, jvm.getKey()).requestsPerSection = requests / sections[0];
       }
     }

@@ -22,7 +22,7 @@ public final class ManyLeases {
   /** Takes the two ports, the provider, and whether to be quick. */
   public static void main(String[] args) {
     boolean quick = Boolean.parseBoolean(args[3]);
-    Stage.runAndExit(
+    BenchmarkServer.runAndExit(
         () -> {
           // The larger first, so that it and not the smaller pays for the compiler.
           for (int count : quick ? new int[] {1000} : new int[] {100_000, 10_000}) {

@@ -2,7 +2,6 @@ package io.github.batonlock.benchmarks;
 
 import static java.util.Locale.ROOT;
 
-import io.github.batonlock.Locks;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
@@ -18,10 +17,10 @@ public final class ManyWaiters {
   /** Takes the two ports, the provider, and whether to be quick. */
   public static void main(String[] args) {
     Duration time = Duration.ofMillis(Boolean.parseBoolean(args[3]) ? 500 : 4000);
-    Stage.runAndExit(
+    BenchmarkServer.runAndExit(
         () -> {
-          try (Locks locks = Contender.open(args[2], Integer.parseInt(args[0]))) {
-            List<Client> client = List.of(Contender.baton(locks));
+          try (LockClient baton = Contender.baton(args[2], Integer.parseInt(args[0]))) {
+            List<LockClient> client = List.of(baton);
             measure(client, args[2] + " | platform", Thread::new, time);
             if (Runtime.version().feature() >= 21) {
               measure(client, args[2] + " | virtual", virtualThreads(), time);
@@ -33,7 +32,8 @@ public final class ManyWaiters {
   }
 
   private static void measure(
-      List<Client> client, String label, ThreadFactory threads, Duration time) throws Exception {
+      List<LockClient> client, String label, ThreadFactory threads, Duration time)
+      throws Exception {
     Race.run(client, 100, 1, time.multipliedBy(3), threads);
     StringBuilder row = new StringBuilder("| " + label);
     double share = 0;

@@ -27,13 +27,13 @@ final class Race {
 
   /** Counts for the given time, after a lead-in of a fifth of it in which the threads get going. */
   static Score run(
-      List<Client> clients, int threads, int names, Duration time, ThreadFactory factory)
+      List<LockClient> clients, int threads, int names, Duration time, ThreadFactory factory)
       throws InterruptedException, ExecutionException {
     Race race = new Race(names);
     CountDownLatch start = new CountDownLatch(1);
     List<FutureTask<Long>> runners = new ArrayList<>();
     for (int i = 0; i < threads; i++) {
-      Client client = clients.get(i % clients.size());
+      LockClient client = clients.get(i % clients.size());
       int name = i % names;
       runners.add(new FutureTask<>(() -> race.takeTurns(client, name, start)));
       factory.newThread(runners.get(i)).start();
@@ -59,7 +59,7 @@ final class Race {
         race.sections.doubleValue());
   }
 
-  private long takeTurns(Client client, int index, CountDownLatch start)
+  private long takeTurns(LockClient client, int index, CountDownLatch start)
       throws InterruptedException {
     String name = "race-" + index;
     long[] enteredAt = {0};
@@ -75,7 +75,7 @@ final class Race {
     start.await();
     while (!over) {
       long askedAt = System.nanoTime();
-      client.withLock(name, section);
+      client.locking().withLock(name, section);
       sections.increment();
       if (counting) {
         // A wait that outlasts the clock counts too, or a starved thread would leave no trace.
