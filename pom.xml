@@ -65,8 +65,13 @@
     <h2.version>2.5.252</h2.version>
     <google-java-format.version>1.28.0</google-java-format.version>
 
-    <!-- Tests tagged `slow` run in scripts/matrix, or with -DexcludedGroups= -->
-    <excludedGroups>slow</excludedGroups>
+    <!-- docs/contributing.md says which script runs the tests with each of these tags. -->
+    <excludedGroups>long,slow,releases</excludedGroups>
+    <!-- A test's JVM is too short-lived to repay the optimizing compiler, which takes a core from other tests. -->
+    <quick.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</quick.jvm>
+    <argLine>${quick.jvm}</argLine>
+    <!-- What tests print goes to each module's target/surefire-reports. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
 
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>

@@ -13,11 +13,6 @@
   <name>Baton API</name>
   <description>Locks, leases, the watchdog and the provider SPI. No runtime dependency.</description>
 
-  <properties>
-    <!-- The tests load many copies of the engine, each too briefly to repay the optimising JIT. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.github.batonlock</groupId>

@@ -19,7 +19,9 @@
     <module>servers</module>
     <module>proxy</module>
     <module>redis</module>
+    <module>redis-tck</module>
     <module>spring</module>
+    <module>releases</module>
     <module>chaos</module>
     <module>benchmarks</module>
   </modules>

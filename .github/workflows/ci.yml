@@ -18,6 +18,8 @@ jobs:
         java: [17, 25]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # scripts/check-releases builds the releases from the history.
       - uses: actions/setup-java@v4
         with:
           distribution: temurin

@@ -11,14 +11,7 @@
 
   <artifactId>redis-tests</artifactId>
   <name>Baton Redis tests</name>
-  <description>Both Redis providers on real servers: the TCK, topologies and faults.</description>
-
-  <properties>
-    <!-- Faults make the clients log a great deal. It goes to target/surefire-reports. -->
-    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
-    <!-- The tests wait more than they compute, so the optimizing compiler only gets in their way. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-  </properties>
+  <description>Both Redis providers on real servers: topologies, faults and the stored format.</description>
 
   <dependencies>
     <dependency>
@@ -43,12 +36,6 @@
       <groupId>io.github.batonlock</groupId>
       <artifactId>test-servers</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers</artifactId>
-      <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
     <dependency>

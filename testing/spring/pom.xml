@@ -21,6 +21,8 @@
 
   <properties>
     <boot.version>${boot3.version}</boot.version>
+    <!-- The time goes into starting applications, which the bytecode verifier only slows. -->
+    <argLine>${quick.jvm} -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
   </properties>
 
   <dependencyManagement>
@@ -123,13 +125,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- The time goes into starting applications, which the optimizer and the verifier only slow. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -10,6 +10,7 @@ import io.github.batonlock.Log;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Takes each safety rule out of the engine, and shows that the simulation sees the harm which the
  * rule prevents.
  */
+@Tag("long")
 class BrokenEngineTest {
   /** The rarest of these faults shows in about one run of 300. */
   private static final int MOST_SEEDS = 5000;

@@ -47,7 +47,7 @@ class FakeListenersTest extends FleetFixture {
   }
 
   @Test
-  @Tag("slow")
+  @Tag("long")
   void aListenerThatIsStuckInIoIsLeftToItselfToo() throws Exception {
     Pipe pipe = Pipe.open();
     CompletableFuture<Integer> read = new CompletableFuture<>();

@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ManualTest {
@@ -54,10 +54,21 @@ class ManualTest {
   }
 
   private static List<Path> files(String suffix) throws IOException {
-    try (Stream<Path> all = Files.walk(ROOT)) {
-      return all.filter(file -> file.toString().endsWith(suffix))
-          .filter(file -> !file.toString().matches(".*[/\\\\](target|\\.tools)[/\\\\].*"))
-          .toList();
+    List<Path> found = new ArrayList<>();
+    collect(ROOT, suffix, found);
+    return found;
+  }
+
+  /** Does not enter build output, which other modules are changing meanwhile, or hidden folders. */
+  private static void collect(Path folder, String suffix, List<Path> found) throws IOException {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, "[!.]*")) {
+      for (Path entry : entries) {
+        if (entry.toString().endsWith(suffix)) {
+          found.add(entry);
+        } else if (Files.isDirectory(entry) && !entry.endsWith("target")) {
+          collect(entry, suffix, found);
+        }
+      }
     }
   }
 

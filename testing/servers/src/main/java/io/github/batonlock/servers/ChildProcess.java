@@ -27,11 +27,17 @@ public final class ChildProcess implements AutoCloseable {
 
   /** The command line of a JVM like this one, with this class path, tuned to start quickly. */
   public static ProcessBuilder java(List<String> jvmOptions, Class<?> main, String... arguments) {
+    return java(System.getProperty("java.class.path"), jvmOptions, main, arguments);
+  }
+
+  /** The same, with another class path. */
+  public static ProcessBuilder java(
+      String classpath, List<String> jvmOptions, Class<?> main, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(jdkTool("java"));
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"));
     command.addAll(jvmOptions);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of("-cp", classpath, main.getName()));
     command.addAll(List.of(arguments));
     return new ProcessBuilder(command);
   }

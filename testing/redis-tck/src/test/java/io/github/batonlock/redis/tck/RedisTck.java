@@ -1,4 +1,4 @@
-package io.github.batonlock.redis.tests;
+package io.github.batonlock.redis.tck;
 
 import io.github.batonlock.tck.LockProviderTck;
 import java.time.Duration;

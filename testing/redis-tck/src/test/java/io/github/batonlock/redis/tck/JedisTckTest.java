@@ -1,6 +1,6 @@
-package io.github.batonlock.redis.tests;
+package io.github.batonlock.redis.tck;
 
-class LettuceTckTest extends RedisTck {
+class JedisTckTest extends RedisTck {
   @Override
   protected String url() {
     return TckServer.URL;
@@ -8,6 +8,6 @@ class LettuceTckTest extends RedisTck {
 
   @Override
   protected String providerName() {
-    return "lettuce";
+    return "jedis";
   }
 }

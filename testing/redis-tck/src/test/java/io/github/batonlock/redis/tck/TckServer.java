@@ -1,4 +1,4 @@
-package io.github.batonlock.redis.tests;
+package io.github.batonlock.redis.tck;
 
 import io.github.batonlock.servers.RedisServer;
 import org.testcontainers.containers.GenericContainer;
