@@ -62,9 +62,10 @@ final class Plan {
 
   private int millis(Kind kind) {
     return switch (kind) {
-      // Well short of the 2 s after which Sentinel would fail over by itself, off the record.
+      // Well under 2 s. After that Sentinel would fail over by itself, and no journal would say so.
       case FREEZE_REDIS -> random.nextInt(100, 700);
-      // Until short leases and the places of waiters have lapsed on the replica, so that it grants.
+      // Long enough for short leases and waiters' places to lapse on the replica, so that it will
+      // grant the lock to someone else.
       case LAGGING_FAILOVER -> random.nextInt(3_800, 4_300);
       case CRASH, RESTART_STALE, MOVE_SLOT -> random.nextInt(1_500);
       case RESTART, RESTART_EMPTY, RESTART_SENTINEL -> random.nextInt(300);

@@ -143,7 +143,8 @@ final class Run {
     for (WorkerProcess worker : workers) {
       worker.awaitExit();
     }
-    // What killed workers left has one lease to lapse. Keys that would take longer get no time.
+    // Wait up to one lease for the keys of killed workers to lapse. A key with longer to live is a
+    // leftover, so do not wait for it.
     long lease = Name.LONGEST_LEASE.toMillis();
     awaitOrGiveUp(
         Name.LONGEST_LEASE,

@@ -98,7 +98,10 @@ final class SentinelServers extends Servers {
                     .contains("role-reported, slave"));
   }
 
-  /** The sentinels would take 8 s or more, and overlaps would be excused for all that time. */
+  /**
+   * Left to the sentinels, demoting the old master would take 8 s or more, and the checker would
+   * excuse overlaps for all that time.
+   */
   private static void demote(RedisServer old, RedisServer master) {
     old.call("REPLICAOF", master.host(), master.port());
   }
