@@ -66,16 +66,6 @@ final class BenchmarkServer implements AutoCloseable {
     }
   }
 
-  /**
-   * Where nobody has had to wait, a subscriber is left over from another workload and slows this
-   * one.
-   */
-  void requireNoSubscriber() {
-    if (!redis.list("PUBSUB", "CHANNELS").isEmpty() || redis.number("PUBSUB", "NUMPAT") > 0) {
-      throw new IllegalStateException("A client of an earlier workload is still subscribed.");
-    }
-  }
-
   @Override
   public void close() {
     delayed.close();

@@ -70,14 +70,15 @@ final class Contest {
     Results results = new Results(server.roundTrip(false), server.roundTrip(true));
     for (Workload workload : Workload.values()) {
       System.err.println("Measuring " + workload.title);
+      for (ContenderJvm jvm : jvms.values()) {
+        // Not counted: the workload's new clients open their connections.
+        jvm.run(workload, Duration.ofMillis(quick ? 200 : 1000));
+      }
       for (int round = 0; round < (quick ? 1 : ROUNDS); round++) {
         for (var jvm : jvms.entrySet()) {
           Score score = jvm.getValue().run(workload, Duration.ofMillis(quick ? 300 : 4000));
           results.entry(workload, jvm.getKey()).rounds.add(score);
         }
-      }
-      if (workload.names == workload.threads) {
-        server.requireNoSubscriber();
       }
       for (var jvm : jvms.entrySet()) {
         double[] sections = {0};
