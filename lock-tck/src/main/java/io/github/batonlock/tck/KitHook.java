@@ -1,7 +1,21 @@
 package io.github.batonlock.tck;
 
+import io.github.batonlock.tck.internal.rules.RuleChecks;
+import io.github.batonlock.tck.internal.runner.ProviderUnderTest;
+import io.github.batonlock.tck.internal.runner.RuleScheduler;
+import java.lang.annotation.Annotation;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.lifecycle.AfterContainerHook;
+import net.jqwik.api.lifecycle.AfterProperty;
+import net.jqwik.api.lifecycle.AfterTry;
 import net.jqwik.api.lifecycle.AroundPropertyHook;
+import net.jqwik.api.lifecycle.BeforeProperty;
+import net.jqwik.api.lifecycle.BeforeTry;
 import net.jqwik.api.lifecycle.ContainerLifecycleContext;
 import net.jqwik.api.lifecycle.PropertyExecutionResult;
 import net.jqwik.api.lifecycle.PropertyExecutor;
@@ -10,6 +24,34 @@ import org.opentest4j.TestAbortedException;
 
 /** What the kit needs of jqwik besides its properties. */
 final class KitHook implements AroundPropertyHook, AfterContainerHook {
+  private static final List<Class<? extends Annotation>> BETWEEN_PROPERTIES =
+      List.of(BeforeProperty.class, AfterProperty.class, BeforeTry.class, AfterTry.class);
+
+  /** By subclass and URL. Static, because jqwik makes a new instance for each property. */
+  private static final Map<Class<?>, Map<String, RuleScheduler>> SCHEDULERS =
+      new ConcurrentHashMap<>();
+
+  /** The scheduler that the subclass's properties share until its last one has run. */
+  static RuleScheduler scheduler(Class<?> subclass, ProviderUnderTest provider) {
+    return SCHEDULERS
+        .computeIfAbsent(subclass, key -> new ConcurrentHashMap<>())
+        .computeIfAbsent(provider.url, key -> new RuleScheduler(provider, RuleChecks::check));
+  }
+
+  /** Whether the subclass runs code of its own between properties, which may reset the store. */
+  static boolean actsBetweenProperties(Class<?> subclass) {
+    return AutoCloseable.class.isAssignableFrom(subclass)
+        || Stream.<Class<?>>iterate(
+                subclass, type -> type != LockProviderTck.class, Class::getSuperclass)
+            .anyMatch(KitHook::declaresLifecycle);
+  }
+
+  private static boolean declaresLifecycle(Class<?> type) {
+    return type.getDeclaredAnnotationsByType(AddLifecycleHook.class).length > 0
+        || Arrays.stream(type.getDeclaredMethods())
+            .anyMatch(method -> BETWEEN_PROPERTIES.stream().anyMatch(method::isAnnotationPresent));
+  }
+
   /** Reports a rule that does not apply as aborted. Thrown by a property, that is a failure. */
   @Override
   public PropertyExecutionResult aroundProperty(
@@ -24,7 +66,10 @@ final class KitHook implements AroundPropertyHook, AfterContainerHook {
 
   @Override
   public void afterContainer(ContainerLifecycleContext context) {
-    context.optionalContainerClass().ifPresent(Exams::end);
+    context
+        .optionalContainerClass()
+        .map(SCHEDULERS::remove)
+        .ifPresent(byUrl -> byUrl.values().forEach(RuleScheduler::close));
   }
 
   /** Before the subclass's own method, which may stop the server. */

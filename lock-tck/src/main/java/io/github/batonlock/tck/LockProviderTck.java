@@ -1,6 +1,12 @@
 package io.github.batonlock.tck;
 
+import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.internal.runner.ProviderUnderTest;
+import io.github.batonlock.tck.internal.runner.RuleScheduler;
+import io.github.batonlock.tck.internal.runner.Seeds;
+import io.github.batonlock.tck.internal.runner.Verdict;
 import java.time.Duration;
+import java.util.EnumSet;
 import net.jqwik.api.AfterFailureMode;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
@@ -61,7 +67,7 @@ public abstract class LockProviderTck {
    * makes the checks stricter and quicker.
    */
   protected Duration expirySlack() {
-    return Subject.DEFAULT_SLACK;
+    return ProviderUnderTest.DEFAULT_SLACK;
   }
 
   /**
@@ -69,7 +75,7 @@ public abstract class LockProviderTck {
    * has hung, and fails its rule.
    */
   protected Duration callTimeout() {
-    return Subject.DEFAULT_TIMEOUT;
+    return ProviderUnderTest.DEFAULT_TIMEOUT;
   }
 
   /** At most one owner holds a name at a time, across threads and clients. */
@@ -299,10 +305,16 @@ public abstract class LockProviderTck {
   }
 
   private void check(Rule rule, long seed) throws InterruptedException {
-    Subject subject = new Subject(url(), providerName(), expirySlack(), callTimeout());
-    Verdict verdict = Exams.verdict(getClass(), subject, rule, Seeds.chosenOr(seed));
+    ProviderUnderTest provider =
+        new ProviderUnderTest(url(), providerName(), expirySlack(), callTimeout());
+    RuleScheduler scheduler = KitHook.scheduler(getClass(), provider);
+    // A second property most likely means that the whole class is being run.
+    if (scheduler.hasBegun() && !KitHook.actsBetweenProperties(getClass())) {
+      scheduler.workAhead(EnumSet.allOf(Rule.class), Seeds.chosenOr(seed));
+    }
+    Verdict verdict = scheduler.verdict(rule, Seeds.chosenOr(seed));
     if (verdict.status() == Verdict.Status.FAIL) {
-      throw new AssertionError(rule + " is broken: " + rule.words + "\n" + verdict.detail());
+      throw new AssertionError(rule + " is broken: " + rule.statement + "\n" + verdict.detail());
     }
     notApplicable =
         verdict.status() == Verdict.Status.NOT_APPLICABLE

@@ -1,5 +1,12 @@
 package io.github.batonlock.tck;
 
+import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.internal.model.Time;
+import io.github.batonlock.tck.internal.rules.RuleChecks;
+import io.github.batonlock.tck.internal.runner.Arguments;
+import io.github.batonlock.tck.internal.runner.RuleScheduler;
+import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.Verdict;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -43,9 +50,9 @@ public final class Verify {
       return 2;
     }
     try {
-      arguments.subject().discover();
+      arguments.provider().discover();
     } catch (RuntimeException e) {
-      String cause = arguments.subject().censor(String.valueOf(e.getMessage()));
+      String cause = arguments.provider().redact(String.valueOf(e.getMessage()));
       out.println(
           line(
               Rule.L1,
@@ -56,10 +63,10 @@ public final class Verify {
     }
     long start = Time.now();
     List<Verdict.Status> results = new ArrayList<>();
-    try (Exam exam = new Exam(arguments.subject())) {
-      exam.workAhead(arguments.rules(), arguments.seed());
+    try (RuleScheduler scheduler = new RuleScheduler(arguments.provider(), RuleChecks::check)) {
+      scheduler.workAhead(arguments.rules(), arguments.seed());
       for (Rule rule : arguments.rules()) {
-        Verdict verdict = exam.verdict(rule, arguments.seed());
+        Verdict verdict = scheduler.verdict(rule, arguments.seed());
         results.add(verdict.status());
         out.println(line(rule, verdict));
         out.flush();
@@ -86,16 +93,17 @@ public final class Verify {
       handler.setFilter(
           entry -> {
             String message = String.valueOf(entry.getMessage());
-            return !message.contains(Trial.TAG_START) && shown.add(message.replaceAll("\\d+", ""));
+            return !message.contains(ScenarioRun.TAG_START)
+                && shown.add(message.replaceAll("\\d+", ""));
           });
     }
   }
 
   private static String line(Rule rule, Verdict verdict) {
     return switch (verdict.status()) {
-      case PASS -> rule + " PASS " + rule.words;
+      case PASS -> rule + " PASS " + rule.statement;
       case NOT_APPLICABLE -> rule + " N/A " + verdict.detail();
-      case FAIL -> rule + " FAIL " + rule.words + "\n" + verdict.detail().indent(4);
+      case FAIL -> rule + " FAIL " + rule.statement + "\n" + verdict.detail().indent(4);
     };
   }
 }

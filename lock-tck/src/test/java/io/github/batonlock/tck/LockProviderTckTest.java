@@ -3,6 +3,9 @@ package io.github.batonlock.tck;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
 
+import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.stores.TableStore;
+import io.github.batonlock.tck.stores.TestProvider;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
@@ -24,7 +27,7 @@ class LockProviderTckTest {
             table ->
                 new TableStore(table) {
                   @Override
-                  Row releasable(String name, String owner) {
+                  protected Row releasable(String name, String owner) {
                     return live(name);
                   }
                 });
@@ -55,7 +58,7 @@ class LockProviderTckTest {
   void theManualHasEveryRuleInTheKitsWords() throws IOException {
     String manual = Files.readString(Path.of("../docs/rules.md")).replace("`", "");
     for (Rule rule : Rule.values()) {
-      assertThat(manual).contains("| " + rule + " | " + rule.words + " |");
+      assertThat(manual).contains("| " + rule + " | " + rule.statement + " |");
     }
   }
 

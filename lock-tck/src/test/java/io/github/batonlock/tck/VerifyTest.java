@@ -3,6 +3,13 @@ package io.github.batonlock.tck;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.internal.model.Time;
+import io.github.batonlock.tck.internal.runner.Arguments;
+import io.github.batonlock.tck.internal.runner.ProviderUnderTest;
+import io.github.batonlock.tck.stores.QueueStore;
+import io.github.batonlock.tck.stores.TableStore;
+import io.github.batonlock.tck.stores.TestProvider;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -28,7 +35,7 @@ class VerifyTest {
     assertThat(verify(TestProvider.serve(TableStore::new), "p2", "N1")).isZero();
     assertThat(output().lines())
         .satisfiesExactly(
-            line -> assertThat(line).isEqualTo("P2 PASS " + Rule.P2.words),
+            line -> assertThat(line).isEqualTo("P2 PASS " + Rule.P2.statement),
             line -> assertThat(line).isEqualTo("N1 N/A the URL does not name one host and port"),
             line -> assertThat(line).startsWith("1 passed, 0 failed, 1 not applicable, in "));
   }
@@ -40,7 +47,7 @@ class VerifyTest {
             table ->
                 new TableStore(table) {
                   @Override
-                  String key(String name) {
+                  protected String key(String name) {
                     return name.replace("a[b]c", "a*");
                   }
                 });
@@ -73,7 +80,7 @@ class VerifyTest {
               shared.set(table);
               return new QueueStore(table) {
                 @Override
-                String key(String name) {
+                protected String key(String name) {
                   names.add(name);
                   return name;
                 }
@@ -163,11 +170,11 @@ class VerifyTest {
 
   @Test
   void takesOptionsInAnyPlaceAndForm() {
-    Subject subject =
+    ProviderUnderTest provider =
         Arguments.parse(
                 List.of("--Slack", "1.5S", " TABLE:x ", "--timeout=250 ms", "--provider=Test"))
-            .subject();
-    assertThat(List.of(subject.url, subject.slack, subject.timeout, subject.provider))
+            .provider();
+    assertThat(List.of(provider.url, provider.slack, provider.timeout, provider.providerName))
         .isEqualTo(List.of("table:x", 1500L, 250L, "test"));
   }
 

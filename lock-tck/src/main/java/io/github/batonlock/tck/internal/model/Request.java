@@ -1,0 +1,51 @@
+package io.github.batonlock.tck.internal.model;
+
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.LockStore;
+import java.time.Duration;
+
+/** One operation on a store. The lease is in milliseconds. */
+public record Request(Op op, String name, String owner, long lease) {
+  public enum Op {
+    ACQUIRE,
+    RENEW,
+    RELEASE,
+    INSPECT
+  }
+
+  public static Request acquire(String name, String owner, long lease) {
+    return new Request(Op.ACQUIRE, name, owner, lease);
+  }
+
+  public static Request renew(String name, String owner, long lease) {
+    return new Request(Op.RENEW, name, owner, lease);
+  }
+
+  public static Request release(String name, String owner) {
+    return new Request(Op.RELEASE, name, owner, 0);
+  }
+
+  public static Request inspect(String name) {
+    return new Request(Op.INSPECT, name, "", 0);
+  }
+
+  public Answer sendTo(LockStore store) {
+    return switch (op) {
+      case ACQUIRE -> Answer.of(store.tryAcquire(name, owner, Duration.ofMillis(lease)));
+      case RENEW -> Answer.of(store.renew(name, owner, Duration.ofMillis(lease)));
+      case RELEASE -> Answer.of(store.release(name, owner));
+      case INSPECT -> Answer.of(store.ability(Inspection.class).orElseThrow().holder(name));
+    };
+  }
+
+  @Override
+  public String toString() {
+    String both = ReportText.quote(name) + ", " + ReportText.quote(owner);
+    return switch (op) {
+      case ACQUIRE -> "tryAcquire(" + both + ", " + ReportText.ms(lease) + ")";
+      case RENEW -> "renew(" + both + ", " + ReportText.ms(lease) + ")";
+      case RELEASE -> "release(" + both + ")";
+      case INSPECT -> "holder(" + ReportText.quote(name) + ")";
+    };
+  }
+}

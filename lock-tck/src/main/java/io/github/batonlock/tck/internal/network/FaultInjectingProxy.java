@@ -1,0 +1,165 @@
+package io.github.batonlock.tck.internal.network;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.util.Arrays;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** A proxy on loopback whose fault strikes a chosen message: the first, the second, and so on. */
+public final class FaultInjectingProxy extends TcpProxy {
+  public enum Mode {
+    OPEN,
+    /** Ends every connection, old and new. */
+    DOWN,
+    /** Accepts connections, and passes nothing on. */
+    SILENT
+  }
+
+  public enum Fault {
+    /** Drops the message and ends every connection. New ones work. */
+    CUT("is cut"),
+    /** Drops the message and goes down. */
+    FAIL("goes down"),
+    /** Passes on all but the message's last byte, which splits a pipeline, and goes down. */
+    TEAR("goes down within"),
+    /** Holds the message back until {@link Trap#resume}. Other connections work. */
+    STALL("stalls");
+
+    final String verb;
+
+    Fault(String verb) {
+      this.verb = verb;
+    }
+  }
+
+  /** A fault that waits for its message. */
+  public static final class Trap {
+    private final Fault fault;
+    private final AtomicInteger countdown;
+    private final CountDownLatch resumed = new CountDownLatch(1);
+    private volatile boolean sprung;
+
+    private Trap(Fault fault, int message) {
+      this.fault = fault;
+      this.countdown = new AtomicInteger(message);
+    }
+
+    public boolean hasSprung() {
+      return sprung;
+    }
+
+    /** Lets a stalled message go on, and disarms a trap that has not sprung. */
+    public void resume() {
+      countdown.set(0);
+      resumed.countDown();
+    }
+  }
+
+  private final Address target;
+  private final Consumer<String> log;
+  private final String url;
+  private volatile Trap trap = new Trap(Fault.CUT, 0);
+
+  private FaultInjectingProxy(
+      InetAddress address, String host, Address target, Consumer<String> log) throws IOException {
+    super(address, 0);
+    this.target = target;
+    this.log = log;
+    this.url = target.urlWith(host, port());
+    start();
+  }
+
+  @SuppressWarnings("AddressSelection") // The URL needs an address that can be written in it.
+  public static FaultInjectingProxy to(Address target, Consumer<String> log) throws IOException {
+    // A local server keeps its host name, so that its certificate still fits.
+    String host =
+        InetAddress.getByName(target.host()).isLoopbackAddress() ? target.host() : "127.0.0.1";
+    return new FaultInjectingProxy(InetAddress.getByName(host), host, target, log);
+  }
+
+  public String url() {
+    return url;
+  }
+
+  /** Sets a fault for the given message from now, counting from 1. */
+  public Trap trap(Fault fault, int message) {
+    Trap armed = new Trap(fault, message);
+    trap = armed;
+    return armed;
+  }
+
+  public void set(Mode next) {
+    switch (next) {
+      case OPEN -> heal();
+      case DOWN -> refuse();
+      case SILENT -> stall();
+    }
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    trap.resume();
+  }
+
+  @Override
+  protected InetSocketAddress target() {
+    return new InetSocketAddress(target.host(), target.port());
+  }
+
+  @Override
+  protected void couldNotConnect(IOException cause) {
+    log.accept("lost a new connection: " + cause);
+  }
+
+  @Override
+  protected Relay relayFor(Connection connection) {
+    return new Relay() {
+      @Override
+      public void request(byte[] message) throws IOException, InterruptedException {
+        pass("request", message, connection::sendToServer);
+      }
+
+      @Override
+      public void reply(byte[] message) throws IOException, InterruptedException {
+        pass("reply", message, connection::sendToClient);
+      }
+    };
+  }
+
+  private interface Destination {
+    void send(byte[] bytes) throws IOException;
+  }
+
+  private void pass(String kind, byte[] message, Destination to)
+      throws IOException, InterruptedException {
+    Trap armed = trap;
+    if (armed.countdown.decrementAndGet() == 0) {
+      if (armed.fault == Fault.TEAR) {
+        to.send(Arrays.copyOf(message, message.length - 1));
+      }
+      spring(armed, "a " + kind + " of " + message.length + " bytes");
+    }
+    to.send(message);
+  }
+
+  private void spring(Trap armed, String message) throws IOException, InterruptedException {
+    log.accept(armed.fault.verb + (armed.fault == Fault.TEAR ? " " : " at ") + message);
+    if (armed.fault == Fault.STALL) {
+      armed.sprung = true;
+      armed.resumed.await();
+      return;
+    }
+    if (armed.fault == Fault.CUT) {
+      cut();
+    } else {
+      refuse();
+    }
+    armed.sprung = true;
+    throw new SocketException("Cut on purpose");
+  }
+}

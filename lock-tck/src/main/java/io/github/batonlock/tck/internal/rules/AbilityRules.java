@@ -1,0 +1,247 @@
+package io.github.batonlock.tck.internal.rules;
+
+import static io.github.batonlock.tck.internal.rules.ScriptTime.LONG;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.SHORT;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.spi.BatchRenewal;
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Renewal;
+import io.github.batonlock.tck.internal.model.Answer;
+import io.github.batonlock.tck.internal.model.Call;
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Time;
+import io.github.batonlock.tck.internal.network.FaultInjectingProxy.Mode;
+import io.github.batonlock.tck.internal.runner.RuleRun;
+import io.github.batonlock.tck.internal.runner.Scenario;
+import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.StoreClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** The rules for inspection and for renewing many at once. */
+final class AbilityRules {
+  private AbilityRules() {}
+
+  static void inspection(RuleRun run) {
+    run.require(Inspection.class, "the store has no Inspection");
+    List<Script> scripts = new ArrayList<>();
+    for (Lookalikes.Owners owners : Lookalikes.OWNERS) {
+      scripts.add(
+          new Script()
+              .inspect()
+              .acquire(owners.holder())
+              .by(1)
+              .inspect()
+              .acquire("bob")
+              .inspect()
+              .release(owners.holder())
+              .inspect()
+              .by(0)
+              .inspect());
+    }
+    for (int other = 0; other < 2; other++) {
+      scripts.add(
+          new Script()
+              .acquire("alice", SHORT)
+              .by(other)
+              .inspect()
+              .outlive()
+              .inspect()
+              .acquire("bob")
+              .by(0)
+              .inspect());
+      scripts.add(
+          new Script()
+              .acquire("alice", SHORT)
+              .by(other)
+              .step(Request.Op.INSPECT, "nobody", SHORT, ModelChecker::pollUntilLapsed));
+    }
+    scripts.add(
+        new Script()
+            .acquire("alice")
+            .pause(ScriptTime.ticks(2).plusSlack())
+            .inspect()
+            .renew("alice", ScriptTime.millis(Duration.ofDays(365).toMillis()))
+            .inspect()
+            .renew("alice", ScriptTime.millis(20_500))
+            .inspect()
+            .release("alice"));
+    scripts.add(
+        new Script()
+            .acquire("alice", ScriptTime.ticks(3))
+            .by(1)
+            .inspect()
+            .probe("bob")
+            .takeOver("bob"));
+    Script.check(run, scripts);
+  }
+
+  static void batchRenewal(RuleRun run) {
+    run.require(BatchRenewal.class, "the store has no BatchRenewal");
+    long seed = run.random.nextLong();
+    List<Scenario> scenarios = new ArrayList<>();
+    scenarios.add(play -> mixedBatch(play, new Random(seed)));
+    scenarios.add(AbilityRules::largeBatch);
+    scenarios.add(play -> renewAll(play, play.client(0), List.of()));
+    if (ProxiedClient.isPossible(run)) {
+      scenarios.add(AbilityRules::failedBatch);
+    }
+    run.play(scenarios);
+  }
+
+  private static void mixedBatch(ScenarioRun play, Random random) {
+    ModelChecker checker = new ModelChecker(play);
+    StoreClient client = play.client(0);
+    List<Request> batch = new ArrayList<>();
+    for (String label :
+        List.of("lapsed", "released", "foreign", "shared", "shortened", "kept", "lengthened")) {
+      ScriptTime lease =
+          label.equals("lapsed")
+              ? ScriptTime.millis(1)
+              : label.equals("lengthened") ? ScriptTime.ticks(3) : LONG;
+      Request acquire =
+          Request.acquire(play.unique(label), play.unique(label + "-owner"), lease.in(play));
+      checker.call(client, acquire);
+      play.releaseAtEnd(acquire.name(), acquire.owner());
+      switch (label) {
+        case "lapsed" -> checker.outlive(acquire.name());
+        case "released" -> checker.call(client, Request.release(acquire.name(), acquire.owner()));
+        case "shared" -> batch.add(Request.renew(acquire.name(), play.unique("stranger"), 1));
+        default -> {}
+      }
+      String owner = label.equals("foreign") ? play.unique("Foreign-Owner") : acquire.owner();
+      batch.add(
+          Request.renew(
+              acquire.name(),
+              owner,
+              label.equals("shortened") || label.equals("foreign")
+                  ? play.tick
+                  : ScenarioRun.LONG_LEASE));
+    }
+    batch.add(
+        Request.renew(play.unique("unknown"), play.unique("stranger"), ScenarioRun.LONG_LEASE));
+    Collections.shuffle(batch, random);
+    List<Call> calls = renewAll(play, client, batch);
+    calls.forEach(call -> play.record(call, "in one batch"));
+    calls.forEach(call -> checker.judge(play.answered(call)));
+
+    Function<String, Request> rival =
+        name -> Request.acquire(name, play.unique("rival"), ScenarioRun.LONG_LEASE);
+    checker.pollUntilLapsed(play.client(1), rival.apply(play.unique("shortened")));
+    play.sleepUntil(
+        calls.get(0).received() + Time.nanos(ScriptTime.ticks(3.5).plusSlack().in(play)));
+    batch.stream()
+        .map(Request::name)
+        .distinct()
+        .forEach(name -> checker.call(play.client(1), rival.apply(name)));
+    checker.conclude();
+  }
+
+  /** Larger than the engine's batches, if the store is quick enough to take that many names. */
+  private static void largeBatch(ScenarioRun play) {
+    List<Request> batch = new ArrayList<>();
+    int size = play.run.callsWithin(400, 20, 1100);
+    for (int i = 0; i < size; i++) {
+      Request renewal =
+          Request.renew(play.unique("job" + i), play.unique("owner" + i), ScenarioRun.LONG_LEASE);
+      batch.add(renewal);
+      if (isHeld(i)) {
+        play.answered(
+            play.send(
+                play.client(0),
+                Request.acquire(renewal.name(), renewal.owner(), ScenarioRun.LONG_LEASE)));
+      }
+    }
+    List<Call> calls = renewAll(play, play.client(0), batch);
+    for (int i = 0; i < size; i++) {
+      Call call = calls.get(i);
+      if (call.threw() || call.yes() != isHeld(i)) {
+        play.answered(play.record(call, "number " + (i + 1) + " in a batch of " + size));
+        throw play.broken(
+            isHeld(i)
+                ? "true, because that owner holds the name"
+                : "false, because nobody has held this name",
+            call);
+      }
+    }
+  }
+
+  private static boolean isHeld(int index) {
+    return index % 7 == 0 || index % 11 == 3;
+  }
+
+  private static void failedBatch(ScenarioRun play) {
+    ProxiedClient proxied = ProxiedClient.open(play);
+    List<Request> batch = new ArrayList<>();
+    for (String label : List.of("a", "b")) {
+      play.call(
+          proxied.client(),
+          Request.acquire(
+              play.unique(label), play.unique(label + "-owner"), ScenarioRun.LONG_LEASE));
+      batch.add(
+          Request.renew(play.unique(label), play.unique(label + "-owner"), ScenarioRun.LONG_LEASE));
+    }
+    proxied.set(Mode.DOWN);
+    List<Call> calls = renewAll(play, proxied.client(), batch);
+    if (calls.stream().allMatch(call -> call.answer().failure() instanceof LockStoreException)) {
+      return;
+    }
+    calls.forEach(call -> play.record(call, "in one batch"));
+    // Whether it is right for a single renewal not to throw is for N3 to judge.
+    if (play.attempt(proxied.client(), batch.get(0)).answer().failure()
+        instanceof LockStoreException) {
+      throw play.broken(
+          "LockStoreException for each, as it gets alone",
+          calls.stream().map(Call::outcome).toList().toString());
+    }
+  }
+
+  private static List<Call> renewAll(ScenarioRun play, StoreClient client, List<Request> batch) {
+    List<Renewal> renewals =
+        batch.stream()
+            .map(
+                request ->
+                    Renewal.of(request.name(), request.owner(), Duration.ofMillis(request.lease())))
+            .toList();
+    long sent = Time.now();
+    List<Answer> answers =
+        play.watched(
+            client.label(), "renewAll of " + batch.size(), () -> answers(client, renewals));
+    long received = Time.now();
+    if (answers.size() != batch.size()) {
+      throw play.broken(
+          "a future for each of " + batch.size() + " renewals", answers.size() + " futures");
+    }
+    return IntStream.range(0, batch.size())
+        .mapToObj(i -> new Call(client.label(), batch.get(i), sent, received, answers.get(i)))
+        .toList();
+  }
+
+  private static List<Answer> answers(StoreClient client, List<Renewal> renewals) {
+    try {
+      return client.store().ability(BatchRenewal.class).orElseThrow().renewAll(renewals).stream()
+          .map(
+              future ->
+                  future
+                      .handle(
+                          (yes, e) ->
+                              e == null
+                                  ? Answer.of(yes)
+                                  : Answer.threw(
+                                      e instanceof CompletionException && e.getCause() != null
+                                          ? e.getCause()
+                                          : e))
+                      .join())
+          .toList();
+    } catch (LockStoreException e) {
+      return Collections.nCopies(renewals.size(), Answer.threw(e)); // The engine takes it so too.
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package io.github.batonlock.tck.internal.rules;
+
+import static io.github.batonlock.tck.internal.rules.SafetyRules.onSameAndOtherClient;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.LONG;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.PAST_SHORT;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.SHORT;
+
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.runner.RuleRun;
+import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.StoreClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The P rules. */
+final class ProgressRules {
+  private ProgressRules() {}
+
+  static void freeNameIsGranted(RuleRun run) {
+    List<Script> scripts = new ArrayList<>();
+    for (long lease :
+        List.of(1L, 50L, 1500L, ScenarioRun.LONG_LEASE, Duration.ofDays(365).toMillis())) {
+      scripts.add(
+          new Script()
+              .by(run.random.nextInt(RuleRun.CLIENTS))
+              .acquire("alice", ScriptTime.millis(lease)));
+    }
+    Script.check(run, scripts);
+    List<Request> used =
+        List.of(
+            Request.acquire(Race.NAME, "alice", ScenarioRun.LONG_LEASE),
+            Request.release(Race.NAME, "alice"));
+    run.play(new Race(run, random -> allAcquire(random.nextBoolean() ? used : List.of())));
+    run.play(List.of(raceForLapsed(run), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
+  }
+
+  static void releaseFreesAtOnce(RuleRun run) {
+    List<Script> scripts = new ArrayList<>();
+    for (int other = 0; other < 2; other++) {
+      scripts.add(
+          new Script().acquire("alice").release("alice").by(other).acquire("bob").release("bob"));
+      scripts.add(
+          new Script()
+              .acquire("alice")
+              .renew("alice", LONG)
+              .release("alice")
+              .by(other)
+              .acquire("bob"));
+      // The other client may remember that the name was busy.
+      scripts.add(
+          new Script()
+              .acquire("alice")
+              .by(other)
+              .acquire("bob")
+              .by(0)
+              .release("alice")
+              .by(other)
+              .acquire("bob"));
+      // An owner is an id, and not a client or a thread: forceRelease depends on it.
+      scripts.add(
+          new Script()
+              .acquire("alice")
+              .by(other)
+              .step(
+                  Request.Op.RELEASE, "alice", ScriptTime.millis(0), ProgressRules::onAnotherThread)
+              .by(0)
+              .acquire("bob"));
+    }
+    for (Lookalikes.Owners owners : Lookalikes.OWNERS) {
+      scripts.add(
+          new Script().acquire(owners.holder()).release(owners.holder()).by(1).acquire("bob"));
+    }
+    Script.check(run, scripts);
+  }
+
+  static void lapses(RuleRun run) {
+    List<Script> scripts = new ArrayList<>();
+    // The last is long enough for a lease that is stretched in proportion to overrun the slack.
+    for (ScriptTime lease :
+        List.of(
+            ScriptTime.millis(1),
+            ScriptTime.millis(1 + run.random.nextInt(99)),
+            SHORT,
+            ScriptTime.ticks(3).plusSlack())) {
+      scripts.addAll(
+          onSameAndOtherClient(
+              other -> new Script().acquire("alice", lease).by(other).takeOver("bob")));
+      scripts.add(new Script().acquire("alice", lease).outlive().by(1).acquire("bob"));
+    }
+    scripts.add(
+        new Script()
+            .acquire("alice")
+            .release("alice")
+            .acquire("bob", SHORT)
+            .by(1)
+            .takeOver("carol"));
+    scripts.add(
+        new Script()
+            .acquire("alice", SHORT)
+            .outlive()
+            .acquire("bob", SHORT)
+            .by(1)
+            .takeOver("carol"));
+    Script.check(run, scripts);
+  }
+
+  static void renewalSetsTheEnd(RuleRun run) {
+    List<Script> scripts = setsTheEnd(Script::renew);
+    scripts.add(
+        new Script().acquire("alice").renew("alice", ScriptTime.millis(1)).by(1).takeOver("bob"));
+    scripts.add(
+        new Script()
+            .acquire("alice")
+            .by(1)
+            .step(Request.Op.RENEW, "alice", SHORT, ProgressRules::onAnotherThread)
+            .takeOver("bob"));
+    Script.check(run, scripts);
+  }
+
+  static void repeatedAcquire(RuleRun run) {
+    List<Script> scripts = setsTheEnd(Script::acquire);
+    scripts.addAll(
+        onSameAndOtherClient(
+            other ->
+                new Script()
+                    .acquire("alice")
+                    .by(other)
+                    .acquire("alice")
+                    .acquire("alice")
+                    .by(2)
+                    .acquire("bob")
+                    .by(0)
+                    .release("alice")
+                    .by(2)
+                    .acquire("bob")));
+    // Another name moves the store's counter in between.
+    scripts.add(
+        new Script()
+            .acquire("first")
+            .release("first")
+            .acquire("alice")
+            .on("other")
+            .acquire("carol")
+            .on("job")
+            .acquire("alice")
+            .release("alice")
+            .acquire("bob"));
+    scripts.add(
+        new Script().acquire("alice", SHORT).outlive().acquire("alice").by(1).acquire("bob"));
+    Script.check(run, scripts);
+  }
+
+  /** Every racer tries for the name once. */
+  static Race.Round allAcquire(List<Request> before) {
+    return Race.round(
+        before,
+        racer -> List.of(Request.acquire(Race.NAME, "racer" + racer, ScenarioRun.LONG_LEASE)));
+  }
+
+  /** Taking over a lapsed lock is often other code than taking a new one. */
+  static Race raceForLapsed(RuleRun run) {
+    return new Race(
+        run,
+        ScriptTime.millis(10).plusSlack(),
+        random -> allAcquire(List.of(Request.acquire(Race.NAME, "alice", 1))));
+  }
+
+  private static List<Script> setsTheEnd(SafetyRules.TimedMove move) {
+    List<Script> scripts = new ArrayList<>();
+    for (int other = 0; other < 2; other++) {
+      scripts.add(
+          move.make(new Script().acquire("alice", SHORT).by(other), "alice", LONG)
+              .pause(PAST_SHORT)
+              .by(2)
+              .acquire("bob")
+              .release("alice"));
+      scripts.add(
+          move.make(new Script().acquire("alice").by(other), "alice", SHORT)
+              .by(2)
+              .probe("bob")
+              .takeOver("bob"));
+    }
+    // The same length again: from now, and neither from the start nor from the old end.
+    ScriptTime lease = ScriptTime.ticks(3);
+    scripts.add(
+        move.make(new Script().acquire("alice", lease).pause(SHORT), "alice", lease)
+            .by(1)
+            .probe("bob"));
+    Script often = new Script().acquire("alice", lease);
+    for (int i = 0; i < 6; i++) {
+      move.make(often, "alice", lease);
+    }
+    scripts.add(often.by(1).takeOver("bob"));
+    return scripts;
+  }
+
+  private static void onAnotherThread(ModelChecker checker, StoreClient client, Request request) {
+    RuleRun.result(checker.play.run.start(() -> checker.call(client, request)));
+  }
+}

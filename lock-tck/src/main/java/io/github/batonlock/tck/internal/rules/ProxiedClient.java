@@ -1,0 +1,116 @@
+package io.github.batonlock.tck.internal.rules;
+
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.network.Address;
+import io.github.batonlock.tck.internal.network.FaultInjectingProxy;
+import io.github.batonlock.tck.internal.network.FaultInjectingProxy.Mode;
+import io.github.batonlock.tck.internal.runner.Finding;
+import io.github.batonlock.tck.internal.runner.RuleRun;
+import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.StoreClient;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** A client that reaches the store through a proxy of its own, for the length of one trial. */
+record ProxiedClient(ScenarioRun play, FaultInjectingProxy proxy, StoreClient client) {
+  /** How long a proxy must have been idle for an operation to count as over, in milliseconds. */
+  private static final long QUIET = 30;
+
+  static ProxiedClient open(ScenarioRun play) {
+    FaultInjectingProxy proxy = proxy(play);
+    StoreClient client = play.open("proxied", proxy.url());
+    play.atEnd(proxy::close); // First, so that no stalled call keeps the store from closing.
+    play.warmUp(client);
+    return new ProxiedClient(play, proxy, client);
+  }
+
+  static FaultInjectingProxy proxy(ScenarioRun play) {
+    Address address =
+        Address.in(play.provider.url)
+            .orElseThrow(() -> Finding.notApplicable("the URL does not name one host and port"));
+    try {
+      FaultInjectingProxy proxy =
+          FaultInjectingProxy.to(address, event -> play.note("network", event));
+      play.atEnd(proxy::close);
+      return proxy;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Ends the rule as not applicable unless a proxy can stand between a client and the store. */
+  static void require(RuleRun run) {
+    try {
+      run.play(ProxiedClient::requireTrafficThroughProxy);
+    } catch (Finding finding) {
+      if (finding.kind != Finding.Kind.SUSPECT) {
+        throw finding;
+      }
+      throw Finding.notApplicable(
+          "the store works directly but not through a proxy on loopback, as when TLS checks the"
+              + " host name. "
+              + finding
+                  .text()
+                  .substring(finding.text().lastIndexOf("Happened: "))
+                  .lines()
+                  .findFirst()
+                  .orElse(""));
+    }
+  }
+
+  /** Like {@link #require}, for a rule that has other checks besides. */
+  static boolean isPossible(RuleRun run) {
+    try {
+      require(run);
+      return true;
+    } catch (Finding finding) {
+      if (finding.kind != Finding.Kind.NOT_APPLICABLE) {
+        throw finding;
+      }
+      return false;
+    }
+  }
+
+  static Finding bypassed() {
+    return Finding.notApplicable(
+        "operations do not all go to the URL's host and port, so a proxy there does not see them");
+  }
+
+  /** Waits until the proxy is idle, as a store may go on talking after a call has returned. */
+  void settle() {
+    for (int round = 0, seen = -1; round < 10 && seen != proxy.messages(); round++) {
+      seen = proxy.messages();
+      play.sleep(QUIET);
+    }
+  }
+
+  void set(Mode mode) {
+    play.note(
+        "network",
+        switch (mode) {
+          case OPEN -> "is back";
+          case DOWN -> "goes down";
+          case SILENT -> "falls silent";
+        });
+    proxy.set(mode);
+  }
+
+  void cut() {
+    play.note("network", "is cut");
+    proxy.cut();
+  }
+
+  /** A Sentinel or a Cluster seed only says where the locks are, and the client then goes there. */
+  private static void requireTrafficThroughProxy(ScenarioRun play) {
+    ProxiedClient proxied = open(play);
+    for (int i = 0; i < 8; i++) {
+      int before = proxied.proxy.messages();
+      play.call(
+          proxied.client,
+          Request.acquire(play.unique("survey" + i), play.unique("alice" + i), 1000));
+      if (proxied.proxy.messages() == before) {
+        throw bypassed();
+      }
+    }
+  }
+}

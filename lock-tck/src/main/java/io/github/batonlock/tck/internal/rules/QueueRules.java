@@ -1,0 +1,251 @@
+package io.github.batonlock.tck.internal.rules;
+
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.tck.internal.model.Call;
+import io.github.batonlock.tck.internal.model.ReportText;
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Time;
+import io.github.batonlock.tck.internal.runner.Finding;
+import io.github.batonlock.tck.internal.runner.RuleRun;
+import io.github.batonlock.tck.internal.runner.Scenario;
+import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.StoreClient;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The Q rules. */
+final class QueueRules {
+  /** The lock may be handed to a silent waiter just before its place lapses. */
+  private static final long LONGEST_HOLD_UP =
+      WaitQueue.PLACE_LIFE.plus(WaitQueue.LONGEST_GRANT).plusSeconds(1).toMillis();
+
+  private QueueRules() {}
+
+  static void inOrder(RuleRun run) {
+    requireQueue(run);
+    run.play(List.<Scenario>of(play -> inOrder(play, false), play -> inOrder(play, true)));
+  }
+
+  static void absentWaiters(RuleRun run) {
+    requireQueue(run);
+    run.play(
+        List.<Scenario>of(
+            play -> left(play, true),
+            play -> left(play, false),
+            play -> {
+              HeldName held = new HeldName(play);
+              held.join(1, "silent");
+              held.passesTheAbsent();
+            },
+            play -> {
+              HeldName held = new HeldName(play);
+              StoreClient closing =
+                  play.openUnmanaged("client 4", play.provider::discover, play.provider.url);
+              try {
+                new Waiter(play, closing, held.name, "closed", ScenarioRun.LONG_LEASE).join();
+              } finally {
+                play.close(closing);
+              }
+              play.note(closing.label(), "is closed");
+              held.passesTheAbsent();
+            }));
+  }
+
+  static void announcements(RuleRun run) {
+    requireQueue(run);
+    run.play(
+        List.<Scenario>of(
+            play -> announced(play, ScenarioRun.LONG_LEASE), play -> announced(play, 2500)));
+  }
+
+  private static void requireQueue(RuleRun run) {
+    run.require(WaitQueue.class, "the store has no queue of waiters");
+  }
+
+  private static void inOrder(ScenarioRun play, boolean byLapse) {
+    HeldName held = new HeldName(play);
+    // Neither the ids nor the clients are in the order of arrival.
+    List<Waiter> waiters =
+        new ArrayList<>(
+            List.of(
+                held.join(1, "mia"),
+                held.join(2, "zoe"),
+                held.join(1, "ada"),
+                held.join(0, "kim")));
+    // Asking again must keep a place, and not make a new one at either end.
+    for (int i : List.of(2, 0, 3, 1)) {
+      held.refused(waiters.get(i).ask(), "the holder has not released");
+    }
+    if (byLapse) {
+      held.checker.call(play.client(0), Request.renew(held.name, held.holder, 1));
+      held.checker.outlive(held.name);
+    } else {
+      held.release();
+    }
+    long token = held.token;
+    for (int turn = 0; !waiters.isEmpty(); turn++) {
+      Waiter first = waiters.remove(0);
+      String why = first + " is first in line";
+      held.refused(
+          play.call(
+              play.client(2),
+              Request.acquire(held.name, play.unique("newcomer" + turn), ScenarioRun.LONG_LEASE)),
+          why);
+      for (Waiter later : waiters) {
+        held.refused(later.ask(), why);
+      }
+      Call grant = held.granted(first, why);
+      if (grant.answer().token() <= token) {
+        throw play.broken("a token above " + token + ", which the holder before had", grant);
+      }
+      token = grant.answer().token();
+      first.release();
+    }
+  }
+
+  private static void left(ScenarioRun play, boolean beforeItsTurn) {
+    HeldName held = new HeldName(play);
+    Waiter leaver = held.join(1, "leaver");
+    Waiter next = held.join(2, "next");
+    if (beforeItsTurn) {
+      leaver.release();
+      held.release();
+    } else {
+      held.release();
+      leaver.release();
+    }
+    held.granted(next, "the waiter ahead of it has left");
+  }
+
+  private static void announced(ScenarioRun play, long lease) {
+    HeldName held = new HeldName(play);
+    HeldName other = new HeldName(play, "other job");
+    Waiter first = held.add(new Waiter(play, play.client(1), held.name, "waiter", lease));
+    List<Waiter> others =
+        List.of(held.join(1, "waiter2"), held.join(2, "Waiter"), other.join(1, "elsewhere"));
+    first.ask();
+    first.ask();
+    play.sleep(play.tick / 3);
+    mustHearNothing(held, List.of(first), "the holder has not released");
+    held.release();
+    boolean heard = play.await(5 * play.tick, () -> !first.announcements.isEmpty());
+    play.sleep(play.tick / 3);
+    mustHearNothing(held, others, first + " is first in line");
+    if (!heard) {
+      held.requireInTime();
+      throw Finding.notApplicable(
+          "the store announced no grant, so its waiters find theirs by asking");
+    }
+    long longest = Math.min(lease, WaitQueue.LONGEST_GRANT.toMillis());
+    for (Waiter.Announcement told : first.announcements) {
+      if (told.stamp() != first.stamp()) {
+        throw play.broken(
+            "the stamp of the waiter's latest request, " + first.stamp(), told.toString());
+      }
+      if (told.token() <= held.token || told.lasts().toMillis() > longest) {
+        throw play.broken(
+            "a token above " + held.token + ", for at most " + ReportText.ms(longest),
+            told.toString());
+      }
+    }
+    // An announcement is of something that the store has written.
+    Call proof =
+        play.call(
+            play.client(2),
+            Request.renew(held.name, first.request.owner(), ScenarioRun.LONG_LEASE));
+    if (!proof.yes()) {
+      if (proof.received()
+          > held.releasedAt + first.announcements.get(0).lasts().toNanos() * 9 / 10) {
+        throw Finding.inconclusive("a grant ran out before it could be renewed");
+      }
+      throw play.broken("true, because a grant to that owner was announced", proof);
+    }
+  }
+
+  private static void mustHearNothing(HeldName held, List<Waiter> waiters, String why) {
+    for (Waiter waiter : waiters) {
+      if (!waiter.announcements.isEmpty()) {
+        held.requireInTime();
+        throw held.play.broken(
+            "no grant for " + waiter + ", because " + why,
+            "it was told of " + waiter.announcements.get(0));
+      }
+    }
+  }
+
+  /** A held name, and the waiters that join its queue. */
+  private static final class HeldName {
+    final ScenarioRun play;
+    final ModelChecker checker;
+    final String name;
+    final String holder;
+    final long token;
+    long releasedAt;
+
+    /** After this a place may have lapsed, and another order would be no fault. */
+    private long safeUntil = Long.MAX_VALUE;
+
+    HeldName(ScenarioRun play) {
+      this(play, "job");
+    }
+
+    HeldName(ScenarioRun play, String label) {
+      this.play = play;
+      this.checker = new ModelChecker(play);
+      this.name = play.unique(label);
+      this.holder = play.unique("holder-of-" + label.replace(' ', '-'));
+      this.token =
+          checker
+              .call(play.client(0), Request.acquire(name, holder, ScenarioRun.LONG_LEASE))
+              .answer()
+              .token();
+    }
+
+    Waiter join(int client, String label) {
+      return add(new Waiter(play, play.client(client), name, label, ScenarioRun.LONG_LEASE));
+    }
+
+    Waiter add(Waiter waiter) {
+      safeUntil = Math.min(safeUntil, waiter.join().safeUntil());
+      return waiter;
+    }
+
+    void release() {
+      releasedAt = checker.call(play.client(0), Request.release(name, holder)).sent();
+    }
+
+    void refused(Call call, String why) {
+      if (call.yes()) {
+        requireInTime();
+        throw play.broken("busy, because " + why, call);
+      }
+    }
+
+    Call granted(Waiter waiter, String why) {
+      Call call = waiter.ask();
+      if (!call.yes()) {
+        requireInTime();
+        throw play.broken("granted, because " + why, call);
+      }
+      return call;
+    }
+
+    void requireInTime() {
+      if (Time.now() > safeUntil) {
+        throw Finding.inconclusive("a waiter's place may have lapsed before its turn came");
+      }
+    }
+
+    /** A live waiter joins behind those who will never ask again, and has to get in. */
+    void passesTheAbsent() {
+      Waiter live = join(2, "live");
+      release();
+      long latest = Time.in(LONGEST_HOLD_UP + play.provider.slack);
+      Call last = play.pollUntil(latest, live::ask);
+      if (!last.yes()) {
+        throw play.broken(
+            "granted within " + ReportText.ms(LONGEST_HOLD_UP) + " of the release", last);
+      }
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package io.github.batonlock.tck.internal.rules;
+
+import io.github.batonlock.tck.internal.model.Call;
+import io.github.batonlock.tck.internal.model.Linearizability;
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Time;
+import io.github.batonlock.tck.internal.runner.RuleRun;
+import io.github.batonlock.tck.internal.runner.Scenario;
+import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.StoreClient;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Lets threads loose on one name at the same instant, round after round, and checks that each
+ * round's history is linearizable.
+ */
+final class Race implements Scenario {
+  static final int RACERS = 4;
+
+  /** The name and owners in a round are labels, which the race makes unique. */
+  static final String NAME = "race";
+
+  private static final int FEWEST = 4;
+  private static final long FOR = 400;
+  private static final long SPIN_NANOS = 100_000;
+
+  /** Requests made beforehand, and each racer's own. */
+  record Round(List<Request> before, List<List<Request>> racers) {}
+
+  private final long seed;
+  private final ScriptTime rest;
+  private final Function<Random, Round> rounds;
+
+  /** {@code rest} passes between the requests made beforehand and the start. */
+  Race(RuleRun run, ScriptTime rest, Function<Random, Round> rounds) {
+    this.seed = run.random.nextLong();
+    this.rest = rest;
+    this.rounds = rounds;
+  }
+
+  Race(RuleRun run, Function<Random, Round> rounds) {
+    this(run, ScriptTime.millis(0), rounds);
+  }
+
+  /** A round in which each racer's requests follow from its number. */
+  static Round round(List<Request> before, IntFunction<List<Request>> racer) {
+    return new Round(before, IntStream.range(0, RACERS).mapToObj(racer).toList());
+  }
+
+  @Override
+  public void play(ScenarioRun play) {
+    Random random = new Random(seed);
+    int batch = play.run.callsWithin(FOR / 16, FEWEST, 400);
+    long end = Time.in(FOR);
+    int played = 0;
+    List<Call> failures = new ArrayList<>();
+    do {
+      List<RoundRun> roundRuns = new ArrayList<>();
+      for (int i = 0; i < batch; i++) {
+        roundRuns.add(new RoundRun(play, ++played, rounds.apply(random), random.nextInt(3) == 0));
+      }
+      play.sleep(rest.in(play));
+      runAll(play, roundRuns);
+      roundRuns.forEach(roundRun -> roundRun.judge().ifPresent(failures::add));
+    } while (Time.now() < end);
+    // A store may give up on a contended call now and then. That round proves nothing.
+    if (failures.size() > played / 2) {
+      play.answered(play.record(failures.get(0)));
+    }
+  }
+
+  private static void runAll(ScenarioRun play, List<RoundRun> roundRuns) {
+    long end = Time.in(FOR);
+    Phaser gate =
+        new Phaser(RACERS) {
+          @Override
+          protected boolean onAdvance(int round, int parties) {
+            return round >= FEWEST
+                && Time.now() > end; // On a busy machine a round takes milliseconds.
+          }
+        };
+    IntStream.range(0, RACERS)
+        .mapToObj(
+            racer ->
+                play.run.start(
+                    () -> {
+                      for (RoundRun roundRun : roundRuns) {
+                        if (gate.arriveAndAwaitAdvance() < 0) {
+                          break;
+                        }
+                        roundRun.run(racer);
+                      }
+                      return racer;
+                    }))
+        .toList()
+        .forEach(RuleRun::result);
+  }
+
+  /** One round, on a name of its own. */
+  private static final class RoundRun {
+    private final ScenarioRun play;
+    private final int number;
+    private final boolean oneClient;
+    private final List<List<Request>> racers;
+    private final Queue<Call> history = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger awake = new AtomicInteger();
+
+    RoundRun(ScenarioRun play, int number, Round round, boolean oneClient) {
+      this.play = play;
+      this.number = number;
+      this.oneClient = oneClient;
+      this.racers = round.racers.stream().map(this::owned).toList();
+      owned(round.before).forEach(request -> history.add(play.send(play.client(0), request)));
+    }
+
+    void run(int racer) {
+      StoreClient client = play.client(oneClient ? 0 : racer % RuleRun.CLIENTS);
+      // Threads wake microseconds apart, which is longer than a racy store in memory is exposed.
+      // So every other one spins until the next is awake too.
+      int place = awake.incrementAndGet();
+      long giveUp = Time.now() + SPIN_NANOS;
+      while (place % 2 == 1 && awake.get() == place && Time.now() < giveUp) {
+        Thread.onSpinWait();
+      }
+      racers.get(racer).forEach(request -> history.add(play.send(client, request)));
+    }
+
+    /** Returns a call that threw, if one did. */
+    Optional<Call> judge() {
+      // Who can release it afterwards shows whom the store takes for the holder.
+      history.stream()
+          .filter(call -> call.yes() && call.request().op() == Request.Op.ACQUIRE)
+          .map(call -> Request.release(call.request().name(), call.request().owner()))
+          .distinct()
+          .toList()
+          .forEach(release -> history.add(play.send(play.client(0), release)));
+      List<Call> calls = List.copyOf(history);
+      Optional<Call> failure = calls.stream().filter(Call::threw).findFirst();
+      if (failure.isEmpty() && !Linearizability.holds(calls, play.provider.slack)) {
+        Linearizability.shrink(calls, play.provider.slack).forEach(play::record);
+        throw play.broken(
+            "answers that the calls could have given one at a time",
+            "no order of these calls explains their answers and tokens");
+      }
+      return failure;
+    }
+
+    private List<Request> owned(List<Request> requests) {
+      return requests.stream()
+          .map(
+              request ->
+                  new Request(
+                      request.op(),
+                      play.unique(request.name() + "-" + number),
+                      play.unique(request.owner() + "-" + number),
+                      request.lease()))
+          .toList();
+    }
+  }
+}

@@ -1,0 +1,506 @@
+package io.github.batonlock.tck.internal.rules;
+
+import static io.github.batonlock.tck.internal.rules.ScriptTime.LONG;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.PAST_SHORT;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.SHORT;
+
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.tck.internal.model.Call;
+import io.github.batonlock.tck.internal.model.ReportText;
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Time;
+import io.github.batonlock.tck.internal.network.Address;
+import io.github.batonlock.tck.internal.runner.RuleRun;
+import io.github.batonlock.tck.internal.runner.Scenario;
+import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.StoreClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
+/** The S rules. */
+final class SafetyRules {
+  private static final long DAY = Duration.ofDays(1).toMillis();
+
+  /** Lengths that vanish in a unit's remainder, or wrap in 16 or 32 bits of some unit. */
+  private static final List<Long> LONG_LEASES =
+      List.of(
+          60_000L,
+          (1L << 16) + 100,
+          (1L << 31) / 1000 + 100,
+          3_600_000L,
+          (1L << 32) / 1000 + 100,
+          (1L << 15) * 1000,
+          (1L << 16) * 1000,
+          DAY,
+          (1L << 31) + 100,
+          31 * DAY,
+          (1L << 32) + 100,
+          365 * DAY);
+
+  /**
+   * How long S5 watches the long leases. A store that tells no remaining time can hide a higher
+   * cap.
+   */
+  private static final long WATCH = 5200;
+
+  private SafetyRules() {}
+
+  static void oneHolder(RuleRun run) {
+    List<Script> scripts = strangers((script, stranger) -> script.acquire(stranger));
+    scripts.addAll(
+        onSameAndOtherClient(
+            other ->
+                new Script()
+                    .acquire("alice")
+                    .release("alice")
+                    .by(other)
+                    .acquire("bob")
+                    .by(0)
+                    .acquire("carol")));
+    // The first client may remember Alice as the holder, and grant her again without asking.
+    scripts.add(new Script().acquire("alice", SHORT).by(1).takeOver("bob").by(0).acquire("alice"));
+    Script.check(run, scripts);
+    run.play(new Race(run, random -> ProgressRules.allAcquire(List.of())));
+    run.play(
+        List.of(
+            ProgressRules.raceForLapsed(run), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
+  }
+
+  static void onlyTheOwnerReleases(RuleRun run) {
+    List<Script> scripts = strangers(Script::release);
+    scripts.addAll(formerHolders(Script::release));
+    scripts.addAll(
+        onSameAndOtherClient(
+            other ->
+                new Script().acquire("alice", SHORT).by(other).release("bob").takeOver("carol")));
+    scripts.add(new Script().release("bob").acquire("alice"));
+    scripts.add(new Script().acquire("alice").release("alice").release("alice"));
+    scripts.add(new Script().acquire("alice", SHORT).outlive().release("alice"));
+    Script.check(run, scripts);
+    run.play(new Race(run, random -> againstRelease(Request.release(Race.NAME, "alice"))));
+    run.play(ContentionLoop.on(ContentionLoop.Focus.RELEASE));
+  }
+
+  static void onlyTheOwnerRenews(RuleRun run) {
+    List<Script> scripts = strangers((script, stranger) -> script.renew(stranger, LONG));
+    scripts.addAll(formerHolders((script, former) -> script.renew(former, LONG)));
+    scripts.addAll(leavesExpiryAlone(Script::renew));
+    scripts.add(new Script().renew("bob", LONG).acquire("alice"));
+    Script.check(run, scripts);
+    run.play(ContentionLoop.on(ContentionLoop.Focus.RENEWAL));
+    run.play(new Race(run, random -> againstRelease(Request.renew(Race.NAME, "alice", 1))));
+  }
+
+  static void noRevival(RuleRun run) {
+    List<Script> scripts = new ArrayList<>();
+    for (int other = 0; other < 2; other++) {
+      scripts.add(
+          new Script()
+              .acquire("alice")
+              .by(other)
+              .release("alice")
+              .by(0)
+              .renew("alice", LONG)
+              .acquire("bob"));
+      scripts.add(
+          new Script()
+              .acquire("alice", SHORT)
+              .outlive()
+              .by(other)
+              .renew("alice", LONG)
+              .acquire("bob"));
+    }
+    scripts.add(
+        new Script()
+            .acquire("alice")
+            .renew("alice", ScriptTime.millis(1))
+            .outlive()
+            .renew("alice", LONG)
+            .acquire("bob"));
+    scripts.add(
+        new Script()
+            .acquire("alice", SHORT)
+            .by(1)
+            .takeOver("bob")
+            .release("bob")
+            .by(0)
+            .renew("alice", LONG)
+            .acquire("carol"));
+    Script.check(run, scripts);
+    run.play(
+        new Race(
+            run,
+            random -> againstRelease(Request.renew(Race.NAME, "alice", ScenarioRun.LONG_LEASE))));
+    run.play(ContentionLoop.on(ContentionLoop.Focus.RENEWAL));
+  }
+
+  static void wholeLease(RuleRun run) {
+    List<Scenario> scenarios = new ArrayList<>();
+    for (long lease :
+        List.of(60L, 499L, 999L, 1499L, 1999L, 2999L, 100L + run.random.nextInt(4000))) {
+      scenarios.add(new Script().acquire("alice", ScriptTime.millis(lease)).by(1).probe("bob"));
+      scenarios.add(
+          new Script()
+              .acquire("alice")
+              .renew("alice", ScriptTime.millis(lease))
+              .by(1)
+              .probe("bob"));
+    }
+    for (long lease : LONG_LEASES) {
+      scenarios.add(watched(new Script().acquire("alice", ScriptTime.millis(lease))));
+      scenarios.add(
+          watched(new Script().acquire("alice").renew("alice", ScriptTime.millis(lease))));
+    }
+    // Nobody touches this one, in case it is idleness that ends a lock.
+    scenarios.add(
+        new Script().acquire("alice").pause(ScriptTime.millis(WATCH)).by(1).acquire("bob"));
+    scenarios.add(
+        play -> {
+          play.sleep(1100); // The short leases are probed more closely on a quiet store.
+          ManyNames names = new ManyNames(play, 12_000, 3000);
+          play.sleep(play.tick); // Caches evict in the background.
+          names.release();
+        });
+    Script.check(run, scenarios);
+  }
+
+  static void refusalChangesNothing(RuleRun run) {
+    List<Script> scripts = leavesExpiryAlone(Script::acquire);
+    scripts.addAll(
+        onSameAndOtherClient(
+            other ->
+                new Script()
+                    .acquire("alice")
+                    .by(other)
+                    .acquire("bob")
+                    .renew("bob", LONG)
+                    .by(0)
+                    .renew("alice", LONG)
+                    .release("alice")
+                    .acquire("carol")));
+    Script.check(run, scripts);
+  }
+
+  static void risingTokens(RuleRun run) {
+    List<Scenario> scenarios = new ArrayList<>();
+    Script turns = new Script();
+    for (int turn = 0; turn < run.callsWithin(500, 8, 24); turn++) {
+      // Uneven turns, so that counters of the clients' own drift apart.
+      turns
+          .by(turn < 3 ? 0 : turn % RuleRun.CLIENTS)
+          .acquire("owner" + turn)
+          .release("owner" + turn);
+    }
+    scenarios.add(turns);
+    for (int other = 0; other < 2; other++) {
+      scenarios.add(usedName().acquire("alice", SHORT).by(other).takeOver("bob"));
+      scenarios.add(
+          usedName()
+              .acquire("alice", SHORT)
+              .outlive()
+              .pause(ScriptTime.ticks(2))
+              .by(other)
+              .acquire("bob"));
+      scenarios.add(
+          usedName()
+              .acquire("alice")
+              .acquire("alice")
+              .acquire("alice")
+              .release("alice")
+              .by(other)
+              .acquire("bob"));
+    }
+    scenarios.add(
+        usedName()
+            .acquire("alice", SHORT)
+            .release("alice")
+            .pause(ScriptTime.millis(1200))
+            .acquire("bob"));
+    scenarios.add(
+        usedName().then(checker -> new ManyNames(checker.play, 0, 0).release()).acquire("alice"));
+    scenarios.add(SafetyRules::rapidHandovers);
+    scenarios.add(SafetyRules::tokensOfAnotherProcess);
+    Script.check(run, scenarios);
+    run.play(new Race(run, random -> Race.round(List.of(), SafetyRules::takeTurns)));
+    run.play(ContentionLoop.on(ContentionLoop.Focus.TOKENS));
+    NetworkRules.tokenIsPartOfTheGrant(run);
+    run.play(usedName().reopen().acquire("alice"));
+  }
+
+  static void exactNames(RuleRun run) {
+    List<Scenario> scenarios = new ArrayList<>();
+    for (List<String> names : Lookalikes.NAMES) {
+      Script script = new Script();
+      for (int i = 0; i < names.size(); i++) {
+        script.on(names.get(i)).by(i % RuleRun.CLIENTS).acquire("owner" + i);
+      }
+      for (int i = 0; i < names.size(); i++) {
+        script
+            .on(names.get(i))
+            .by(0)
+            .acquire("rival" + i)
+            .renew("owner" + i, LONG)
+            .release("owner" + i);
+      }
+      scenarios.add(script);
+    }
+    scenarios.add(
+        new Script()
+            .on("a")
+            .acquire("alice")
+            .on("b")
+            .release("alice")
+            .acquire("carol")
+            .on("a")
+            .acquire("bob"));
+    scenarios.add(
+        new Script()
+            .on("a")
+            .acquire("alice")
+            .on("b")
+            .acquire("alice")
+            .on("c")
+            .acquire("alice")
+            .on("a")
+            .release("alice")
+            .on("b")
+            .renew("alice", SHORT)
+            .takeOver("bob")
+            .on("c")
+            .acquire("bob")
+            .release("alice"));
+    Script.check(run, scenarios);
+    run.play(play -> new ManyNames(play, 1500, 2000).release());
+  }
+
+  static void closingFreesNothing(RuleRun run) {
+    run.play(
+        play -> {
+          ModelChecker checker = new ModelChecker(play);
+          StoreClient closing =
+              play.openUnmanaged("client 4", play.provider::discover, play.provider.url);
+          try {
+            checker.call(
+                closing,
+                Request.acquire(play.unique("job"), play.unique("alice"), ScenarioRun.LONG_LEASE));
+            checker.call(
+                play.client(0),
+                Request.acquire(
+                    play.unique("other"), play.unique("carol"), ScenarioRun.LONG_LEASE));
+          } finally {
+            play.close(closing);
+          }
+          play.note(closing.label(), "is closed");
+          play.sleep(play.tick); // A server takes a moment to notice that a session has ended.
+          for (String name : List.of("job", "other")) {
+            checker.call(
+                play.client(1),
+                Request.acquire(play.unique(name), play.unique("bob"), ScenarioRun.LONG_LEASE));
+          }
+        });
+    run.play(new Script().acquire("alice").reopen().acquire("bob").release("alice"));
+    // Nor may the expiry have been the closed client's job.
+    run.play(new Script().acquire("alice", ScriptTime.ticks(2)).reopen().takeOver("bob"));
+  }
+
+  static void earlierExpiryIsHarmless(RuleRun run) {
+    List<Script> scripts = new ArrayList<>();
+    for (int other = 0; other < 2; other++) {
+      for (Script first :
+          List.of(
+              new Script().acquire("alice", SHORT).release("alice"),
+              new Script().acquire("alice").renew("alice", SHORT).release("alice"),
+              new Script().acquire("alice", SHORT).acquire("alice", SHORT).release("alice"),
+              new Script().acquire("alice", SHORT).renew("alice", ScriptTime.millis(1)),
+              new Script().acquire("alice", SHORT))) {
+        scripts.add(
+            first
+                .by(other)
+                .takeOver("bob")
+                .pause(PAST_SHORT)
+                .by(2)
+                .acquire("carol")
+                .release("bob"));
+      }
+    }
+    Script.check(run, scripts);
+  }
+
+  /** The script once on the client that took the lock, and once on another. */
+  static List<Script> onSameAndOtherClient(IntFunction<Script> script) {
+    return new ArrayList<>(List.of(script.apply(0), script.apply(1)));
+  }
+
+  /** Strangers make their move on a held name, and the holder must still have it afterwards. */
+  private static List<Script> strangers(BiConsumer<Script, String> move) {
+    List<Script> scripts = new ArrayList<>();
+    for (Lookalikes.Owners owners : Lookalikes.OWNERS) {
+      scripts.addAll(
+          onSameAndOtherClient(
+              other -> {
+                Script script = new Script().acquire(owners.holder()).by(other);
+                owners.strangers().forEach(stranger -> move.accept(script, stranger));
+                return script.by(2).acquire("rival").by(0).release(owners.holder());
+              }));
+    }
+    return scripts;
+  }
+
+  /** Alice makes her move when Bob has followed her, after her lapse or her release. */
+  private static List<Script> formerHolders(BiConsumer<Script, String> move) {
+    List<Script> scripts =
+        onSameAndOtherClient(
+            other -> new Script().acquire("alice", SHORT).by(other).takeOver("bob"));
+    scripts.addAll(
+        onSameAndOtherClient(
+            other -> new Script().acquire("alice").by(other).release("alice").acquire("bob")));
+    for (Script script : scripts) {
+      move.accept(script.by(0), "alice");
+      script.by(2).acquire("carol").release("bob");
+    }
+    return scripts;
+  }
+
+  interface TimedMove {
+    Script make(Script script, String owner, ScriptTime lease);
+  }
+
+  /** Bob's move must neither stretch a short lease, cut a long one, nor keep a short one alive. */
+  private static List<Script> leavesExpiryAlone(TimedMove move) {
+    List<Script> scripts = new ArrayList<>();
+    for (int other = 0; other < 2; other++) {
+      scripts.add(
+          move.make(new Script().acquire("alice", SHORT).by(other), "bob", LONG).takeOver("carol"));
+      scripts.add(
+          move.make(new Script().acquire("alice").by(other), "bob", SHORT)
+              .pause(PAST_SHORT)
+              .acquire("carol")
+              .release("alice"));
+    }
+    Script halfOver =
+        new Script()
+            .acquire("alice", ScriptTime.ticks(2).plusSlack())
+            .pause(ScriptTime.ticks(1).plusSlack());
+    scripts.add(
+        move.make(halfOver.by(1), "bob", ScriptTime.ticks(2).plusSlack())
+            .outlive()
+            .acquire("carol"));
+    return scripts;
+  }
+
+  /** While Alice releases, a late request of hers and two newcomers arrive. */
+  private static Race.Round againstRelease(Request late) {
+    return new Race.Round(
+        List.of(Request.acquire(Race.NAME, "alice", ScenarioRun.LONG_LEASE)),
+        List.of(
+            List.of(
+                Request.release(Race.NAME, "alice"),
+                Request.acquire(Race.NAME, "bob", ScenarioRun.LONG_LEASE)),
+            List.of(late),
+            List.of(late),
+            List.of(Request.acquire(Race.NAME, "carol", ScenarioRun.LONG_LEASE))));
+  }
+
+  private static List<Request> takeTurns(int racer) {
+    return Stream.of("a", "b")
+        .map(turn -> "racer" + racer + turn)
+        .flatMap(
+            owner ->
+                Stream.of(
+                    Request.acquire(Race.NAME, owner, ScenarioRun.LONG_LEASE),
+                    Request.release(Race.NAME, owner)))
+        .toList();
+  }
+
+  /** A name whose token is no longer the first, so that starting again would lower it. */
+  private static Script usedName() {
+    return new Script().acquire("first").release("first").acquire("second").release("second");
+  }
+
+  /**
+   * Passes one name on as fast as can be: a clock is too coarse for that, a narrow counter wraps.
+   */
+  private static void rapidHandovers(ScenarioRun play) {
+    String name = play.unique("job");
+    long end = Time.in(1000);
+    Call previous = null;
+    for (int turn = 0; turn < 70_000 && Time.now() < end; turn++) {
+      StoreClient client = play.client(turn % RuleRun.CLIENTS);
+      String owner = play.unique("owner" + turn);
+      Call grant = play.send(client, Request.acquire(name, owner, ScenarioRun.LONG_LEASE));
+      if (!grant.yes() || !play.send(client, Request.release(name, owner)).yes()) {
+        return; // For other rules to judge.
+      }
+      if (previous != null && grant.answer().token() <= previous.answer().token()) {
+        play.record(previous);
+        throw play.broken(
+            "a token above " + previous.answer().token() + ", which the holder just before had",
+            play.record(grant));
+      }
+      previous = grant;
+    }
+  }
+
+  private static void tokensOfAnotherProcess(ScenarioRun play) {
+    if (Address.in(play.provider.url).isEmpty()) {
+      return; // A store inside the JVM may keep its counter there.
+    }
+    String name = play.unique("job");
+    StoreClient copy;
+    try {
+      copy =
+          play.openUnmanaged(
+              "new JVM",
+              () -> IsolatedClassLoader.copyOf(play.provider.discover()),
+              play.provider.url);
+    } catch (RuntimeException | LinkageError cannotBeCopied) {
+      return;
+    }
+    play.atEnd(() -> play.close(copy));
+    play.note(copy.label(), "is a client whose classes were loaded afresh, static fields and all");
+    ModelChecker checker = new ModelChecker(play);
+    checker.call(
+        play.client(0), Request.acquire(name, play.unique("alice"), ScenarioRun.LONG_LEASE));
+    Call refusal =
+        play.attempt(copy, Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE));
+    if (refusal.yes() || refusal.threw()) {
+      return; // The copy lacks something that was set up in static fields, maybe the store itself.
+    }
+    checker.call(play.client(0), Request.release(name, play.unique("alice")));
+    for (int turn = 0; turn < 4; turn++) {
+      StoreClient client = turn % 2 == 0 ? copy : play.client(0);
+      checker.call(
+          client, Request.acquire(name, play.unique("owner" + turn), ScenarioRun.LONG_LEASE));
+      checker.call(client, Request.release(name, play.unique("owner" + turn)));
+    }
+  }
+
+  /** Rivals try now and then, and the holder then releases. */
+  private static Script watched(Script holding) {
+    holding.by(1);
+    for (long pause : List.of(0L, 300L, 1000L, WATCH - 1300)) {
+      holding
+          .pause(ScriptTime.millis(pause))
+          .step(Request.Op.ACQUIRE, "bob", LONG, SafetyRules::refusedForLong);
+    }
+    return holding.release("alice");
+  }
+
+  /** Nobody can wait for a year, so this takes the store at its word on how much time is left. */
+  private static void refusedForLong(ModelChecker checker, StoreClient client, Request acquire) {
+    Call call = checker.call(client, acquire);
+    if (call.answer().remaining() == null && client.can(Inspection.class)) {
+      call = checker.play.call(client, Request.inspect(acquire.name()));
+    }
+    Duration told = call.answer().remaining();
+    long least = checker.model(acquire.name()).leastRemaining(call);
+    // A time that is shorter than the watch may be just a hint when to ask again: the watch tells.
+    if (told != null && told.toMillis() > WATCH && told.toMillis() < least) {
+      throw checker.play.broken("a remaining time of at least " + ReportText.ms(least), call);
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package io.github.batonlock.tck.internal.rules;
+
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Time;
+import io.github.batonlock.tck.internal.runner.Finding;
+import io.github.batonlock.tck.internal.runner.RuleRun;
+import io.github.batonlock.tck.internal.runner.Scenario;
+import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.StoreClient;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A sequence of steps for a {@link ModelChecker}. It states no expected answers, as the model knows
+ * them. So any part of a script is a script too, and one that fails can be shrunk.
+ */
+final class Script implements Scenario {
+  private static final long SHRINK_FOR = 4000;
+
+  private final List<Consumer<ModelChecker>> steps;
+  private int client;
+  private String name = "job";
+
+  Script() {
+    this(List.of());
+  }
+
+  private Script(List<Consumer<ModelChecker>> steps) {
+    this.steps = new ArrayList<>(steps);
+  }
+
+  /** Plays the scenarios side by side, and shrinks a script among them that fails. */
+  static void check(RuleRun run, List<? extends Scenario> scenarios) {
+    try {
+      run.play(scenarios);
+    } catch (Finding finding) {
+      throw finding.kind == Finding.Kind.BROKEN ? shrink(run, finding) : finding;
+    }
+  }
+
+  /** The following steps go through this client. */
+  Script by(int client) {
+    this.client = client;
+    return this;
+  }
+
+  /** The following steps are about this name. */
+  Script on(String name) {
+    this.name = name;
+    return this;
+  }
+
+  Script acquire(String owner, ScriptTime lease) {
+    return step(Request.Op.ACQUIRE, owner, lease, ModelChecker::call);
+  }
+
+  /** Acquires for longer than the script lasts. */
+  Script acquire(String owner) {
+    return acquire(owner, ScriptTime.LONG);
+  }
+
+  Script renew(String owner, ScriptTime lease) {
+    return step(Request.Op.RENEW, owner, lease, ModelChecker::call);
+  }
+
+  Script release(String owner) {
+    return step(Request.Op.RELEASE, owner, ScriptTime.millis(0), ModelChecker::call);
+  }
+
+  Script inspect() {
+    return step(Request.Op.INSPECT, "nobody", ScriptTime.millis(0), ModelChecker::call);
+  }
+
+  /** Polls until the owner gets the name, which shows that the lease does not end late. */
+  Script takeOver(String owner) {
+    return step(Request.Op.ACQUIRE, owner, ScriptTime.LONG, ModelChecker::pollUntilLapsed);
+  }
+
+  /** Has a rival try up to the last moment, which shows that the lease does not end early. */
+  Script probe(String rival) {
+    return step(Request.Op.ACQUIRE, rival, ScriptTime.LONG, ModelChecker::probe);
+  }
+
+  /** Waits until the lease is over, with no call that could make the store notice. */
+  Script outlive() {
+    String label = name;
+    return then(checker -> checker.outlive(checker.play.unique(label)));
+  }
+
+  Script pause(ScriptTime time) {
+    return then(checker -> checker.play.sleep(time.in(checker.play)));
+  }
+
+  /** Closes every client and opens new ones. Such a script has to be played alone. */
+  Script reopen() {
+    return then(
+        checker -> {
+          checker.play.note("all", "are closed, and new clients opened");
+          checker.play.run.reopen(checker.play);
+        });
+  }
+
+  /** What a step does with its request. */
+  interface Move {
+    void make(ModelChecker checker, StoreClient client, Request request);
+  }
+
+  Script step(Request.Op op, String owner, ScriptTime lease, Move move) {
+    int index = client;
+    String label = name;
+    return then(
+        checker -> {
+          ScenarioRun play = checker.play;
+          Request request = new Request(op, play.unique(label), play.unique(owner), lease.in(play));
+          move.make(checker, play.client(index), request);
+        });
+  }
+
+  Script then(Consumer<ModelChecker> step) {
+    steps.add(step);
+    return this;
+  }
+
+  @Override
+  public void play(ScenarioRun play) {
+    ModelChecker checker = new ModelChecker(play);
+    for (int i = 0; i < steps.size(); i++) {
+      try {
+        play.sleep(0);
+        steps.get(i).accept(checker);
+      } catch (Finding finding) {
+        finding.scenario = new Script(steps.subList(0, i + 1));
+        throw finding;
+      }
+    }
+    checker.conclude();
+  }
+
+  /**
+   * Cuts ever smaller stretches out of the script for as long as it still fails. The candidates of
+   * one size are played side by side, because each may have to wait for a lease.
+   */
+  private static Finding shrink(RuleRun run, Finding found) {
+    Finding smallest = found;
+    long end = Time.in(SHRINK_FOR);
+    int stretch = Integer.MAX_VALUE;
+    while (smallest.scenario instanceof Script script && Time.now() < end) {
+      stretch = Math.min(stretch, script.steps.size() / 2);
+      if (stretch == 0) {
+        break;
+      }
+      Finding smaller = run.firstBroken(script.without(stretch));
+      if (smaller == null) {
+        stretch /= 2;
+      } else {
+        smallest = smaller;
+      }
+    }
+    return smallest;
+  }
+
+  private List<Script> without(int stretch) {
+    List<Script> candidates = new ArrayList<>();
+    for (int from = 0; from + stretch < steps.size(); from += stretch) {
+      Script candidate = new Script(steps);
+      candidate.steps.subList(from, from + stretch).clear();
+      candidates.add(candidate);
+    }
+    return candidates;
+  }
+}

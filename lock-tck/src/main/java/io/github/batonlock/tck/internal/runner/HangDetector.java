@@ -1,0 +1,73 @@
+package io.github.batonlock.tck.internal.runner;
+
+import io.github.batonlock.tck.internal.model.ReportText;
+import java.lang.management.ClassLoadingMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The calls into the provider that are under way, so that one that hangs can be reported. */
+final class HangDetector {
+  private static final ClassLoadingMXBean CLASSES = ManagementFactory.getClassLoadingMXBean();
+
+  private final Set<Pending> pending = ConcurrentHashMap.newKeySet();
+
+  private long loaded;
+
+  private static final class Pending {
+    final ScenarioRun play;
+    final String who;
+    final Object what;
+    final Thread thread = Thread.currentThread();
+    long age;
+
+    Pending(ScenarioRun play, String who, Object what) {
+      this.play = play;
+      this.who = who;
+      this.what = what;
+    }
+  }
+
+  <T> T during(ScenarioRun play, String who, Object what, Supplier<T> call) {
+    Pending entry = new Pending(play, who, what);
+    pending.add(entry);
+    try {
+      return call.get();
+    } finally {
+      pending.remove(entry);
+    }
+  }
+
+  /**
+   * Ages every call, and reports one that has outlived the patience. Age is counted in the
+   * supervisor's own turns and not on the clock, so a pause of the whole process adds nothing. A
+   * turn in which classes were loaded adds little: on a busy machine, a client library can take
+   * many times its timeout to start.
+   */
+  @Nullable Finding age(long millis, long hangLimit) {
+    long loadedBefore = loaded;
+    loaded = CLASSES.getTotalLoadedClassCount();
+    for (Pending call : pending) {
+      call.age += loaded == loadedBefore ? millis : millis / 10;
+      if (call.age > hangLimit) {
+        call.play.note(call.who, call.what + " has not returned");
+        return call.play.broken(
+            "an answer or an exception within the call timeout of "
+                + ReportText.ms(call.play.provider.timeout),
+            "the call still hangs after "
+                + ReportText.ms(call.age)
+                + Arrays.stream(call.thread.getStackTrace())
+                    .takeWhile(frame -> !frame.getClassName().equals(HangDetector.class.getName()))
+                    .filter(frame -> !frame.getClassName().startsWith("sun."))
+                    .limit(20)
+                    .map(frame -> "\n    at " + frame)
+                    .collect(Collectors.joining()));
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,107 @@
+package io.github.batonlock.tck.internal.runner;
+
+import io.github.batonlock.internal.config.Discovery;
+import io.github.batonlock.internal.config.Urls;
+import io.github.batonlock.spi.LockProvider;
+import io.github.batonlock.spi.StoreConfig;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The provider under test, and what its author says of it. Times are in milliseconds. */
+public final class ProviderUnderTest {
+  public static final Duration DEFAULT_SLACK = Duration.ofSeconds(1);
+  public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
+
+  private static final Pattern USER_INFO = Pattern.compile("//(?:[^:@/]*:)?(.+)@");
+  private static final Pattern SECRET_OPTION =
+      Pattern.compile("(?i)(?:pass|pwd|secret|token|key|credential)\\w*=([^&;]+)");
+
+  public final String url;
+  public final @Nullable String providerName;
+  public final long slack;
+  public final long timeout;
+
+  private volatile BooleanSupplier stuckAtStart = () -> false;
+
+  public ProviderUnderTest(
+      String url, @Nullable String providerName, Duration slack, Duration timeout) {
+    String clean = Urls.normalize(Objects.requireNonNull(url, "The URL must not be null."));
+    if (clean.isEmpty()) {
+      throw new IllegalArgumentException("The URL is empty. Did a variable fail to load?");
+    }
+    // Stores opened on plain `memory:` share nothing, and the rules are about stores that do.
+    this.url = clean.equals("memory:") ? "memory:baton-tck" : clean;
+    this.providerName = providerName;
+    this.slack = millis("The expiry slack", slack, 0);
+    this.timeout = millis("The call timeout", timeout, 1);
+  }
+
+  /** A new instance each time, as every {@code Locks} gets. */
+  public LockProvider discover() {
+    return Discovery.provider(StoreConfig.of(url), providerName, null);
+  }
+
+  /** How long a call may take before it counts as hung: time to connect, to ask, and to spare. */
+  public long hangLimit() {
+    return 2 * timeout + 2000;
+  }
+
+  /**
+   * The same for the calls that open a rule's check, which may have a client library to start.
+   * While such a call of an earlier rule still hangs, it is not worth waiting as long for each
+   * other rule.
+   */
+  long hangLimitAtStart() {
+    return stuckAtStart.getAsBoolean() ? Math.min(timeout, 2000) : Math.max(hangLimit(), 20_000);
+  }
+
+  void stuckAtStart(BooleanSupplier still) {
+    stuckAtStart = still;
+  }
+
+  /** The text without the URL's secrets, which a provider's exception may have repeated. */
+  public String redact(String text) {
+    String redacted = text.replace(url, Urls.redact(url));
+    for (String secret : secrets()) {
+      redacted = redacted.replaceAll(wholeIfShort(secret), "***");
+    }
+    return redacted;
+  }
+
+  /** A password such as "a" must not blot out that letter in every word. */
+  private static String wholeIfShort(String secret) {
+    String literal = Pattern.quote(secret);
+    return secret.length() < 6 ? "(?<!\\p{Alnum})" + literal + "(?!\\p{Alnum})" : literal;
+  }
+
+  private List<String> secrets() {
+    return Stream.of(USER_INFO, SECRET_OPTION)
+        .flatMap(pattern -> pattern.matcher(url).results())
+        .map(match -> match.group(1))
+        .flatMap(typed -> Stream.of(typed, decoded(typed), decoded(typed.replace("+", "%2B"))))
+        .toList();
+  }
+
+  private static String decoded(String typed) {
+    try {
+      return URLDecoder.decode(typed, StandardCharsets.UTF_8);
+    } catch (IllegalArgumentException notEncoded) {
+      return typed;
+    }
+  }
+
+  private static long millis(String setting, Duration time, long least) {
+    if (time.compareTo(Duration.ofMillis(least)) < 0 || time.compareTo(Duration.ofMinutes(1)) > 0) {
+      throw new IllegalArgumentException(
+          setting + " must be from " + least + " ms to 1 minute, not " + time + ".");
+    }
+    return time.toMillis();
+  }
+}

@@ -1,0 +1,286 @@
+package io.github.batonlock.tck.internal.runner;
+
+import io.github.batonlock.internal.time.Threads;
+import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.internal.model.Time;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One check of one rule. The provider is only ever called on the run's daemon threads, while the
+ * caller's thread watches for a call that hangs.
+ */
+public final class RuleRun {
+  public static final int CLIENTS = 3;
+
+  private static final long POLL_INTERVAL = 50;
+  private static final long SHORTEST_TICK = 150;
+  private static final int MAX_WITH_OWN_CLIENTS = 10;
+  private static final int MAX_SUSPICIONS = 3;
+  private static final int MAX_ATTEMPTS = 5;
+
+  public final Rule rule;
+  final ProviderUnderTest provider;
+  public final Random random;
+  final HangDetector hangDetector = new HangDetector();
+
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(body -> Threads.daemon("tck", body));
+  private final List<StoreClient> clients = new CopyOnWriteArrayList<>();
+  private final Queue<CountDownLatch> stops = new ConcurrentLinkedQueue<>();
+  private volatile boolean started;
+  private volatile boolean cancelled;
+  private volatile long latency;
+  private volatile @Nullable String inconclusive;
+
+  private RuleRun(Rule rule, ProviderUnderTest provider, long seed) {
+    this.rule = rule;
+    this.provider = provider;
+    this.random = new Random(seed);
+  }
+
+  /** An interrupt cancels the check, which still tidies up, and is left set. */
+  public static Verdict judge(
+      Rule rule, ProviderUnderTest provider, long seed, Consumer<RuleRun> check) {
+    RuleRun run = new RuleRun(rule, provider, seed);
+    Finding finding = run.supervise(check);
+    if (finding == null) {
+      return run.inconclusive == null
+          ? new Verdict(Verdict.Status.PASS, "")
+          : new Verdict(
+              Verdict.Status.NOT_APPLICABLE,
+              "inconclusive "
+                  + MAX_ATTEMPTS
+                  + " times, on a slow machine or store: "
+                  + run.inconclusive);
+    }
+    String detail = provider.redact(finding.text());
+    return finding.kind == Finding.Kind.NOT_APPLICABLE
+        ? new Verdict(Verdict.Status.NOT_APPLICABLE, detail)
+        : new Verdict(
+            Verdict.Status.FAIL,
+            detail + "\nSeed: " + seed + " (to repeat it: -D" + Seeds.PROPERTY + "=" + seed + ")");
+  }
+
+  /** One of the clients that the run's trials share. */
+  public StoreClient client(int index) {
+    return clients.get(index);
+  }
+
+  public void require(Class<?> ability, String lack) {
+    if (!client(0).can(ability)) {
+      throw Finding.notApplicable(lack);
+    }
+  }
+
+  /** How many calls in a row fit in this time, kept within the bounds. */
+  public int callsWithin(long millis, int least, int most) {
+    return (int) Math.max(least, Math.min(most, Time.nanos(millis) / Math.max(1, latency)));
+  }
+
+  /** Plays the scenarios side by side, and throws what shows the rule broken or not applicable. */
+  public void play(List<? extends Scenario> scenarios) {
+    Finding finding = sideBySide(scenarios, this::playUntilSure);
+    if (finding != null) {
+      throw finding;
+    }
+  }
+
+  /** For scenarios that open clients: a server may allow only so many connections. */
+  public void playInSmallGroups(List<? extends Scenario> scenarios) {
+    Semaphore permits = new Semaphore(MAX_WITH_OWN_CLIENTS);
+    play(
+        scenarios.stream()
+            .<Scenario>map(
+                scenario ->
+                    play -> {
+                      permits.acquireUninterruptibly();
+                      play.atEnd(permits::release);
+                      play.sleep(0); // Ends here if the rule has been decided meanwhile.
+                      scenario.play(play);
+                    })
+            .toList());
+  }
+
+  public void play(Scenario scenario) {
+    play(List.of(scenario));
+  }
+
+  /** Plays each scenario once, and returns a proof of a fault if there is one. */
+  public @Nullable Finding firstBroken(List<? extends Scenario> scenarios) {
+    return sideBySide(
+        scenarios,
+        (scenario, stop) -> {
+          Finding finding = playOnce(scenario, 0, stop);
+          return finding != null && finding.kind == Finding.Kind.BROKEN ? finding : null;
+        });
+  }
+
+  public <T> CompletableFuture<T> start(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, threads);
+  }
+
+  /** Waits for the work, and throws what it threw. The watch bounds the calls in it. */
+  public static <T> T result(CompletableFuture<T> work) {
+    try {
+      return work.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof Finding finding ? finding : e;
+    }
+  }
+
+  /** Closes every shared client, and only then opens new ones. */
+  public void reopen(ScenarioRun play) {
+    closeClients(play);
+    openClients(play);
+  }
+
+  private @Nullable Finding supervise(Consumer<RuleRun> check) {
+    CompletableFuture<@Nullable Finding> outcome = start(() -> withClients(check));
+    try {
+      while (true) {
+        try {
+          return outcome.get(POLL_INTERVAL, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException running) {
+          Finding hang =
+              hangDetector.age(
+                  POLL_INTERVAL, started ? provider.hangLimit() : provider.hangLimitAtStart());
+          if (hang != null) {
+            if (!started) {
+              provider.stuckAtStart(() -> !outcome.isDone());
+            }
+            return hang;
+          }
+        } catch (InterruptedException e) {
+          cancel();
+        }
+      }
+    } catch (ExecutionException e) {
+      return new Finding(Finding.Kind.BROKEN, "The check ended with " + e.getCause());
+    } finally {
+      if (cancelled) {
+        Thread.currentThread().interrupt();
+      }
+      cancel();
+      if (started) {
+        threads.shutdownNow();
+      } else {
+        threads.shutdown(); // An interrupt would hide whether the first call ever ends by itself.
+      }
+    }
+  }
+
+  private void cancel() {
+    cancelled = true;
+    stops.forEach(CountDownLatch::countDown);
+  }
+
+  private @Nullable Finding withClients(Consumer<RuleRun> check) {
+    try {
+      play(this::reopen);
+      started = true;
+
+      check.accept(this);
+      return null;
+    } catch (Finding finding) {
+      return finding;
+    } finally {
+      playOnce(this::closeClients, 0, new CountDownLatch(1));
+    }
+  }
+
+  /** Also warms each client up, and learns how long a call takes. */
+  private void openClients(ScenarioRun play) {
+    for (int i = 0; i < CLIENTS; i++) {
+      clients.add(play.openUnmanaged("client " + (i + 1), provider::discover, provider.url));
+    }
+    latency = clients.stream().mapToLong(play::warmUp).min().orElseThrow();
+  }
+
+  private void closeClients(ScenarioRun play) {
+    List<StoreClient> open = List.copyOf(clients);
+    clients.clear();
+    open.stream().map(client -> start(() -> play.close(client))).toList().forEach(RuleRun::result);
+  }
+
+  private @Nullable Finding sideBySide(
+      List<? extends Scenario> scenarios,
+      BiFunction<Scenario, CountDownLatch, @Nullable Finding> player) {
+    CountDownLatch stop = new CountDownLatch(1);
+    stops.add(stop);
+    if (cancelled) {
+      throw Finding.cancelled();
+    }
+    Queue<Finding> findings = new ConcurrentLinkedQueue<>();
+    List<CompletableFuture<Boolean>> plays = new ArrayList<>();
+    for (Scenario scenario : scenarios) {
+      plays.add(
+          start(
+              () -> {
+                Finding finding = player.apply(scenario, stop);
+                if (finding != null && finding.kind.compareTo(Finding.Kind.SUSPECT) <= 0) {
+                  stop.countDown();
+                }
+                return finding != null && findings.add(finding);
+              }));
+    }
+    plays.forEach(RuleRun::result);
+    return findings.stream().min(Comparator.comparing(finding -> finding.kind)).orElse(null);
+  }
+
+  /** Plays again, with twice the time, whatever a slow machine could explain. */
+  private @Nullable Finding playUntilSure(Scenario scenario, CountDownLatch stop) {
+    int suspicions = 0;
+    for (int attempt = 0; ; attempt++) {
+      Finding finding = playOnce(scenario, attempt, stop);
+      if (finding == null) {
+        return null;
+      }
+      boolean suspect = finding.kind == Finding.Kind.SUSPECT;
+      if (suspect ? ++suspicions == MAX_SUSPICIONS : finding.kind != Finding.Kind.INCONCLUSIVE) {
+        return finding;
+      }
+      if (!suspect && attempt + 1 >= MAX_ATTEMPTS) {
+        inconclusive = finding.text();
+        return null;
+      }
+    }
+  }
+
+  private @Nullable Finding playOnce(Scenario scenario, int attempt, CountDownLatch stop) {
+    long tick =
+        Math.max(SHORTEST_TICK, 6 * Time.millis(latency)) << Math.min(attempt, MAX_ATTEMPTS);
+    ScenarioRun play = new ScenarioRun(this, tick, stop);
+    try {
+      scenario.play(play);
+      return null;
+    } catch (Finding finding) {
+      if (finding.scenario == null) {
+        finding.scenario = scenario;
+      }
+      return finding;
+    } catch (RuntimeException e) {
+      return play.suspect("no exception", "threw " + e);
+    } finally {
+      play.cleanUp(clients);
+    }
+  }
+}

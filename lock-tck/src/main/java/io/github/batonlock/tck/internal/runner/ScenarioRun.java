@@ -1,0 +1,300 @@
+package io.github.batonlock.tck.internal.runner;
+
+import io.github.batonlock.spi.LockProvider;
+import io.github.batonlock.spi.StoreConfig;
+import io.github.batonlock.tck.internal.model.Answer;
+import io.github.batonlock.tck.internal.model.Call;
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Time;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One play of a scenario: names of its own, a record of its calls, and what it has to tidy up. */
+public final class ScenarioRun {
+  /** A lease that outlasts any trial, in milliseconds. */
+  public static final long LONG_LEASE = 300_000;
+
+  public static final String TAG_START = "baton-tck-";
+  public static final int TAG_LENGTH = TAG_START.length() + 12;
+
+  private static final int THREADS = 4;
+  private static final long CLEAN_UP_FOR = 5000;
+
+  public final RuleRun run;
+  public final ProviderUnderTest provider;
+
+  /** A short lease, in milliseconds: time for a few calls. It doubles when that was too little. */
+  public final long tick;
+
+  // Never from the seed: two runs on one server must not share a name.
+  private final String tag = TAG_START + UUID.randomUUID().toString().substring(24);
+  private final Timeline timeline = new Timeline();
+  private final CountDownLatch stop;
+  private final Set<Request> releasesDue = ConcurrentHashMap.newKeySet();
+  private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
+
+  ScenarioRun(RuleRun run, long tick, CountDownLatch stop) {
+    this.run = run;
+    this.provider = run.provider;
+    this.tick = tick;
+    this.stop = stop;
+  }
+
+  /** A name or owner id that no other trial has. The trial's tag replaces a "~", or goes first. */
+  public String unique(String label) {
+    return label.contains("~") ? label.replace("~", tag) : tag + ":" + label;
+  }
+
+  public StoreClient client(int index) {
+    return run.client(index);
+  }
+
+  /** Opens a client that is closed when the trial ends. */
+  public StoreClient open(String label, String url) {
+    StoreClient client = openUnmanaged(label, provider::discover, url);
+    atEnd(() -> close(client));
+    return client;
+  }
+
+  public StoreClient openUnmanaged(String label, Supplier<LockProvider> source, String url) {
+    return watched(
+        label, "open", () -> new StoreClient(label, source.get().open(StoreConfig.of(url))));
+  }
+
+  /** Returns whether the store closed without an exception. */
+  public boolean close(StoreClient client) {
+    try {
+      return watched(
+          client.label(),
+          "close",
+          () -> {
+            client.store().close();
+            return true;
+          });
+    } catch (RuntimeException e) {
+      note(client.label(), "close threw " + e);
+      return false;
+    }
+  }
+
+  /** Lets a client connect and load what it needs. Returns the time of one call, in nanoseconds. */
+  public long warmUp(StoreClient client) {
+    String name = unique("warm-up " + client.label());
+    String owner = unique(client.label().replace(' ', '-') + "-" + Time.now());
+    long quickest = Long.MAX_VALUE;
+    for (Request request :
+        List.of(
+            Request.acquire(name, owner, LONG_LEASE),
+            Request.renew(name, owner, LONG_LEASE),
+            Request.release(name, owner))) {
+      Call call = send(client, request);
+      if (call.threw()) {
+        record(call);
+        throw threw(call);
+      }
+      quickest = Math.min(quickest, call.received() - call.sent());
+    }
+    return quickest;
+  }
+
+  /** Runs when the trial ends, before what was registered earlier. */
+  public void atEnd(Runnable closer) {
+    closers.push(closer);
+  }
+
+  /** Calls into the provider, and fails the rule if that hangs. */
+  public <T> T watched(String who, Object what, Supplier<T> call) {
+    return run.hangDetector.during(this, who, what, call);
+  }
+
+  /** Makes a call and leaves it out of the report, for scenarios that make thousands. */
+  public Call send(StoreClient client, Request request) {
+    return send(client, request, () -> request.sendTo(client.store()));
+  }
+
+  public Call send(StoreClient client, Request request, Supplier<Answer> sender) {
+    return watched(client.label(), request, () -> unwatched(client, request, sender));
+  }
+
+  /** Starts a call that the trial may outlive, so that it is not this rule's fault if it hangs. */
+  public CompletableFuture<Call> start(StoreClient client, Request request) {
+    note(client.label(), "starts " + request);
+    return run.start(
+        () -> record(unwatched(client, request, () -> request.sendTo(client.store()))));
+  }
+
+  /** Makes a call, which may throw. */
+  public Call attempt(StoreClient client, Request request) {
+    return record(send(client, request));
+  }
+
+  /** Makes a call to a store that is in good health, and so should answer. */
+  public Call call(StoreClient client, Request request) {
+    return answered(attempt(client, request));
+  }
+
+  public Call answered(Call call) {
+    if (call.threw()) {
+      throw threw(call);
+    }
+    return call;
+  }
+
+  public Call record(Call call) {
+    return record(call, "");
+  }
+
+  public Call record(Call call, String remark) {
+    timeline.add(call, remark);
+    return call;
+  }
+
+  public void note(String who, String what) {
+    timeline.note(who, what);
+  }
+
+  /**
+   * Repeats the step on several threads and clients until it returns false, or one of them fails.
+   */
+  public void onEveryThread(Predicate<StoreClient> step) {
+    AtomicReference<@Nullable Finding> failure = new AtomicReference<>();
+    IntStream.range(0, THREADS)
+        .mapToObj(
+            thread ->
+                run.start(
+                    () -> {
+                      try {
+                        while (failure.get() == null
+                            && step.test(client(thread % RuleRun.CLIENTS))) {
+                          sleep(0);
+                        }
+                      } catch (Finding finding) {
+                        failure.compareAndSet(null, finding);
+                      }
+                      return thread;
+                    }))
+        .toList()
+        .forEach(RuleRun::result);
+    Finding finding = failure.get();
+    if (finding != null) {
+      throw finding;
+    }
+  }
+
+  public void sleep(long millis) {
+    sleepUntil(Time.in(millis));
+  }
+
+  public void sleepUntil(long moment) {
+    try {
+      if (!stop.await(moment - Time.now(), TimeUnit.NANOSECONDS)) {
+        return;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw Finding.cancelled();
+  }
+
+  /** Polls for up to about this long, and longer if the machine is slow to wake this thread. */
+  public boolean await(long millis, BooleanSupplier condition) {
+    for (long waited = 0; waited < millis; waited += 5) {
+      if (condition.getAsBoolean()) {
+        return true;
+      }
+      sleep(5);
+    }
+    return condition.getAsBoolean();
+  }
+
+  /** Repeats a call until it says yes or was sent after the moment, and returns the last. */
+  public Call pollUntil(long moment, Supplier<Call> poll) {
+    Call call = poll.get();
+    while (!call.yes() && call.sent() <= moment) {
+      sleep(tick / 3);
+      call = poll.get();
+    }
+    return call;
+  }
+
+  public Finding broken(String expected, String happened) {
+    return new Finding(Finding.Kind.BROKEN, report(expected, happened));
+  }
+
+  public Finding broken(String expected, Call call) {
+    return broken(expected, call.toString());
+  }
+
+  public Finding suspect(String expected, String happened) {
+    return new Finding(Finding.Kind.SUSPECT, report(expected, happened + " (on three tries)"));
+  }
+
+  /** Releases what the trial may still hold, and closes what it opened. */
+  void cleanUp(List<StoreClient> shared) {
+    for (Runnable closer; (closer = closers.poll()) != null; ) {
+      try {
+        closer.run();
+      } catch (RuntimeException e) {
+        // The trial has been judged, and the other closers must still run.
+      }
+    }
+    long end = Time.in(CLEAN_UP_FOR);
+    for (Request release : releasesDue) {
+      if (shared.isEmpty() || Time.now() > end || send(shared.get(0), release).threw()) {
+        return;
+      }
+    }
+  }
+
+  /** Has the name released at the end, for a lock that the trial's own calls did not take. */
+  public void releaseAtEnd(String name, String owner) {
+    releasesDue.add(Request.release(name, owner));
+  }
+
+  private Call unwatched(StoreClient client, Request request, Supplier<Answer> sender) {
+    Answer answer;
+    long sent = Time.now();
+    try {
+      answer = sender.get();
+    } catch (Throwable e) {
+      answer = Answer.threw(e);
+    }
+    Call call = new Call(client.label(), request, sent, Time.now(), answer);
+    if (request.op() == Request.Op.RELEASE && call.yes()) {
+      releasesDue.remove(request);
+    } else if (request.lease() > CLEAN_UP_FOR && (call.yes() || call.threw())) {
+      releaseAtEnd(request.name(), request.owner());
+    }
+    return call;
+  }
+
+  private Finding threw(Call call) {
+    Throwable cause = Objects.requireNonNull(call.answer().failure()).getCause();
+    return suspect("an answer", call + (cause == null ? "" : ", caused by " + cause));
+  }
+
+  private String report(String expected, String happened) {
+    List<String> steps = timeline.lines();
+    String text =
+        (steps.isEmpty()
+                ? ""
+                : "Steps (ms when sent, ms when answered):\n" + String.join("\n", steps) + "\n")
+            + ("Expected: " + expected + "\n")
+            + ("Happened: " + happened);
+    return text.replace(tag + ":", "").replace(tag, "~");
+  }
+}

@@ -1,0 +1,61 @@
+package io.github.batonlock.tck.internal.rules;
+
+import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.stores.RedisLockVariant;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/** The classic wrong locks, on a real server. */
+class WrongRedisLocksTest {
+  @AutoClose private static final RedisServer REDIS = RedisServer.start();
+
+  private final ExpectedVerdicts verdicts = new ExpectedVerdicts();
+
+  @TestFactory
+  List<DynamicTest> eachFailsTheRuleThatItBreaks() {
+    fails(
+        Rule.N4, RedisLockVariant.NO_TIMEOUT, "has not returned.*still hangs after.*redis.clients");
+    fails(Rule.N5, RedisLockVariant.NO_RECONNECTION, "network.*Expected: a store that works again");
+    fails(
+        Rule.P3,
+        RedisLockVariant.SETNX_WITHOUT_EXPIRY,
+        "Expected: granted, because the lease of .* ended");
+    fails(Rule.N1, RedisLockVariant.SETNX_THEN_EXPIRE, "goes down.*Expected: granted.*long over");
+    fails(
+        Rule.N1,
+        RedisLockVariant.SETNX_AND_EXPIRE_IN_ONE_WRITE,
+        "goes down within a request.*long over");
+    fails(
+        Rule.S6, RedisLockVariant.EXPIRE_EVEN_WHEN_SETNX_LOST, "-> busy.*Expected: (granted|busy)");
+    fails(Rule.S2, RedisLockVariant.PLAIN_DEL, "Expected: false.*Happened: release.* -> true");
+    fails(
+        Rule.N2, RedisLockVariant.GET_THEN_DEL, "stalls at.*Expected: busy, because \"bob\" holds");
+    fails(
+        Rule.N2,
+        RedisLockVariant.GET_THEN_EXPIRE,
+        "starts renew.*stalls at.*Expected: (busy|granted), because.*\"bob\"");
+    fails(
+        Rule.S3,
+        RedisLockVariant.RENEWAL_WITHOUT_OWNER_CHECK,
+        "Expected: false.*Happened: renew.* -> true");
+    fails(Rule.N3, RedisLockVariant.ERROR_AS_BUSY, "Expected: LockStoreException.* -> busy");
+    fails(
+        Rule.N3,
+        RedisLockVariant.ERROR_NOT_WRAPPED,
+        "Expected: LockStoreException.* -> threw redis.clients");
+    fails(
+        Rule.N6,
+        RedisLockVariant.RELEASE_SENT_AGAIN,
+        "at a reply.*Expected: true.*Happened: release.* -> false");
+    fails(Rule.S7, RedisLockVariant.COUNTER_IN_THE_JVM, "loaded afresh.*Expected: a token above");
+    fails(Rule.S7, RedisLockVariant.SET_THEN_INCR, "no order of these calls explains");
+    return verdicts.tests();
+  }
+
+  private void fails(Rule rule, RedisLockVariant lock, String pattern) {
+    verdicts.fails(rule, lock.name(), "wrong://" + REDIS.address() + "/" + lock, pattern);
+  }
+}

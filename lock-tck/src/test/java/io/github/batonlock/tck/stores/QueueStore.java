@@ -1,0 +1,134 @@
+package io.github.batonlock.tck.stores;
+
+import io.github.batonlock.Holder;
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.BatchRenewal;
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Renewal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A correct store with every ability, and more seams. */
+public class QueueStore extends TableStore implements WaitQueue, Inspection, BatchRenewal {
+  public final class QueuePlace implements Place {
+    public final String name;
+    final String owner;
+    public final Duration lease;
+    public final Listener listener;
+    public long firstStamp;
+    long stamp;
+    long askedAt;
+
+    QueuePlace(String name, String owner, Duration lease, Listener listener) {
+      this.name = name;
+      this.owner = owner;
+      this.lease = lease;
+      this.listener = listener;
+    }
+
+    @Override
+    public Attempt ask(long next) {
+      synchronized (table) {
+        Attempt attempt = tryAcquire(name, owner, lease);
+        if (!attempt.isGranted()) {
+          firstStamp = stamp == 0 ? next : firstStamp;
+          stamp = next;
+          askedAt = now();
+          enqueue(this);
+        }
+        return attempt;
+      }
+    }
+
+    @Override
+    public boolean isQueued() {
+      return true;
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  public QueueStore(Table table) {
+    super(table);
+  }
+
+  protected List<QueuePlace> queue(String name) {
+    return table.queues.computeIfAbsent(name, key -> new ArrayList<>());
+  }
+
+  protected void enqueue(QueuePlace place) {
+    if (!queue(place.name).contains(place)) {
+      queue(place.name).add(place);
+    }
+  }
+
+  protected void leave(String name, String owner) {
+    queue(name).removeIf(place -> place.owner.equals(owner));
+  }
+
+  protected Duration grantLength(QueuePlace place) {
+    return Collections.min(List.of(place.lease, LONGEST_GRANT));
+  }
+
+  protected void announce(QueuePlace place, long token, Duration lasts) {
+    place.listener.granted(place.stamp, token, lasts);
+  }
+
+  protected void handOver(String name) {
+    List<QueuePlace> queue = queue(name);
+    queue.removeIf(place -> place.askedAt + PLACE_LIFE.toMillis() < now());
+    if (live(name) == null && !queue.isEmpty()) {
+      QueuePlace first = queue.remove(0);
+      announce(
+          first, grant(name, first.owner, grantLength(first)).fencingToken(), grantLength(first));
+    }
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease) {
+    synchronized (table) {
+      handOver(name);
+      return super.tryAcquire(name, owner, lease);
+    }
+  }
+
+  @Override
+  public boolean release(String name, String owner) {
+    synchronized (table) {
+      leave(name, owner);
+      boolean released = super.release(name, owner);
+      if (released) {
+        handOver(name);
+      }
+      return released;
+    }
+  }
+
+  @Override
+  public Place place(String name, String owner, Duration lease, Listener listener) {
+    return new QueuePlace(name, owner, lease, listener);
+  }
+
+  @Override
+  public Optional<Holder> holder(String name) {
+    synchronized (table) {
+      return Optional.ofNullable(live(name))
+          .map(row -> Holder.of(row.owner(), Duration.ofMillis(row.ends() - now())));
+    }
+  }
+
+  @Override
+  public List<CompletableFuture<Boolean>> renewAll(List<Renewal> renewals) {
+    return renewals.stream()
+        .map(
+            each ->
+                CompletableFuture.completedFuture(renew(each.name(), each.owner(), each.lease())))
+        .toList();
+  }
+}
