@@ -22,7 +22,10 @@ import net.jqwik.api.lifecycle.PropertyExecutor;
 import net.jqwik.api.lifecycle.PropertyLifecycleContext;
 import org.opentest4j.TestAbortedException;
 
-/** What the kit needs of jqwik besides its properties. */
+/**
+ * The kit's part in jqwik's lifecycle. It shares a scheduler among a subclass's properties, stops
+ * it after the last, and reports rules that do not apply.
+ */
 final class KitHook implements AroundPropertyHook, AfterContainerHook {
   private static final List<Class<? extends Annotation>> BETWEEN_PROPERTIES =
       List.of(BeforeProperty.class, AfterProperty.class, BeforeTry.class, AfterTry.class);
@@ -52,7 +55,10 @@ final class KitHook implements AroundPropertyHook, AfterContainerHook {
             .anyMatch(method -> BETWEEN_PROPERTIES.stream().anyMatch(method::isAnnotationPresent));
   }
 
-  /** Reports a rule that does not apply as aborted. Thrown by a property, that is a failure. */
+  /**
+   * Reports a rule that does not apply as aborted. The property cannot do that itself: jqwik would
+   * count its exception as a failure.
+   */
   @Override
   public PropertyExecutionResult aroundProperty(
       PropertyLifecycleContext context, PropertyExecutor property) {
@@ -72,7 +78,10 @@ final class KitHook implements AroundPropertyHook, AfterContainerHook {
         .ifPresent(byUrl -> byUrl.values().forEach(RuleScheduler::close));
   }
 
-  /** Before the subclass's own method, which may stop the server. */
+  /**
+   * Ends the background work before the subclass's own after-container method, which may stop the
+   * server.
+   */
   @Override
   public int afterContainerProximity() {
     return 10;

@@ -7,6 +7,7 @@ import io.github.batonlock.tck.internal.runner.Seeds;
 import io.github.batonlock.tck.internal.runner.Verdict;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Set;
 import net.jqwik.api.AfterFailureMode;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
@@ -30,10 +31,11 @@ import org.jspecify.annotations.Nullable;
  * contain {@code baton-tck-}, and leaves all others alone. A rule that does not apply to the store
  * is reported as aborted, with the reason.
  *
- * <p>From a property's seed the kit makes many scenarios, and plays and shrinks them side by side,
- * because most of them wait for a clock. For the same reason it checks a second rule in the
- * background. A failure ends with its seed, which the system property {@code baton.tck.seed}
- * repeats.
+ * <p>Each property has one try, in which the kit plays many scenarios side by side, because most of
+ * them wait for a clock. For the same reason it checks a second rule in the background. jqwik
+ * generates the random scenarios from the property's seed, and shrinks a sequence that fails. A
+ * failure's report ends with the seed. Set the system property {@code baton.tck.seed} to it to play
+ * the same scenarios again.
  *
  * <p>Start a server in a static initializer or a {@code @BeforeContainer} method: Jupiter's
  * callbacks do not run for properties.
@@ -304,15 +306,21 @@ public abstract class LockProviderTck {
     return notApplicable;
   }
 
-  private void check(Rule rule, long seed) throws InterruptedException {
+  private void check(Rule rule, long jqwikSeed) throws InterruptedException {
+    long seed = Seeds.chosenOr(jqwikSeed);
     ProviderUnderTest provider =
         new ProviderUnderTest(url(), providerName(), expirySlack(), callTimeout());
     RuleScheduler scheduler = KitHook.scheduler(getClass(), provider);
     // A second property most likely means that the whole class is being run.
     if (scheduler.hasBegun() && !KitHook.actsBetweenProperties(getClass())) {
-      scheduler.workAhead(EnumSet.allOf(Rule.class), Seeds.chosenOr(seed));
+      // jqwik gives each property a seed of its own, and only when it runs. So a rule that
+      // generates
+      // cases must wait for its property, unless one seed has been chosen for all.
+      Set<Rule> ahead = EnumSet.allOf(Rule.class);
+      ahead.removeIf(later -> later.generatesCases() && !Seeds.isChosen());
+      scheduler.workAhead(ahead, seed);
     }
-    Verdict verdict = scheduler.verdict(rule, Seeds.chosenOr(seed));
+    Verdict verdict = scheduler.verdict(rule, seed);
     if (verdict.status() == Verdict.Status.FAIL) {
       throw new AssertionError(rule + " is broken: " + rule.statement + "\n" + verdict.detail());
     }

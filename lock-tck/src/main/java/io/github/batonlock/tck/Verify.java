@@ -32,7 +32,7 @@ public final class Verify {
   /** Exits with 1 if a rule failed, with 2 if the arguments are wrong, and otherwise with 0. */
   public static void main(String[] args) throws InterruptedException {
     hideExpectedWarnings();
-    // Exits in any case, as a provider may have left threads running.
+    // Exit even on success, because a provider may have left threads running.
     System.exit(run(List.of(args), System.out, System.err));
   }
 
@@ -84,8 +84,9 @@ public final class Verify {
   }
 
   /**
-   * The kit loses leases and cuts connections on purpose, and opens hundreds of stores. What is
-   * logged about its own locks is dropped, and any other warning, such as of eviction, shown once.
+   * Keeps the log quiet. The kit loses leases and cuts connections on purpose, so messages about
+   * its own locks are dropped. It also opens hundreds of stores, so any other message, such as a
+   * warning of eviction, is shown only once.
    */
   private static void hideExpectedWarnings() {
     Set<String> shown = ConcurrentHashMap.newKeySet();

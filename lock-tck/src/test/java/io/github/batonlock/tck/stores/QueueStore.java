@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** A correct store with every ability, and more seams. */
+/** A correct store with every optional ability. */
 public class QueueStore extends TableStore implements WaitQueue, Inspection, BatchRenewal {
   public final class QueuePlace implements Place {
     public final String name;

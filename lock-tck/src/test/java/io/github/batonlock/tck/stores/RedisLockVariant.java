@@ -11,7 +11,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** The locks that people write on Redis. */
+/** Locks that people write on Redis. Each is wrong, unless its comment says that it is correct. */
 @SuppressWarnings({
   "ImmutableEnumChecker",
   "deprecation"

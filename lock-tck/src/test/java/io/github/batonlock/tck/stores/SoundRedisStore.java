@@ -11,7 +11,9 @@ import java.util.function.Function;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** A correct lock on one Redis connection, for {@link RedisLockVariant} to spoil. */
+/**
+ * A correct lock on one Redis connection. Each {@link RedisLockVariant} changes one thing in it.
+ */
 class SoundRedisStore implements LockStore {
   static final AtomicLong COUNTER = new AtomicLong();
   static final String RENEW =

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A correct store in memory, with a seam for each thing that a real one gets wrong. */
+/** A correct store in memory. A test overrides one of its methods to add a flaw. */
 public class TableStore implements LockStore {
   /** What the clients share. Its monitor makes each operation one step. */
   public static final class Table {

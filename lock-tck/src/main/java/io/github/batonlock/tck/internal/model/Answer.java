@@ -6,7 +6,10 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What came of a request. {@code yes} stands for granted, true, or held. */
+/**
+ * What the store answered, or what it threw. {@code yes} means that an acquire was granted, a
+ * renewal or release returned true, or an inspection found a holder.
+ */
 public record Answer(
     boolean yes,
     long token,

@@ -1,6 +1,9 @@
 package io.github.batonlock.tck.internal.model;
 
-/** A request that has ended. The store ran it, if at all, between the two moments. */
+/**
+ * A request and its answer. If the store ran the request, it did so between {@code sent} and {@code
+ * received}, which are moments of {@link Time}.
+ */
 public record Call(String client, Request request, long sent, long received, Answer answer) {
   public boolean yes() {
     return answer.yes();
@@ -10,7 +13,9 @@ public record Call(String client, Request request, long sent, long received, Ans
     return answer.failure() != null;
   }
 
-  /** Whether this is one more poll like the other. */
+  /**
+   * Whether the same client sent the same request and got the same kind of answer, as when polling.
+   */
   public boolean repeats(Call other) {
     return client.equals(other.client)
         && request.equals(other.request)

@@ -1,13 +1,13 @@
 package io.github.batonlock.tck.internal.model;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
- * Searches for an order of overlapping calls on one name in which the {@link LockModel} allows all.
+ * Checks a history of overlapping calls on one name. It is linearizable if the calls can be put in
+ * an order in which the {@link LockModel} allows every answer.
  */
 public final class Linearizability {
   private final List<Call> calls;
@@ -27,21 +27,23 @@ public final class Linearizability {
   }
 
   /**
-   * Drops the calls that a bad history stays bad without. Only refusals and its tail can go: the
-   * rest changed the store, and without them good calls would look bad.
+   * Reduces a history that is not linearizable to the calls that show it. Only refused calls and
+   * the last calls can be dropped. Any other call changed the store, and without it correct answers
+   * would look wrong.
    */
   public static List<Call> shrink(List<Call> history, long slack) {
-    List<Call> kept = new ArrayList<>(history);
-    kept.sort(Comparator.comparingLong(Call::sent));
-    for (int i = kept.size() - 1; i >= 0; i--) {
-      List<Call> without = new ArrayList<>(kept);
-      Call dropped = without.remove(i);
-      boolean last = without.stream().allMatch(call -> call.received() < dropped.sent());
-      if ((last || !dropped.yes()) && !holds(without, slack)) {
-        kept = without;
-      }
-    }
-    return kept;
+    List<Call> sorted = history.stream().sorted(Comparator.comparingLong(Call::sent)).toList();
+    return Shrinking.smallest(
+        Shrinking.sublistsOf(sorted), kept -> losesNoCause(sorted, kept) && !holds(kept, slack));
+  }
+
+  /**
+   * Whether each dropped call that changed the store was sent after all the kept ones had ended.
+   */
+  private static boolean losesNoCause(List<Call> history, List<Call> kept) {
+    return history.stream()
+        .filter(call -> call.yes() && !kept.contains(call))
+        .allMatch(dropped -> kept.stream().allMatch(call -> call.received() < dropped.sent()));
   }
 
   private boolean search(long placed, LockModel model) {

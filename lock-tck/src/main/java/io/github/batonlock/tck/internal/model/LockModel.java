@@ -5,14 +5,15 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the S and P rules say of one name after some calls.
+ * The state of one name after some calls, and the answers that the S and P rules then allow.
  *
  * <p>The kit cannot know when the store ran a call, only that it was between sending and receiving.
- * So a lease has an earliest and a latest end, and between the two either answer is right. Delay
- * widens that gap: it can hide a fault, but never invent one.
+ * So a lease has an earliest and a latest end, and between the two both "held" and "free" are
+ * right. A delay widens that gap. It can hide a fault, but it cannot make a correct store look
+ * wrong.
  *
- * @param disowned whether the store has told the holder that its lease is over. A store that lapses
- *     late may still refuse others, but must not take that word back.
+ * @param toldItLapsed whether the store has told the holder that its lease is over. A store that
+ *     lapses late may still refuse other owners, but must not treat that one as the holder again.
  */
 public record LockModel(
     long slack,
@@ -65,7 +66,7 @@ public record LockModel(
     };
   }
 
-  /** The state after a call that met no objection. */
+  /** The state after a call that was no {@link #violation}. */
   public LockModel after(Call call) {
     Request request = call.request();
     if (request.op() == Request.Op.INSPECT) {

@@ -10,7 +10,10 @@ public final class ReportText {
 
   private ReportText() {}
 
-  /** Escapes all but ASCII, since many of the kit's names look alike, and shortens padding. */
+  /**
+   * Quotes a name or owner id. All but ASCII is escaped, since many of the kit's names look alike.
+   * A long run of one character is shortened, as in {@code <500 x a>}.
+   */
   public static String quote(String value) {
     String shortened =
         RUN.matcher(value)

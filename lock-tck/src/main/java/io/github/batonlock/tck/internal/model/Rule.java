@@ -49,4 +49,12 @@ public enum Rule {
   Rule(String statement) {
     this.statement = statement;
   }
+
+  /** Whether the rule's check depends on the seed. The others play the same scenarios each time. */
+  public boolean generatesCases() {
+    return switch (this) {
+      case S5, P3, M1, M2, B1 -> true;
+      default -> false;
+    };
+  }
 }

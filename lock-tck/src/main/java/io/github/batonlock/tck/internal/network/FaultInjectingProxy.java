@@ -9,7 +9,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** A proxy on loopback whose fault strikes a chosen message: the first, the second, and so on. */
+/**
+ * A proxy on loopback that can inject a fault at a chosen message: the first from now, the second,
+ * and so on.
+ */
 public final class FaultInjectingProxy extends TcpProxy {
   public enum Mode {
     OPEN,
@@ -36,7 +39,7 @@ public final class FaultInjectingProxy extends TcpProxy {
     }
   }
 
-  /** A fault that waits for its message. */
+  /** A fault that is set for a later message. It springs when that message arrives. */
   public static final class Trap {
     private final Fault fault;
     private final AtomicInteger countdown;
@@ -75,7 +78,8 @@ public final class FaultInjectingProxy extends TcpProxy {
 
   @SuppressWarnings("AddressSelection") // The URL needs an address that can be written in it.
   public static FaultInjectingProxy to(Address target, Consumer<String> log) throws IOException {
-    // A local server keeps its host name, so that its certificate still fits.
+    // If the server is local, the proxy uses the same host name, so that the server's TLS
+    // certificate still matches.
     String host =
         InetAddress.getByName(target.host()).isLoopbackAddress() ? target.host() : "127.0.0.1";
     return new FaultInjectingProxy(InetAddress.getByName(host), host, target, log);

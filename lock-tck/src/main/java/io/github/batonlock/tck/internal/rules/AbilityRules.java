@@ -20,13 +20,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import net.jqwik.api.Arbitraries;
 
-/** The rules for inspection and for renewing many at once. */
+/** The I and B rules: inspection, and renewing many leases at once. */
 final class AbilityRules {
+  /** How many renewals {@link #mixedBatch} sends. */
+  private static final int MIXED_BATCH = 9;
+
   private AbilityRules() {}
 
   static void inspection(RuleRun run) {
@@ -85,9 +88,10 @@ final class AbilityRules {
 
   static void batchRenewal(RuleRun run) {
     run.require(BatchRenewal.class, "the store has no BatchRenewal");
-    long seed = run.random.nextLong();
+    List<Integer> order =
+        run.cases.one(Arbitraries.shuffle(IntStream.range(0, MIXED_BATCH).boxed().toList()));
     List<Scenario> scenarios = new ArrayList<>();
-    scenarios.add(play -> mixedBatch(play, new Random(seed)));
+    scenarios.add(play -> mixedBatch(play, order));
     scenarios.add(AbilityRules::largeBatch);
     scenarios.add(play -> renewAll(play, play.client(0), List.of()));
     if (ProxiedClient.isPossible(run)) {
@@ -96,7 +100,7 @@ final class AbilityRules {
     run.play(scenarios);
   }
 
-  private static void mixedBatch(ScenarioRun play, Random random) {
+  private static void mixedBatch(ScenarioRun play, List<Integer> order) {
     ModelChecker checker = new ModelChecker(play);
     StoreClient client = play.client(0);
     List<Request> batch = new ArrayList<>();
@@ -127,8 +131,8 @@ final class AbilityRules {
     }
     batch.add(
         Request.renew(play.unique("unknown"), play.unique("stranger"), ScenarioRun.LONG_LEASE));
-    Collections.shuffle(batch, random);
-    List<Call> calls = renewAll(play, client, batch);
+
+    List<Call> calls = renewAll(play, client, order.stream().map(batch::get).toList());
     calls.forEach(call -> play.record(call, "in one batch"));
     calls.forEach(call -> checker.judge(play.answered(call)));
 
@@ -144,7 +148,10 @@ final class AbilityRules {
     checker.conclude();
   }
 
-  /** Larger than the engine's batches, if the store is quick enough to take that many names. */
+  /**
+   * Sends a batch that is larger than the engine's, if the store is quick enough to take that many
+   * names.
+   */
   private static void largeBatch(ScenarioRun play) {
     List<Request> batch = new ArrayList<>();
     int size = play.run.callsWithin(400, 20, 1100);
@@ -194,7 +201,7 @@ final class AbilityRules {
       return;
     }
     calls.forEach(call -> play.record(call, "in one batch"));
-    // Whether it is right for a single renewal not to throw is for N3 to judge.
+    // If a single renewal does not throw either, the fault is for N3 to report.
     if (play.attempt(proxied.client(), batch.get(0)).answer().failure()
         instanceof LockStoreException) {
       throw play.broken(
@@ -241,7 +248,9 @@ final class AbilityRules {
                       .join())
           .toList();
     } catch (LockStoreException e) {
-      return Collections.nCopies(renewals.size(), Answer.threw(e)); // The engine takes it so too.
+      return Collections.nCopies(
+          renewals.size(),
+          Answer.threw(e)); // The engine, too, takes this for a failure of every renewal.
     }
   }
 }

@@ -14,23 +14,26 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has threads fight over one name without a pause. A {@link Race} needs two free cores to hit a
- * window of nanoseconds; here it is enough that a thread is descheduled inside one.
+ * Makes several threads acquire and release one name without a pause.
+ *
+ * <p>It finds races that a {@link Race} can miss. That needs two free cores to hit a window of
+ * nanoseconds. Here it is enough that one thread is descheduled inside the window.
  */
 final class ContentionLoop {
   private static final long FOR = 300;
   private static final long AT_MOST = 1500;
 
+  /** What the loop checks, besides that the name has one holder at a time. */
   enum Focus {
     EXCLUSION,
     TOKENS,
-    /** Those who are refused send a second copy of the holder's release. */
+    /** A thread that is refused sends a second copy of the holder's release. */
     RELEASE,
-    /** Those who are refused send a renewal that crosses the holder's release. */
+    /** A thread that is refused renews as the holder, while the holder releases. */
     RENEWAL
   }
 
-  /** One owner's time with the name. */
+  /** One owner's time as the holder. */
   private static final class Turn {
     final Call grant;
     final Queue<Call> successes = new ConcurrentLinkedQueue<>();
@@ -47,7 +50,10 @@ final class ContentionLoop {
   private final AtomicReference<@Nullable Turn> latest = new AtomicReference<>();
   private final AtomicInteger tries = new AtomicInteger();
 
-  /** A call threw, so nobody knows who holds the name. Races judge whether that is too common. */
+  /**
+   * Set when a call threw, which ends the loop. It is for a {@link Race} to judge whether calls
+   * throw too often.
+   */
   private volatile boolean holderUnknown;
 
   private ContentionLoop(ScenarioRun play, Focus focus) {
@@ -83,8 +89,7 @@ final class ContentionLoop {
       interfere(client);
       return;
     }
-    // Each turn is published before its release is sent, so they are seen in the order of the
-    // grants.
+    // A turn is published before its release is sent, so turns appear in the order of the grants.
     Turn turn = new Turn(grant);
     Turn previous = latest.getAndSet(turn);
     if (previous != null && !previous.releasing) {

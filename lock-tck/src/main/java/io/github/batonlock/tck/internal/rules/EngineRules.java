@@ -97,7 +97,7 @@ final class EngineRules {
           if (!lease.release()) {
             requireKept(play, lease);
           }
-          // A renewal that was on its way, or one sent by the store itself, must not bring it back.
+          // A late renewal, from the engine or from the store itself, must not bring the lock back.
           play.sleep(2 * play.tick);
           Call after = play.call(play.client(1), rival);
           if (!after.yes()) {
@@ -143,7 +143,7 @@ final class EngineRules {
       requireKept(play, lease);
       throw play.broken("true, because that owner has a valid lease", removal);
     }
-    // To be valid after this, the lease needs a renewal that was sent after the removal.
+    // After this moment the lease can be valid only if a renewal succeeded after the removal.
     long latest = removal.received() + Time.nanos(length);
     play.await(2 * length, () -> told.get() || Time.now() > latest);
     if (Time.now() > latest && lease.isValid()) {
@@ -190,7 +190,7 @@ final class EngineRules {
     ModelChecker checker = new ModelChecker(play);
     checker.call(
         play.client(0), Request.acquire(name, play.unique("alice"), ScenarioRun.LONG_LEASE));
-    // A client of its own, since an interrupt closes some kinds of connection.
+    // The waiter gets a client of its own, since an interrupt closes some kinds of connection.
     StoreClient client = play.open("waiter", play.provider.url);
     play.warmUp(client);
     RecordedEngine engine = new RecordedEngine(play, client, 30_000);
@@ -219,7 +219,7 @@ final class EngineRules {
     play.note(engine.label, "has stopped waiting");
     checker.call(play.client(0), Request.release(name, play.unique("alice")));
     play.sleep(play.tick);
-    // The engine tidies up in the background, so lateness is only a suspicion.
+    // The engine cleans up in the background, so a late grant is suspect but proves no fault.
     Request newcomer = Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE);
     long end = Time.in(3 * play.tick);
     Call last = play.pollUntil(end, () -> play.call(play.client(1), newcomer));
@@ -245,7 +245,10 @@ final class EngineRules {
     }
   }
 
-  /** The engine reports a lock as gone only if the store said so while the lease was valid. */
+  /**
+   * Ends the scenario if the lease was lost. Only {@code GONE} proves a fault: it means that the
+   * store denied the lock while the lease was valid.
+   */
   private static void requireKept(ScenarioRun play, Lease lease) {
     try {
       lease.ensureValid();
@@ -262,7 +265,7 @@ final class EngineRules {
     }
   }
 
-  /** A critical section that checks who else is in it, and the token of whoever was last. */
+  /** A critical section that checks that nobody else is in it, and that tokens rise. */
   private static final class Section {
     private static final int FEWEST_TURNS = 6;
 
@@ -303,7 +306,10 @@ final class EngineRules {
       return true;
     }
 
-    /** Only valid leases count: a worker that was frozen past its own is no fault of the store. */
+    /**
+     * Only valid leases count. If a worker was paused until its lease ended, that is not the
+     * store's fault.
+     */
     private void enter(Visit visit) {
       Visit previous = latest.getAndSet(visit);
       turns.incrementAndGet();

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Loads a provider's own classes a second time. The copy has static fields of its own, as it would
- * in another process, so it shows up what a provider keeps in the JVM and should keep in the store.
+ * in another process. That exposes state which the provider keeps in the JVM but should keep in the
+ * store.
  */
 final class IsolatedClassLoader extends ClassLoader {
   private static final Set<String> SHARED =

@@ -3,12 +3,15 @@ package io.github.batonlock.tck.internal.rules;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import java.util.List;
 
-/** Names and owner ids that differ, but that some database, cache or encoding takes for one. */
+/** Names and owner ids that differ, but that some database, cache or encoding treats as equal. */
 final class Lookalikes {
   private static final int NAME_ROOM = 1024 - ScenarioRun.TAG_LENGTH;
   private static final int OWNER_ROOM = 255 - ScenarioRun.TAG_LENGTH;
 
-  /** Groups of names. A "~" stands for the trial's tag, which otherwise goes first. */
+  /**
+   * Groups of names that look alike. A "~" stands for the tag that makes a name unique, which
+   * otherwise goes in front.
+   */
   static final List<List<String>> NAMES =
       List.of(
           List.of("job", "Job", "JOB"),
@@ -28,7 +31,7 @@ final class Lookalikes {
           List.of("a/b", "a//b", "a/b/", "a\\b", "a:b", "a.b", "a/./b", "a", "a%2Fb"),
           List.of("o'k", "o''k", "o\"k", "ok", "o\\'k", "o;k", "o,k", "o|k", "o#k", "$1", "%s"),
           List.of("7", "07", "7.0"),
-          // Names that a store might use for its own records of the first
+          // Names that a store might use for its own records about the name "n"
           List.of("n", "n:token", "n:fence", "n:seq", "n:counter", "n:owner", "n:queue", "n:lock"),
           // The same String.hashCode, CRC-32 or sum of bytes
           List.of("Aa", "BB", "plumless", "buckeroo", "ab", "ba"),

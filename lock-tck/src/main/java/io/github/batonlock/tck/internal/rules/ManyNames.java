@@ -6,25 +6,33 @@ import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import java.util.Queue;
-import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Holds very many names at once: as many as the store can take in the time. */
+/**
+ * Holds as many names at once as the store can take in a short time, to expose eviction and hash
+ * collisions.
+ */
 final class ManyNames {
-  /** Enough for a hash of 32 bits to collide, four times in five. */
+  /** With this many names, a hash of 32 bits has a collision four times in five. */
   private static final int MOST = 120_000;
 
   private static final long FOR = 700;
 
-  /** A store that takes this many in that time is in memory, and can be taken to the limit. */
+  /**
+   * A store that takes this many names within {@link #FOR} is in memory, and gets more time to
+   * reach {@link #MOST}.
+   */
   private static final int FAST = 25_000;
 
   private final ScenarioRun play;
   private final Queue<Call> grants = new ConcurrentLinkedQueue<>();
   private final AtomicInteger count = new AtomicInteger();
 
-  /** Takes longer, up to {@code millis}, if that is needed to reach {@code wanted} names. */
+  /**
+   * Acquires names for {@link #FOR} milliseconds, or for up to {@code millis} if it needs that to
+   * reach {@code wanted} names.
+   */
   ManyNames(ScenarioRun play, int wanted, long millis) {
     this.play = play;
     long end = Time.in(FOR);
@@ -35,8 +43,8 @@ final class ManyNames {
           if (number > MOST || Time.now() > (number > wanted && number < FAST ? end : lastEnd)) {
             return false;
           }
-          // Scrambled, because neighbouring numbers seldom collide in a simple hash.
-          String label = Long.toHexString(new SplittableRandom(number).nextLong());
+          // The number is scrambled, because neighbouring numbers seldom collide in a simple hash.
+          String label = Long.toHexString(number * 0x9E3779B97F4A7C15L);
           Call call =
               play.send(
                   client,

@@ -14,16 +14,17 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Makes calls one after another, and holds each answer against the {@link LockModel} of its name.
+ * Makes calls one after another, and checks each answer against the {@link LockModel} of its name.
  */
 final class ModelChecker {
   final ScenarioRun play;
 
   private final Map<String, LockModel> models = new HashMap<>();
 
-  /** The names whose present lease the scenario means to run out. */
+  /** The names whose current lease is meant to run out. */
   private final Set<String> lapsing = new HashSet<>();
 
+  /** Whether a call came so late that a lease which it was meant to find may have been over. */
   private boolean late;
 
   ModelChecker(ScenarioRun play) {
@@ -64,14 +65,17 @@ final class ModelChecker {
     return call;
   }
 
-  /** Leaves the name alone until its lease is surely over, if that is a short one. */
+  /** Waits, without a call, until the lease is surely over. It does not wait for a long lease. */
   void outlive(String name) {
     if (letLapse(name)) {
       play.sleepUntil(model(name).latest() + 1);
     }
   }
 
-  /** Repeats the request until the answer shows the lease over, or the model says it should. */
+  /**
+   * Repeats the request until the answer shows that the lease is over. It fails if that comes later
+   * than the model allows.
+   */
   void pollUntilLapsed(StoreClient client, Request request) {
     boolean lapses = letLapse(request.name());
     boolean whileHeld = request.op() == Request.Op.INSPECT;
@@ -89,12 +93,15 @@ final class ModelChecker {
     }
   }
 
-  /** No call so far depended on finding a lease alive. */
+  /** Declares that no call so far needed to find a lease alive. */
   void allowLapses() {
     late = false;
   }
 
-  /** Has the trial played again if a lease may have run out before the calls meant to find it. */
+  /**
+   * Asks for the scenario to be played again if a lease may have run out before the calls that
+   * needed it.
+   */
   void conclude() {
     if (late) {
       throw Finding.inconclusive(
@@ -102,6 +109,7 @@ final class ModelChecker {
     }
   }
 
+  /** Notes that the lease is meant to run out. Returns whether it is short enough to wait for. */
   private boolean letLapse(String name) {
     LockModel model = model(name);
     lapsing.add(name);

@@ -1,109 +1,88 @@
 package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Shrinking;
 import io.github.batonlock.tck.internal.runner.RuleRun;
-import io.github.batonlock.tck.internal.runner.Scenario;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Random;
-import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.Tuple;
 
-/** The S and P rules all together, under operations chosen at random. */
+/** The M rules: the S and P rules all together, under operations that jqwik generates. */
 final class ModelRules {
-  private static final List<String> NAMES = List.of("a", "b");
-  private static final int STEPS = 30;
+  /** Different rounds in a race. A quick store gets through them more than once. */
+  private static final int ROUNDS = 500;
+
+  private static final int MOVES_PER_RACER = 4;
+
+  /** What a racer does next. Alice is the owner who may hold the name when a round starts. */
+  private enum Move {
+    ACQUIRE,
+    RENEW,
+    RELEASE,
+    RENEW_AS_ALICE,
+    RELEASE_AS_ALICE
+  }
+
+  private record Step(Move move, long lease) {}
 
   private ModelRules() {}
 
   static void randomSequences(RuleRun run) {
-    List<Scenario> scripts = new ArrayList<>();
-    for (int i = 0; i < run.callsWithin(100, 4, 40); i++) {
-      scripts.add(sequence(run.random));
-    }
-    Script.check(run, scripts);
+    run.cases.check(OperationSequence.arbitrary(), run.callsWithin(100, 4, 40));
   }
 
   static void concurrentHistories(RuleRun run) {
     for (int i = 0; i < 2; i++) {
-      run.play(new Race(run, ModelRules::round));
+      run.play(new Race(ScriptTime.millis(0), run.cases.many(rounds(), ROUNDS)));
     }
   }
 
-  private static Script sequence(Random random) {
-    Script script = new Script();
-    List<String> active = new ArrayList<>(List.of("owner0", "owner1", "owner2"));
-    List<String> known = new ArrayList<>(active);
-    int waits = 0;
-    for (int step = 0; step < STEPS; step++) {
-      script.by(random.nextInt(RuleRun.CLIENTS)).on(pick(random, NAMES));
-      String owner = pick(random, active);
-      ScriptTime lease =
-          random.nextInt(3) == 0 ? ScriptTime.LONG : ScriptTime.millis(1 + random.nextInt(200));
-      switch (random.nextInt(10)) {
-        case 0, 1, 2, 3 -> script.acquire(owner, lease);
-        case 4, 5 -> script.renew(random.nextBoolean() ? owner : pick(random, known), lease);
-        case 6 -> {
-          // As in the engine, an id never acquires again once a release has been sent for it.
-          String successor = "owner" + known.size();
-          script.release(owner);
-          active.set(active.indexOf(owner), successor);
-          known.add(successor);
-        }
-        case 7 ->
-            script.release(
-                pick(
-                    random,
-                    Stream.concat(
-                            Stream.of("stranger"),
-                            known.stream().filter(id -> !active.contains(id)))
-                        .toList()));
-        case 8 -> script.pause(ScriptTime.millis(random.nextInt(100)));
-        default -> {
-          if (waits++ == 0) {
-            script.outlive();
-          }
-        }
+  private static Arbitrary<Race.Round> rounds() {
+    Arbitrary<Long> lease =
+        Arbitraries.frequency(Tuple.of(3, ScenarioRun.LONG_LEASE), Tuple.of(1, 1L));
+    Arbitrary<Move> move =
+        Arbitraries.frequency(
+            Tuple.of(6, Move.ACQUIRE),
+            Tuple.of(1, Move.RENEW),
+            Tuple.of(4, Move.RELEASE),
+            Tuple.of(1, Move.RENEW_AS_ALICE),
+            Tuple.of(2, Move.RELEASE_AS_ALICE));
+    Arbitrary<Step> step = Combinators.combine(move, lease).as(Step::new);
+    Arbitrary<List<Step>> racer = Shrinking.listOf(Collections.nCopies(MOVES_PER_RACER, step));
+    return Combinators.combine(
+            Arbitraries.of(false, true),
+            lease,
+            Shrinking.listOf(Collections.nCopies(Race.RACERS, racer)))
+        .as(
+            (held, aliceLease, racers) ->
+                Race.round(
+                    held ? List.of(Request.acquire(Race.NAME, "alice", aliceLease)) : List.of(),
+                    number -> requests(number, racers.get(number))));
+  }
+
+  /** A racer takes a new id after each release, as the engine does. */
+  private static List<Request> requests(int racer, List<Step> steps) {
+    List<Request> requests = new ArrayList<>();
+    int released = 0;
+    for (Step step : steps) {
+      String owner = "racer" + racer + "." + released;
+      requests.add(
+          switch (step.move) {
+            case ACQUIRE -> Request.acquire(Race.NAME, owner, step.lease);
+            case RENEW -> Request.renew(Race.NAME, owner, step.lease);
+            case RELEASE -> Request.release(Race.NAME, owner);
+            case RENEW_AS_ALICE -> Request.renew(Race.NAME, "alice", step.lease);
+            case RELEASE_AS_ALICE -> Request.release(Race.NAME, "alice");
+          });
+      if (step.move == Move.RELEASE) {
+        released++;
       }
     }
-    // Leases run out at any point of a random script, and no step is there to find one alive.
-    return script.then(ModelChecker::allowLapses);
-  }
-
-  private static Race.Round round(Random random) {
-    List<Request> before =
-        random.nextBoolean()
-            ? List.of()
-            : List.of(Request.acquire(Race.NAME, "alice", lease(random)));
-    return Race.round(
-        before,
-        racer -> {
-          List<Request> requests = new ArrayList<>();
-          int released = 0;
-          for (int step = 0; step < 4; step++) {
-            String owner = "racer" + racer + "." + released;
-            switch (random.nextInt(7)) {
-              case 0, 1, 2 -> requests.add(Request.acquire(Race.NAME, owner, lease(random)));
-              case 3 ->
-                  requests.add(
-                      Request.renew(
-                          Race.NAME, random.nextBoolean() ? owner : "alice", lease(random)));
-              case 4 -> requests.add(Request.release(Race.NAME, "alice"));
-              default -> {
-                requests.add(Request.release(Race.NAME, owner));
-                released++;
-              }
-            }
-          }
-          return requests;
-        });
-  }
-
-  private static long lease(Random random) {
-    return random.nextInt(4) == 0 ? 1 : ScenarioRun.LONG_LEASE;
-  }
-
-  private static String pick(Random random, List<String> choices) {
-    return choices.get(random.nextInt(choices.size()));
+    return requests;
   }
 }

@@ -30,12 +30,14 @@ final class NetworkRules {
   /** Time for a server to notice a broken connection and roll back, in milliseconds. */
   private static final long ROLLBACK = 500;
 
-  /** Sets the stage on a name, and returns the request that is to meet a fault. */
+  /**
+   * Brings a name into the state that it needs, and returns the request that will meet the fault.
+   */
   private interface Operation {
     Request prepare(ModelChecker checker, StoreClient client, String name);
   }
 
-  /** What to check when the request has been started with a trap in its way. */
+  /** What to check once the request has been started and the trap is set. */
   private interface AfterFault {
     void check(ProxiedClient proxied, ModelChecker checker, TrappedCall trapped);
   }
@@ -112,7 +114,7 @@ final class NetworkRules {
     run.playInSmallGroups(scenarios);
   }
 
-  /** The run's watch fails the rule if a call hangs, so all there is to do is to make the calls. */
+  /** Only makes the calls. The hang detector fails the rule if one of them does not return. */
   static void silenceEnds(RuleRun run) {
     ProxiedClient.require(run);
     List<Scenario> scenarios = new ArrayList<>();
@@ -127,7 +129,9 @@ final class NetworkRules {
         play -> {
           long soon = Time.in(500);
           openedDuring(play, Mode.SILENT)
-              .filter(client -> Time.now() < soon) // Or it was the opening that met the silence.
+              .filter(
+                  client ->
+                      Time.now() < soon) // If it took longer, opening already met the silence.
               .ifPresent(
                   client ->
                       play.attempt(
@@ -147,7 +151,7 @@ final class NetworkRules {
     scenarios.add(
         play -> {
           ProxiedClient proxied = ProxiedClient.open(play);
-          // More than a pool holds, in case each cut costs it a connection for good.
+          // More cuts than a pool has connections, in case each cut makes it lose one for good.
           long end = Time.in(1000);
           for (int cut = 0; cut < 20 && Time.now() < end; cut++) {
             proxied.cut();
@@ -176,7 +180,7 @@ final class NetworkRules {
     for (Operation operation : List.of(ACQUIRE, RENEW, RELEASE)) {
       scenarios.addAll(atEveryMessage(run, operation, NetworkRules::answersTruly, Fault.CUT));
     }
-    // A reply can also be lost to a timeout, and then still arrive to be taken for the next one.
+    // A reply can also come after the timeout, and be mistaken for the reply to the next request.
     for (Operation operation : List.of(ACQUIRE, RELEASE)) {
       scenarios.add(
           withFault(
@@ -185,7 +189,10 @@ final class NetworkRules {
     run.playInSmallGroups(scenarios);
   }
 
-  /** For S7: a token that is drawn before or after the grant can be overtaken by the next one. */
+  /**
+   * Part of S7. If a store draws the token in a step of its own, the next holder can draw one in
+   * between.
+   */
   static void tokenIsPartOfTheGrant(RuleRun run) {
     if (ProxiedClient.isPossible(run)) {
       run.playInSmallGroups(atEveryMessage(run, ACQUIRE, NetworkRules::tokensInOrder, Fault.STALL));
@@ -214,7 +221,7 @@ final class NetworkRules {
     }
   }
 
-  /** Sends the requests directly while the proxy stalls, and then lets it go on. */
+  /** Sends the requests past the proxy while it stalls, and then ends the stall. */
   private static List<Call> meanwhile(
       ProxiedClient proxied, TrappedCall trapped, Request... requests) {
     ScenarioRun play = proxied.play();
@@ -222,7 +229,8 @@ final class NetworkRules {
         play.run.start(
             () ->
                 Stream.of(requests).map(request -> play.attempt(play.client(0), request)).toList());
-    // A store may keep others waiting while the stalled transaction is open. That is one step too.
+    // Do not insist on answers yet. A store may block others while the stalled transaction is open,
+    // which also makes the operation one step.
     play.await(4 * play.tick, calls::isDone);
     play.note("network", "goes on");
     trapped.trap.resume();
@@ -238,7 +246,7 @@ final class NetworkRules {
     play.releaseAtEnd(name, trapped.request.owner());
     Request rival = Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE);
     Call poll = play.call(play.client(0), rival);
-    // The store may have run the request late, but no later than it was first seen to hold.
+    // The store may have run the request late, but not after this first poll found the name held.
     long lease = trapped.request.lease();
     long latest = poll.received() + Time.nanos(lease + play.provider.slack + ROLLBACK);
     Call last = poll.yes() ? poll : play.pollUntil(latest, () -> play.call(play.client(0), rival));
@@ -251,7 +259,11 @@ final class NetworkRules {
     }
   }
 
-  /** Alice's lock is released behind her back, which is as good as a lapse and takes no time. */
+  /**
+   * Lets Bob in while Alice's request is stalled, and checks that the request leaves his lock
+   * alone. Alice's lock is released by another client, which has the effect of a lapse without the
+   * wait.
+   */
   private static AfterFault nextHolderFor(ScriptTime lease) {
     return (proxied, earlier, trapped) -> {
       ScenarioRun play = proxied.play();
@@ -286,7 +298,10 @@ final class NetworkRules {
     mustThrow(play, proxied.client(), request);
   }
 
-  /** Calls more than once if that is quick: a store may change its ways after the first failure. */
+  /**
+   * Repeats the call if it fails quickly, because a store may behave differently after its first
+   * failure.
+   */
   private static void mustThrow(ScenarioRun play, StoreClient client, Request request) {
     long end = Time.in(500);
     for (int tries = 0; tries < 12 && Time.now() < end; tries++) {
@@ -319,14 +334,17 @@ final class NetworkRules {
     if (reconnecting) {
       proxied.cut();
     }
-    // Again if it failed at once, since that may have been the dead connection and not the silence.
+    // Repeat a call that failed at once. It may have met the dead connection and not the silence.
     long end = Time.in(500);
     for (int tries = 0; tries < 3 && Time.now() < end; tries++) {
       play.attempt(proxied.client(), request);
     }
   }
 
-  /** Empty if the store connects at once and so does not open, which is its right. */
+  /**
+   * Opens a client while the network is faulty. Returns empty if that throws, as it may for a store
+   * that connects when it is opened.
+   */
   private static Optional<StoreClient> openedDuring(ScenarioRun play, Mode mode) {
     FaultInjectingProxy proxy = ProxiedClient.proxy(play);
     proxy.set(mode);
@@ -341,7 +359,8 @@ final class NetworkRules {
   }
 
   /**
-   * Calls may fail at first, one for each dead connection in a pool, or while a store backs off.
+   * Waits until the client can acquire, renew and release. Calls may fail at first: once for each
+   * dead connection in a pool, or while the store backs off.
    */
   private static void worksAgain(ProxiedClient proxied) {
     ScenarioRun play = proxied.play();
@@ -380,7 +399,8 @@ final class NetworkRules {
     String name = trapped.request.name();
     if (!call.threw()) {
       checker.judge(call);
-      // The answer was true, and a request that ran twice needs no second release.
+      // Check that the answer matches the store. Even if the request ran twice, one release must
+      // free the name.
       if (trapped.request.op() != Request.Op.RELEASE) {
         checker.call(play.client(0), Request.release(name, alice(name)));
       }
@@ -414,7 +434,8 @@ final class NetworkRules {
       RuleRun run, Operation operation, AfterFault afterFault, Fault... faults) {
     int messages = messagesIn(run, operation);
     List<Scenario> scenarios = new ArrayList<>();
-    // A store that connects for each call has its handshake first, and what matters last.
+    // If there are too many messages, take the last ones. A store that connects for each call
+    // starts with a handshake, which matters least.
     for (int message = Math.max(1, messages - MOST_MESSAGES + 1); message <= messages; message++) {
       for (Fault fault : faults) {
         scenarios.add(withFault(operation, fault, message, afterFault));

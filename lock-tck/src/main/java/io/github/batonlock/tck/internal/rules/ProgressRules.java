@@ -23,7 +23,7 @@ final class ProgressRules {
         List.of(1L, 50L, 1500L, ScenarioRun.LONG_LEASE, Duration.ofDays(365).toMillis())) {
       scripts.add(
           new Script()
-              .by(run.random.nextInt(RuleRun.CLIENTS))
+              .by(scripts.size() % RuleRun.CLIENTS)
               .acquire("alice", ScriptTime.millis(lease)));
     }
     Script.check(run, scripts);
@@ -31,8 +31,8 @@ final class ProgressRules {
         List.of(
             Request.acquire(Race.NAME, "alice", ScenarioRun.LONG_LEASE),
             Request.release(Race.NAME, "alice"));
-    run.play(new Race(run, random -> allAcquire(random.nextBoolean() ? used : List.of())));
-    run.play(List.of(raceForLapsed(run), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
+    run.play(Race.of(allAcquire(used), allAcquire(List.of())));
+    run.play(List.of(raceForLapsed(), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
   }
 
   static void releaseFreesAtOnce(RuleRun run) {
@@ -57,7 +57,8 @@ final class ProgressRules {
               .release("alice")
               .by(other)
               .acquire("bob"));
-      // An owner is an id, and not a client or a thread: forceRelease depends on it.
+      // An owner is an id, so any client and any thread can release for it. forceRelease depends on
+      // that.
       scripts.add(
           new Script()
               .acquire("alice")
@@ -76,11 +77,11 @@ final class ProgressRules {
 
   static void lapses(RuleRun run) {
     List<Script> scripts = new ArrayList<>();
-    // The last is long enough for a lease that is stretched in proportion to overrun the slack.
+    // The last lease is so long that a store which stretches leases by a factor overruns the slack.
     for (ScriptTime lease :
         List.of(
             ScriptTime.millis(1),
-            ScriptTime.millis(1 + run.random.nextInt(99)),
+            ScriptTime.millis(run.cases.one(Values.millis(1, 99))),
             SHORT,
             ScriptTime.ticks(3).plusSlack())) {
       scripts.addAll(
@@ -134,7 +135,7 @@ final class ProgressRules {
                     .release("alice")
                     .by(2)
                     .acquire("bob")));
-    // Another name moves the store's counter in between.
+    // Between the two acquires, a grant of another name raises the store's token counter.
     scripts.add(
         new Script()
             .acquire("first")
@@ -158,12 +159,11 @@ final class ProgressRules {
         racer -> List.of(Request.acquire(Race.NAME, "racer" + racer, ScenarioRun.LONG_LEASE)));
   }
 
-  /** Taking over a lapsed lock is often other code than taking a new one. */
-  static Race raceForLapsed(RuleRun run) {
+  /** A race for a lapsed lock, since stores often have separate code for that case. */
+  static Race raceForLapsed() {
     return new Race(
-        run,
         ScriptTime.millis(10).plusSlack(),
-        random -> allAcquire(List.of(Request.acquire(Race.NAME, "alice", 1))));
+        List.of(allAcquire(List.of(Request.acquire(Race.NAME, "alice", 1)))));
   }
 
   private static List<Script> setsTheEnd(SafetyRules.TimedMove move) {
@@ -181,7 +181,7 @@ final class ProgressRules {
               .probe("bob")
               .takeOver("bob"));
     }
-    // The same length again: from now, and neither from the start nor from the old end.
+    // A move with the same lease again must count from now, not from the grant or from the old end.
     ScriptTime lease = ScriptTime.ticks(3);
     scripts.add(
         move.make(new Script().acquire("alice", lease).pause(SHORT), "alice", lease)

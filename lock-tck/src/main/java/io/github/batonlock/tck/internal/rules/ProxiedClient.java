@@ -11,7 +11,7 @@ import io.github.batonlock.tck.internal.runner.StoreClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** A client that reaches the store through a proxy of its own, for the length of one trial. */
+/** A client that reaches the store through a proxy of its own, for one play of a scenario. */
 record ProxiedClient(ScenarioRun play, FaultInjectingProxy proxy, StoreClient client) {
   /** How long a proxy must have been idle for an operation to count as over, in milliseconds. */
   private static final long QUIET = 30;
@@ -19,7 +19,7 @@ record ProxiedClient(ScenarioRun play, FaultInjectingProxy proxy, StoreClient cl
   static ProxiedClient open(ScenarioRun play) {
     FaultInjectingProxy proxy = proxy(play);
     StoreClient client = play.open("proxied", proxy.url());
-    play.atEnd(proxy::close); // First, so that no stalled call keeps the store from closing.
+    play.atEnd(proxy::close); // Closes before the client does, so that no stalled call blocks that.
     play.warmUp(client);
     return new ProxiedClient(play, proxy, client);
   }
@@ -58,7 +58,10 @@ record ProxiedClient(ScenarioRun play, FaultInjectingProxy proxy, StoreClient cl
     }
   }
 
-  /** Like {@link #require}, for a rule that has other checks besides. */
+  /**
+   * Like {@link #require}, but returns false. It is for a rule that also has checks which need no
+   * proxy.
+   */
   static boolean isPossible(RuleRun run) {
     try {
       require(run);
@@ -100,7 +103,10 @@ record ProxiedClient(ScenarioRun play, FaultInjectingProxy proxy, StoreClient cl
     proxy.cut();
   }
 
-  /** A Sentinel or a Cluster seed only says where the locks are, and the client then goes there. */
+  /**
+   * Some clients go around the proxy: a Sentinel or a Cluster seed only tells them where the locks
+   * are.
+   */
   private static void requireTrafficThroughProxy(ScenarioRun play) {
     ProxiedClient proxied = open(play);
     for (int i = 0; i < 8; i++) {

@@ -15,7 +15,10 @@ import java.util.List;
 
 /** The Q rules. */
 final class QueueRules {
-  /** The lock may be handed to a silent waiter just before its place lapses. */
+  /**
+   * The longest that a silent waiter can delay the next. It may be handed the lock just before its
+   * place lapses, and the next waiter asks once a second.
+   */
   private static final long LONGEST_HOLD_UP =
       WaitQueue.PLACE_LIFE.plus(WaitQueue.LONGEST_GRANT).plusSeconds(1).toMillis();
 
@@ -72,7 +75,7 @@ final class QueueRules {
                 held.join(2, "zoe"),
                 held.join(1, "ada"),
                 held.join(0, "kim")));
-    // Asking again must keep a place, and not make a new one at either end.
+    // A waiter that asks again must keep its place, and move neither to the front nor to the back.
     for (int i : List.of(2, 0, 3, 1)) {
       held.refused(waiters.get(i).ask(), "the holder has not released");
     }
@@ -148,7 +151,7 @@ final class QueueRules {
             told.toString());
       }
     }
-    // An announcement is of something that the store has written.
+    // The store must really have made the grant that it announced.
     Call proof =
         play.call(
             play.client(2),
@@ -182,7 +185,10 @@ final class QueueRules {
     final long token;
     long releasedAt;
 
-    /** After this a place may have lapsed, and another order would be no fault. */
+    /**
+     * After this moment a place may have lapsed, so a different order would not be the store's
+     * fault.
+     */
     private long safeUntil = Long.MAX_VALUE;
 
     HeldName(ScenarioRun play) {
@@ -236,7 +242,10 @@ final class QueueRules {
       }
     }
 
-    /** A live waiter joins behind those who will never ask again, and has to get in. */
+    /**
+     * Adds a live waiter behind those that will never ask again, and checks that it gets the lock
+     * in time.
+     */
     void passesTheAbsent() {
       Waiter live = join(2, "live");
       release();

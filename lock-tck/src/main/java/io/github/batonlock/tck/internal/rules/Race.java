@@ -12,16 +12,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Lets threads loose on one name at the same instant, round after round, and checks that each
+ * Starts several threads on one name at the same instant, round after round, and checks that each
  * round's history is linearizable.
  */
 final class Race implements Scenario {
@@ -34,22 +32,21 @@ final class Race implements Scenario {
   private static final long FOR = 400;
   private static final long SPIN_NANOS = 100_000;
 
-  /** Requests made beforehand, and each racer's own. */
+  /** The requests that prepare the name, and then each racer's requests. */
   record Round(List<Request> before, List<List<Request>> racers) {}
 
-  private final long seed;
   private final ScriptTime rest;
-  private final Function<Random, Round> rounds;
+  private final List<Round> rounds;
 
-  /** {@code rest} passes between the requests made beforehand and the start. */
-  Race(RuleRun run, ScriptTime rest, Function<Random, Round> rounds) {
-    this.seed = run.random.nextLong();
+  /** {@code rest} is the time between a round's preparation and its start. */
+  Race(ScriptTime rest, List<Round> rounds) {
     this.rest = rest;
     this.rounds = rounds;
   }
 
-  Race(RuleRun run, Function<Random, Round> rounds) {
-    this(run, ScriptTime.millis(0), rounds);
+  /** Plays these rounds in turn, over and over, until the race's time is up. */
+  static Race of(Round... rounds) {
+    return new Race(ScriptTime.millis(0), List.of(rounds));
   }
 
   /** A round in which each racer's requests follow from its number. */
@@ -59,7 +56,7 @@ final class Race implements Scenario {
 
   @Override
   public void play(ScenarioRun play) {
-    Random random = new Random(seed);
+
     int batch = play.run.callsWithin(FOR / 16, FEWEST, 400);
     long end = Time.in(FOR);
     int played = 0;
@@ -67,13 +64,14 @@ final class Race implements Scenario {
     do {
       List<RoundRun> roundRuns = new ArrayList<>();
       for (int i = 0; i < batch; i++) {
-        roundRuns.add(new RoundRun(play, ++played, rounds.apply(random), random.nextInt(3) == 0));
+        roundRuns.add(new RoundRun(play, ++played, rounds.get(played % rounds.size())));
       }
       play.sleep(rest.in(play));
       runAll(play, roundRuns);
       roundRuns.forEach(roundRun -> roundRun.judge().ifPresent(failures::add));
     } while (Time.now() < end);
-    // A store may give up on a contended call now and then. That round proves nothing.
+    // A store may fail a contended call now and then, and that round proves nothing. It is suspect
+    // only if most rounds have such a call.
     if (failures.size() > played / 2) {
       play.answered(play.record(failures.get(0)));
     }
@@ -86,7 +84,7 @@ final class Race implements Scenario {
           @Override
           protected boolean onAdvance(int round, int parties) {
             return round >= FEWEST
-                && Time.now() > end; // On a busy machine a round takes milliseconds.
+                && Time.now() > end; // On a busy machine, the batch would take too long.
           }
         };
     IntStream.range(0, RACERS)
@@ -115,18 +113,18 @@ final class Race implements Scenario {
     private final Queue<Call> history = new ConcurrentLinkedQueue<>();
     private final AtomicInteger awake = new AtomicInteger();
 
-    RoundRun(ScenarioRun play, int number, Round round, boolean oneClient) {
+    RoundRun(ScenarioRun play, int number, Round round) {
       this.play = play;
       this.number = number;
-      this.oneClient = oneClient;
+      this.oneClient = number % 3 == 0; // Threads that share a client can race too.
       this.racers = round.racers.stream().map(this::owned).toList();
       owned(round.before).forEach(request -> history.add(play.send(play.client(0), request)));
     }
 
     void run(int racer) {
       StoreClient client = play.client(oneClient ? 0 : racer % RuleRun.CLIENTS);
-      // Threads wake microseconds apart, which is longer than a racy store in memory is exposed.
-      // So every other one spins until the next is awake too.
+      // Threads wake microseconds apart, which is longer than the window of a race in an in-memory
+      // store. So every second thread spins until the next one is awake too.
       int place = awake.incrementAndGet();
       long giveUp = Time.now() + SPIN_NANOS;
       while (place % 2 == 1 && awake.get() == place && Time.now() < giveUp) {
@@ -135,9 +133,12 @@ final class Race implements Scenario {
       racers.get(racer).forEach(request -> history.add(play.send(client, request)));
     }
 
-    /** Returns a call that threw, if one did. */
+    /**
+     * Fails the rule if the round's history is not linearizable. If a call threw, returns that call
+     * instead.
+     */
     Optional<Call> judge() {
-      // Who can release it afterwards shows whom the store takes for the holder.
+      // Try a release for everyone who got a grant. That shows whom the store takes for the holder.
       history.stream()
           .filter(call -> call.yes() && call.request().op() == Request.Op.ACQUIRE)
           .map(call -> Request.release(call.request().name(), call.request().owner()))

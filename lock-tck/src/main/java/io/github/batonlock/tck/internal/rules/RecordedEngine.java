@@ -19,8 +19,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Locks} on a client, for the length of one trial. The engine's calls to the store are
- * watched and reported like the kit's own.
+ * A {@link Locks} on one client, for one play of a scenario. This class stands between the engine
+ * and the store, so that the engine's calls are recorded and watched for hangs like the kit's own.
  */
 final class RecordedEngine implements LockStore {
   final String label;
@@ -42,7 +42,7 @@ final class RecordedEngine implements LockStore {
     play.atEnd(locks::close);
   }
 
-  /** Takes a name that nobody has held. The lease is released when the trial ends. */
+  /** Takes a name that nobody has held. The lease is released when the play ends. */
   Lease take(String name) {
     Optional<Lease> taken;
     try {
@@ -58,7 +58,7 @@ final class RecordedEngine implements LockStore {
     return lease;
   }
 
-  /** Waits for a name. An interrupt ends the wait with nothing, as its time running out does. */
+  /** Waits for a name. Returns empty if the time runs out or the thread is interrupted. */
   Optional<Lease> await(String name, long millis) {
     return play.watched(
         label,
@@ -78,13 +78,16 @@ final class RecordedEngine implements LockStore {
     return Objects.requireNonNull(latestGrant).request().owner();
   }
 
-  /** Fails every call from now on, for a store that no proxy can cut off. */
+  /** Fails every call from now on. This cuts off even a store that cannot be put behind a proxy. */
   void cutOff() {
     play.note(label, "is cut off");
     cutOff = true;
   }
 
-  /** Keeps the engine from retrying releases, when it closes, on a store that is cut off. */
+  /**
+   * Makes every release return false. Otherwise an engine that is cut off would keep retrying them
+   * when it closes.
+   */
   void retire() {
     retired = true;
   }
@@ -116,7 +119,10 @@ final class RecordedEngine implements LockStore {
     return !retired && pass(Request.release(name, owner)).yes();
   }
 
-  /** Only the queue: renewals come one by one, so that the report shows them. */
+  /**
+   * Offers only the queue. Without batch renewal, each renewal passes through here and shows in the
+   * report.
+   */
   @Override
   public <T> Optional<T> ability(Class<T> type) {
     return type == WaitQueue.class ? client.store().ability(type) : Optional.empty();

@@ -25,7 +25,10 @@ import java.util.stream.Stream;
 final class SafetyRules {
   private static final long DAY = Duration.ofDays(1).toMillis();
 
-  /** Lengths that vanish in a unit's remainder, or wrap in 16 or 32 bits of some unit. */
+  /**
+   * Leases that expose a store which drops whole minutes, hours or days, or which keeps some unit
+   * of time in 16 or 32 bits.
+   */
   private static final List<Long> LONG_LEASES =
       List.of(
           60_000L,
@@ -42,8 +45,8 @@ final class SafetyRules {
           365 * DAY);
 
   /**
-   * How long S5 watches the long leases. A store that tells no remaining time can hide a higher
-   * cap.
+   * How long S5 watches the long leases, in milliseconds. A cap on leases above this goes
+   * unnoticed, unless the store reports remaining time.
    */
   private static final long WATCH = 5200;
 
@@ -64,10 +67,9 @@ final class SafetyRules {
     // The first client may remember Alice as the holder, and grant her again without asking.
     scripts.add(new Script().acquire("alice", SHORT).by(1).takeOver("bob").by(0).acquire("alice"));
     Script.check(run, scripts);
-    run.play(new Race(run, random -> ProgressRules.allAcquire(List.of())));
+    run.play(Race.of(ProgressRules.allAcquire(List.of())));
     run.play(
-        List.of(
-            ProgressRules.raceForLapsed(run), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
+        List.of(ProgressRules.raceForLapsed(), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
   }
 
   static void onlyTheOwnerReleases(RuleRun run) {
@@ -81,7 +83,7 @@ final class SafetyRules {
     scripts.add(new Script().acquire("alice").release("alice").release("alice"));
     scripts.add(new Script().acquire("alice", SHORT).outlive().release("alice"));
     Script.check(run, scripts);
-    run.play(new Race(run, random -> againstRelease(Request.release(Race.NAME, "alice"))));
+    run.play(Race.of(againstRelease(Request.release(Race.NAME, "alice"))));
     run.play(ContentionLoop.on(ContentionLoop.Focus.RELEASE));
   }
 
@@ -92,7 +94,7 @@ final class SafetyRules {
     scripts.add(new Script().renew("bob", LONG).acquire("alice"));
     Script.check(run, scripts);
     run.play(ContentionLoop.on(ContentionLoop.Focus.RENEWAL));
-    run.play(new Race(run, random -> againstRelease(Request.renew(Race.NAME, "alice", 1))));
+    run.play(Race.of(againstRelease(Request.renew(Race.NAME, "alice", 1))));
   }
 
   static void noRevival(RuleRun run) {
@@ -131,17 +133,14 @@ final class SafetyRules {
             .renew("alice", LONG)
             .acquire("carol"));
     Script.check(run, scripts);
-    run.play(
-        new Race(
-            run,
-            random -> againstRelease(Request.renew(Race.NAME, "alice", ScenarioRun.LONG_LEASE))));
+    run.play(Race.of(againstRelease(Request.renew(Race.NAME, "alice", ScenarioRun.LONG_LEASE))));
     run.play(ContentionLoop.on(ContentionLoop.Focus.RENEWAL));
   }
 
   static void wholeLease(RuleRun run) {
     List<Scenario> scenarios = new ArrayList<>();
     for (long lease :
-        List.of(60L, 499L, 999L, 1499L, 1999L, 2999L, 100L + run.random.nextInt(4000))) {
+        List.of(60L, 499L, 999L, 1499L, 1999L, 2999L, run.cases.one(Values.millis(100, 4099)))) {
       scenarios.add(new Script().acquire("alice", ScriptTime.millis(lease)).by(1).probe("bob"));
       scenarios.add(
           new Script()
@@ -155,12 +154,13 @@ final class SafetyRules {
       scenarios.add(
           watched(new Script().acquire("alice").renew("alice", ScriptTime.millis(lease))));
     }
-    // Nobody touches this one, in case it is idleness that ends a lock.
+    // No call touches this lock while it waits, in case the store drops idle locks.
     scenarios.add(
         new Script().acquire("alice").pause(ScriptTime.millis(WATCH)).by(1).acquire("bob"));
     scenarios.add(
         play -> {
-          play.sleep(1100); // The short leases are probed more closely on a quiet store.
+          play.sleep(
+              1100); // Wait for the shortest leases to end. They are probed best on a quiet store.
           ManyNames names = new ManyNames(play, 12_000, 3000);
           play.sleep(play.tick); // Caches evict in the background.
           names.release();
@@ -189,7 +189,8 @@ final class SafetyRules {
     List<Scenario> scenarios = new ArrayList<>();
     Script turns = new Script();
     for (int turn = 0; turn < run.callsWithin(500, 8, 24); turn++) {
-      // Uneven turns, so that counters of the clients' own drift apart.
+      // The clients take uneven turns, so that if each has its own counter, the counters drift
+      // apart.
       turns
           .by(turn < 3 ? 0 : turn % RuleRun.CLIENTS)
           .acquire("owner" + turn)
@@ -225,7 +226,7 @@ final class SafetyRules {
     scenarios.add(SafetyRules::rapidHandovers);
     scenarios.add(SafetyRules::tokensOfAnotherProcess);
     Script.check(run, scenarios);
-    run.play(new Race(run, random -> Race.round(List.of(), SafetyRules::takeTurns)));
+    run.play(Race.of(Race.round(List.of(), SafetyRules::takeTurns)));
     run.play(ContentionLoop.on(ContentionLoop.Focus.TOKENS));
     NetworkRules.tokenIsPartOfTheGrant(run);
     run.play(usedName().reopen().acquire("alice"));
@@ -303,7 +304,7 @@ final class SafetyRules {
           }
         });
     run.play(new Script().acquire("alice").reopen().acquire("bob").release("alice"));
-    // Nor may the expiry have been the closed client's job.
+    // A lock must also still lapse after the client that took it is closed.
     run.play(new Script().acquire("alice", ScriptTime.ticks(2)).reopen().takeOver("bob"));
   }
 
@@ -330,12 +331,15 @@ final class SafetyRules {
     Script.check(run, scripts);
   }
 
-  /** The script once on the client that took the lock, and once on another. */
+  /** Builds the script twice: for client 0, which takes the lock, and for client 1. */
   static List<Script> onSameAndOtherClient(IntFunction<Script> script) {
     return new ArrayList<>(List.of(script.apply(0), script.apply(1)));
   }
 
-  /** Strangers make their move on a held name, and the holder must still have it afterwards. */
+  /**
+   * Owners that look like the holder send a request about its name. The holder must still have the
+   * name afterwards.
+   */
   private static List<Script> strangers(BiConsumer<Script, String> move) {
     List<Script> scripts = new ArrayList<>();
     for (Lookalikes.Owners owners : Lookalikes.OWNERS) {
@@ -350,7 +354,10 @@ final class SafetyRules {
     return scripts;
   }
 
-  /** Alice makes her move when Bob has followed her, after her lapse or her release. */
+  /**
+   * Alice sends a request after Bob has taken over the name, once after her lapse and once after
+   * her release.
+   */
   private static List<Script> formerHolders(BiConsumer<Script, String> move) {
     List<Script> scripts =
         onSameAndOtherClient(
@@ -369,7 +376,10 @@ final class SafetyRules {
     Script make(Script script, String owner, ScriptTime lease);
   }
 
-  /** Bob's move must neither stretch a short lease, cut a long one, nor keep a short one alive. */
+  /**
+   * Bob's request must not stretch Alice's short lease, cut her long one, or restart one that is
+   * half over.
+   */
   private static List<Script> leavesExpiryAlone(TimedMove move) {
     List<Script> scripts = new ArrayList<>();
     for (int other = 0; other < 2; other++) {
@@ -416,13 +426,17 @@ final class SafetyRules {
         .toList();
   }
 
-  /** A name whose token is no longer the first, so that starting again would lower it. */
+  /**
+   * Starts a script on a name that has had two holders, so that a counter which restarts gives a
+   * lower token.
+   */
   private static Script usedName() {
     return new Script().acquire("first").release("first").acquire("second").release("second");
   }
 
   /**
-   * Passes one name on as fast as can be: a clock is too coarse for that, a narrow counter wraps.
+   * Passes one name from owner to owner as fast as possible. Tokens from a clock then repeat, and a
+   * narrow counter wraps.
    */
   private static void rapidHandovers(ScenarioRun play) {
     String name = play.unique("job");
@@ -468,7 +482,8 @@ final class SafetyRules {
     Call refusal =
         play.attempt(copy, Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE));
     if (refusal.yes() || refusal.threw()) {
-      return; // The copy lacks something that was set up in static fields, maybe the store itself.
+      return; // The copy does not share the store. It needs something that was set up in static
+      // fields.
     }
     checker.call(play.client(0), Request.release(name, play.unique("alice")));
     for (int turn = 0; turn < 4; turn++) {
@@ -479,7 +494,7 @@ final class SafetyRules {
     }
   }
 
-  /** Rivals try now and then, and the holder then releases. */
+  /** Adds a rival that tries now and then during {@link #WATCH}. The holder then releases. */
   private static Script watched(Script holding) {
     holding.by(1);
     for (long pause : List.of(0L, 300L, 1000L, WATCH - 1300)) {
@@ -490,7 +505,10 @@ final class SafetyRules {
     return holding.release("alice");
   }
 
-  /** Nobody can wait for a year, so this takes the store at its word on how much time is left. */
+  /**
+   * Expects a refusal. The kit cannot wait for a year, so it checks the remaining time that the
+   * store reports.
+   */
   private static void refusedForLong(ModelChecker checker, StoreClient client, Request acquire) {
     Call call = checker.call(client, acquire);
     if (call.answer().remaining() == null && client.can(Inspection.class)) {
@@ -498,7 +516,8 @@ final class SafetyRules {
     }
     Duration told = call.answer().remaining();
     long least = checker.model(acquire.name()).leastRemaining(call);
-    // A time that is shorter than the watch may be just a hint when to ask again: the watch tells.
+    // A time below WATCH may be only a hint when to ask again. If the lease really is that short,
+    // the rival will get in.
     if (told != null && told.toMillis() > WATCH && told.toMillis() < least) {
       throw checker.play.broken("a remaining time of at least " + ReportText.ms(least), call);
     }

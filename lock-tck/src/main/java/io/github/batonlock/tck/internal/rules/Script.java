@@ -1,7 +1,7 @@
 package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.tck.internal.model.Request;
-import io.github.batonlock.tck.internal.model.Time;
+import io.github.batonlock.tck.internal.model.Shrinking;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.RuleRun;
 import io.github.batonlock.tck.internal.runner.Scenario;
@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * A sequence of steps for a {@link ModelChecker}. It states no expected answers, as the model knows
- * them. So any part of a script is a script too, and one that fails can be shrunk.
+ * A scenario that is a sequence of steps. It states no expected answers, because a {@link
+ * ModelChecker} knows them. So a script with steps left out is still a valid script, which lets
+ * jqwik shrink one that fails.
  */
 final class Script implements Scenario {
-  private static final long SHRINK_FOR = 4000;
 
   private final List<Consumer<ModelChecker>> steps;
   private int client;
@@ -30,12 +30,14 @@ final class Script implements Scenario {
     this.steps = new ArrayList<>(steps);
   }
 
-  /** Plays the scenarios side by side, and shrinks a script among them that fails. */
+  /** Plays the scenarios side by side. If the one that fails is a script, it is shrunk. */
   static void check(RuleRun run, List<? extends Scenario> scenarios) {
     try {
       run.play(scenarios);
     } catch (Finding finding) {
-      throw finding.kind == Finding.Kind.BROKEN ? shrink(run, finding) : finding;
+      throw finding.scenario instanceof Script failed
+          ? run.cases.shrink(Shrinking.sublistsOf(failed.steps).map(Script::new), finding)
+          : finding;
     }
   }
 
@@ -77,7 +79,7 @@ final class Script implements Scenario {
     return step(Request.Op.ACQUIRE, owner, ScriptTime.LONG, ModelChecker::pollUntilLapsed);
   }
 
-  /** Has a rival try up to the last moment, which shows that the lease does not end early. */
+  /** Lets a rival try until just before the lease ends, which shows that it does not end early. */
   Script probe(String rival) {
     return step(Request.Op.ACQUIRE, rival, ScriptTime.LONG, ModelChecker::probe);
   }
@@ -135,38 +137,5 @@ final class Script implements Scenario {
       }
     }
     checker.conclude();
-  }
-
-  /**
-   * Cuts ever smaller stretches out of the script for as long as it still fails. The candidates of
-   * one size are played side by side, because each may have to wait for a lease.
-   */
-  private static Finding shrink(RuleRun run, Finding found) {
-    Finding smallest = found;
-    long end = Time.in(SHRINK_FOR);
-    int stretch = Integer.MAX_VALUE;
-    while (smallest.scenario instanceof Script script && Time.now() < end) {
-      stretch = Math.min(stretch, script.steps.size() / 2);
-      if (stretch == 0) {
-        break;
-      }
-      Finding smaller = run.firstBroken(script.without(stretch));
-      if (smaller == null) {
-        stretch /= 2;
-      } else {
-        smallest = smaller;
-      }
-    }
-    return smallest;
-  }
-
-  private List<Script> without(int stretch) {
-    List<Script> candidates = new ArrayList<>();
-    for (int from = 0; from + stretch < steps.size(); from += stretch) {
-      Script candidate = new Script(steps);
-      candidate.steps.subList(from, from + stretch).clear();
-      candidates.add(candidate);
-    }
-    return candidates;
   }
 }

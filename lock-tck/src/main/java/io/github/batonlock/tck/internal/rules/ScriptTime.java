@@ -2,7 +2,10 @@ package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
 
-/** A length of time in a script. Its ticks grow when the machine turns out to be slow. */
+/**
+ * A length of time in a script: some ticks, some fixed milliseconds, and perhaps the expiry slack.
+ * A tick grows when the machine turns out to be slow.
+ */
 record ScriptTime(double ticks, long fixed, boolean withSlack) {
   static final ScriptTime SHORT = ticks(1);
   static final ScriptTime LONG = millis(ScenarioRun.LONG_LEASE);

@@ -15,7 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** One owner's place in a store's queue, and what it has been told. */
 final class Waiter implements WaitQueue.Listener {
-  /** Time for a store to subscribe before it queues anyone, in milliseconds. */
+  /** How long a store may take to subscribe before it queues anyone, in milliseconds. */
   private static final long JOIN_WITHIN = 3000;
 
   record Announcement(long stamp, long token, Duration lasts) {
@@ -43,7 +43,8 @@ final class Waiter implements WaitQueue.Listener {
     this.play = play;
     this.client = client;
     this.request = Request.acquire(name, play.unique(label), lease);
-    this.stamp = 1000L * Math.floorMod(label.hashCode(), 1000); // No two waiters' stamps are alike.
+    this.stamp =
+        1000L * Math.floorMod(label.hashCode(), 1000); // Each waiter has its own range of stamps.
     WaitQueue queue = client.store().ability(WaitQueue.class).orElseThrow();
     this.place =
         play.watched(
@@ -85,7 +86,7 @@ final class Waiter implements WaitQueue.Listener {
     return stamp;
   }
 
-  /** Until when the waiter surely has its place, or a grant that it was handed. */
+  /** The moment until which the waiter surely keeps its place, or a grant that it was handed. */
   long safeUntil() {
     return askedAt + Time.nanos(Math.min(WaitQueue.PLACE_LIFE.toMillis(), request.lease()) - 100);
   }

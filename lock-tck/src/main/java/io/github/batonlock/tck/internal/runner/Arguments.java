@@ -1,7 +1,6 @@
 package io.github.batonlock.tck.internal.runner;
 
 import io.github.batonlock.internal.config.Durations;
-import io.github.batonlock.tck.Verify;
 import io.github.batonlock.tck.internal.model.Rule;
 import java.time.Duration;
 import java.util.Arrays;
@@ -11,13 +10,15 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The command line of {@link Verify}. A message never repeats a word that could be a secret. */
+/**
+ * The command line of {@code Verify}. An error message never repeats a word that could be a secret.
+ */
 public record Arguments(ProviderUnderTest provider, Set<Rule> rules, long seed) {
   public static final String USAGE =
       """
@@ -72,7 +73,7 @@ public record Arguments(ProviderUnderTest provider, Set<Rule> rules, long seed) 
         rules.isEmpty() ? EnumSet.allOf(Rule.class) : rules,
         seed != null
             ? Seeds.parse("--seed", seed)
-            : Seeds.chosenOr(new Random().nextInt(1_000_000)));
+            : Seeds.chosenOr(ThreadLocalRandom.current().nextInt(1_000_000)));
   }
 
   private static Set<Rule> named(String typed) {

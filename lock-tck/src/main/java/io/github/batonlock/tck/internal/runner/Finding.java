@@ -1,27 +1,33 @@
 package io.github.batonlock.tck.internal.runner;
 
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Why a trial ended without passing. The message is the part of a report below the rule. */
+/**
+ * Why a scenario ended without passing. The message is the text that a report shows below the rule.
+ */
 public final class Finding extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  /** From the gravest to the least grave. */
   public enum Kind {
     /** No correct store could have done this, however slow the machine. */
     BROKEN,
-    /** A correct store might do this on a bad day, such as time out, but not again and again. */
+    /** A correct store might do this once, such as time out, but not again and again. */
     SUSPECT,
-    /** A lease ran out before the trial could use it. */
+    /** A lease ran out before the scenario could use it, so nothing was proved. */
     INCONCLUSIVE,
     NOT_APPLICABLE,
-    /** Another trial has already decided the rule. */
+    /** The scenario was stopped, because another has failed the rule or the run was interrupted. */
     CANCELLED
   }
 
   public final Kind kind;
 
-  /** What was played, once {@link RuleRun} knows. */
+  /** The part of the scenario that had been played, if the scenario is one that can be shrunk. */
   public transient @Nullable Scenario scenario;
 
   Finding(Kind kind, String message) {
@@ -39,6 +45,11 @@ public final class Finding extends RuntimeException {
 
   static Finding cancelled() {
     return new Finding(Kind.CANCELLED, "The check was stopped.");
+  }
+
+  /** The first finding of the gravest kind, if there is any. */
+  static Optional<Finding> gravest(List<Optional<Finding>> findings) {
+    return findings.stream().flatMap(Optional::stream).min(Comparator.comparing(each -> each.kind));
   }
 
   public String text() {

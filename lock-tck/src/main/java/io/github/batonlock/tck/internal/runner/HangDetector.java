@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The calls into the provider that are under way, so that one that hangs can be reported. */
+/** Tracks the calls into the provider that are under way, and reports one that hangs. */
 final class HangDetector {
   private static final ClassLoadingMXBean CLASSES = ManagementFactory.getClassLoadingMXBean();
 
@@ -43,10 +43,11 @@ final class HangDetector {
   }
 
   /**
-   * Ages every call, and reports one that has outlived the patience. Age is counted in the
-   * supervisor's own turns and not on the clock, so a pause of the whole process adds nothing. A
-   * turn in which classes were loaded adds little: on a busy machine, a client library can take
-   * many times its timeout to start.
+   * Adds {@code millis} to the age of every call, and reports one that is older than the limit.
+   *
+   * <p>Age is counted in polls and not read from the clock, so a pause of the whole process adds
+   * nothing. A poll counts for only a tenth if classes were loaded since the last one: on a busy
+   * machine, a client library can take many times its timeout to start.
    */
   @Nullable Finding age(long millis, long hangLimit) {
     long loadedBefore = loaded;

@@ -14,7 +14,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The provider under test, and what its author says of it. Times are in milliseconds. */
+/**
+ * The provider under test, with the expiry slack and call timeout that its author declares. Times
+ * are in milliseconds.
+ */
 public final class ProviderUnderTest {
   public static final Duration DEFAULT_SLACK = Duration.ofSeconds(1);
   public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
@@ -36,27 +39,32 @@ public final class ProviderUnderTest {
     if (clean.isEmpty()) {
       throw new IllegalArgumentException("The URL is empty. Did a variable fail to load?");
     }
-    // Stores opened on plain `memory:` share nothing, and the rules are about stores that do.
+    // Stores opened on plain `memory:` share no locks, but the rules are about stores that do.
     this.url = clean.equals("memory:") ? "memory:baton-tck" : clean;
     this.providerName = providerName;
     this.slack = millis("The expiry slack", slack, 0);
     this.timeout = millis("The call timeout", timeout, 1);
   }
 
-  /** A new instance each time, as every {@code Locks} gets. */
+  /**
+   * Finds the provider. Each call returns a new instance, just as each {@code Locks} gets its own.
+   */
   public LockProvider discover() {
     return Discovery.provider(StoreConfig.of(url), providerName, null);
   }
 
-  /** How long a call may take before it counts as hung: time to connect, to ask, and to spare. */
+  /**
+   * How long a call may take before it counts as hung: one timeout to connect, one to ask, and 2 s
+   * to spare.
+   */
   public long hangLimit() {
     return 2 * timeout + 2000;
   }
 
   /**
-   * The same for the calls that open a rule's check, which may have a client library to start.
-   * While such a call of an earlier rule still hangs, it is not worth waiting as long for each
-   * other rule.
+   * The hang limit for the first calls of a rule's check. It is longer, because a client library
+   * may have to start. But if such a call of an earlier rule still hangs, it is short, so that not
+   * every rule waits that long.
    */
   long hangLimitAtStart() {
     return stuckAtStart.getAsBoolean() ? Math.min(timeout, 2000) : Math.max(hangLimit(), 20_000);
@@ -75,7 +83,10 @@ public final class ProviderUnderTest {
     return redacted;
   }
 
-  /** A password such as "a" must not blot out that letter in every word. */
+  /**
+   * Matches a short secret only as a whole word. Otherwise the password "a" would hide that letter
+   * everywhere.
+   */
   private static String wholeIfShort(String secret) {
     String literal = Pattern.quote(secret);
     return secret.length() < 6 ? "(?<!\\p{Alnum})" + literal + "(?!\\p{Alnum})" : literal;

@@ -4,10 +4,9 @@ import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -19,14 +18,17 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One check of one rule. The provider is only ever called on the run's daemon threads, while the
- * caller's thread watches for a call that hangs.
+ * One check of one rule. It opens the clients that the rule's scenarios share, plays the scenarios,
+ * and repeats those that a slow machine spoiled.
+ *
+ * <p>The provider is called only on the run's daemon threads. The caller's thread stays free to
+ * notice a call that hangs.
  */
 public final class RuleRun {
   public static final int CLIENTS = 3;
@@ -38,8 +40,8 @@ public final class RuleRun {
   private static final int MAX_ATTEMPTS = 5;
 
   public final Rule rule;
+  public final Cases cases;
   final ProviderUnderTest provider;
-  public final Random random;
   final HangDetector hangDetector = new HangDetector();
 
   private final ExecutorService threads =
@@ -54,10 +56,13 @@ public final class RuleRun {
   private RuleRun(Rule rule, ProviderUnderTest provider, long seed) {
     this.rule = rule;
     this.provider = provider;
-    this.random = new Random(seed);
+    this.cases = new Cases(this, seed);
   }
 
-  /** An interrupt cancels the check, which still tidies up, and is left set. */
+  /**
+   * Checks the rule. An interrupt cancels the check, which still releases its locks. The thread's
+   * interrupt status stays set.
+   */
   public static Verdict judge(
       Rule rule, ProviderUnderTest provider, long seed, Consumer<RuleRun> check) {
     RuleRun run = new RuleRun(rule, provider, seed);
@@ -72,15 +77,13 @@ public final class RuleRun {
                   + " times, on a slow machine or store: "
                   + run.inconclusive);
     }
-    String detail = provider.redact(finding.text());
-    return finding.kind == Finding.Kind.NOT_APPLICABLE
-        ? new Verdict(Verdict.Status.NOT_APPLICABLE, detail)
-        : new Verdict(
-            Verdict.Status.FAIL,
-            detail + "\nSeed: " + seed + " (to repeat it: -D" + Seeds.PROPERTY + "=" + seed + ")");
+    boolean applies = finding.kind != Finding.Kind.NOT_APPLICABLE;
+    return new Verdict(
+        applies ? Verdict.Status.FAIL : Verdict.Status.NOT_APPLICABLE,
+        provider.redact(finding.text()));
   }
 
-  /** One of the clients that the run's trials share. */
+  /** One of the clients that the run's scenarios share. */
   public StoreClient client(int index) {
     return clients.get(index);
   }
@@ -91,20 +94,26 @@ public final class RuleRun {
     }
   }
 
-  /** How many calls in a row fit in this time, kept within the bounds. */
+  /**
+   * How many calls, one after another, the store can answer in this time. The result is kept within
+   * the bounds.
+   */
   public int callsWithin(long millis, int least, int most) {
     return (int) Math.max(least, Math.min(most, Time.nanos(millis) / Math.max(1, latency)));
   }
 
-  /** Plays the scenarios side by side, and throws what shows the rule broken or not applicable. */
+  /** Plays the scenarios side by side, and throws the gravest finding. */
   public void play(List<? extends Scenario> scenarios) {
-    Finding finding = sideBySide(scenarios, this::playUntilSure);
-    if (finding != null) {
-      throw finding;
+    Optional<Finding> gravest = Finding.gravest(sideBySide(scenarios));
+    if (gravest.isPresent()) {
+      throw gravest.get();
     }
   }
 
-  /** For scenarios that open clients: a server may allow only so many connections. */
+  /**
+   * Plays only a few scenarios at a time. It is for those that open clients, since a server may
+   * limit its connections.
+   */
   public void playInSmallGroups(List<? extends Scenario> scenarios) {
     Semaphore permits = new Semaphore(MAX_WITH_OWN_CLIENTS);
     play(
@@ -124,21 +133,42 @@ public final class RuleRun {
     play(List.of(scenario));
   }
 
-  /** Plays each scenario once, and returns a proof of a fault if there is one. */
-  public @Nullable Finding firstBroken(List<? extends Scenario> scenarios) {
-    return sideBySide(
-        scenarios,
-        (scenario, stop) -> {
-          Finding finding = playOnce(scenario, 0, stop);
-          return finding != null && finding.kind == Finding.Kind.BROKEN ? finding : null;
-        });
+  /**
+   * Returns the finding of each scenario. One that fails stops those after it in the list, but not
+   * those before it. So the failure that is reported does not depend on which thread was quickest.
+   */
+  List<Optional<Finding>> sideBySide(List<? extends Scenario> scenarios) {
+    List<CountDownLatch> signals =
+        Stream.generate(this::newStopSignal).limit(scenarios.size()).toList();
+    List<CompletableFuture<Optional<Finding>>> plays = new ArrayList<>();
+    for (int i = 0; i < scenarios.size(); i++) {
+      int index = i;
+      plays.add(
+          start(
+              () -> {
+                Finding finding = playUntilSure(scenarios.get(index), signals.get(index));
+                if (finding != null && finding.kind.compareTo(Finding.Kind.SUSPECT) <= 0) {
+                  signals.stream().skip(index).forEach(CountDownLatch::countDown);
+                }
+                return Optional.ofNullable(finding);
+              }));
+    }
+    return plays.stream().map(RuleRun::result).toList();
+  }
+
+  /** Plays the scenario on this thread, with no second attempt. Returns null if it passed. */
+  @Nullable Finding playOnce(Scenario scenario) {
+    return playOnce(scenario, 0, newStopSignal());
   }
 
   public <T> CompletableFuture<T> start(Supplier<T> work) {
     return CompletableFuture.supplyAsync(work, threads);
   }
 
-  /** Waits for the work, and throws what it threw. The watch bounds the calls in it. */
+  /**
+   * Waits for the work, and throws what it threw. It needs no timeout, because the hang detector
+   * watches the calls in the work.
+   */
   public static <T> T result(CompletableFuture<T> work) {
     try {
       return work.join();
@@ -183,7 +213,8 @@ public final class RuleRun {
       if (started) {
         threads.shutdownNow();
       } else {
-        threads.shutdown(); // An interrupt would hide whether the first call ever ends by itself.
+        threads.shutdown(); // No interrupt: later rules need to know whether the call ever ends by
+        // itself.
       }
     }
   }
@@ -221,32 +252,20 @@ public final class RuleRun {
     open.stream().map(client -> start(() -> play.close(client))).toList().forEach(RuleRun::result);
   }
 
-  private @Nullable Finding sideBySide(
-      List<? extends Scenario> scenarios,
-      BiFunction<Scenario, CountDownLatch, @Nullable Finding> player) {
+  /** A latch that stops a scenario. Cancelling the run counts it down. */
+  private CountDownLatch newStopSignal() {
     CountDownLatch stop = new CountDownLatch(1);
     stops.add(stop);
     if (cancelled) {
       throw Finding.cancelled();
     }
-    Queue<Finding> findings = new ConcurrentLinkedQueue<>();
-    List<CompletableFuture<Boolean>> plays = new ArrayList<>();
-    for (Scenario scenario : scenarios) {
-      plays.add(
-          start(
-              () -> {
-                Finding finding = player.apply(scenario, stop);
-                if (finding != null && finding.kind.compareTo(Finding.Kind.SUSPECT) <= 0) {
-                  stop.countDown();
-                }
-                return finding != null && findings.add(finding);
-              }));
-    }
-    plays.forEach(RuleRun::result);
-    return findings.stream().min(Comparator.comparing(finding -> finding.kind)).orElse(null);
+    return stop;
   }
 
-  /** Plays again, with twice the time, whatever a slow machine could explain. */
+  /**
+   * Plays the scenario. If a slow machine could explain the finding, plays it again with twice the
+   * time.
+   */
   private @Nullable Finding playUntilSure(Scenario scenario, CountDownLatch stop) {
     int suspicions = 0;
     for (int attempt = 0; ; attempt++) {
@@ -273,9 +292,7 @@ public final class RuleRun {
       scenario.play(play);
       return null;
     } catch (Finding finding) {
-      if (finding.scenario == null) {
-        finding.scenario = scenario;
-      }
+
       return finding;
     } catch (RuntimeException e) {
       return play.suspect("no exception", "threw " + e);

@@ -13,13 +13,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks rules on one provider. Most of the time goes on waiting for clocks, so a second thread can
- * work through the rules from the other end while the caller asks for them one by one.
+ * Checks rules on one provider, two at a time, because a check mostly waits for clocks. The caller
+ * asks for the rules one by one, while a background thread works through them from the last to the
+ * first.
  */
 public final class RuleScheduler implements AutoCloseable {
+  /** The seed is 0 for a rule that generates nothing, since one check of it serves every seed. */
+  private record Key(Rule rule, long seed) {}
+
   private final ProviderUnderTest provider;
   private final Consumer<RuleRun> ruleChecks;
-  private final Map<Rule, FutureTask<Verdict>> checks = new ConcurrentHashMap<>();
+  private final Map<Key, FutureTask<Verdict>> checks = new ConcurrentHashMap<>();
   private @Nullable Thread ahead;
 
   public RuleScheduler(ProviderUnderTest provider, Consumer<RuleRun> ruleChecks) {
@@ -27,13 +31,16 @@ public final class RuleScheduler implements AutoCloseable {
     this.provider = provider;
   }
 
-  /** Starts on rules that will be asked for later. Only the first call has an effect. */
+  /**
+   * Starts the background thread on rules that will be asked for later. Only the first call has an
+   * effect.
+   */
   public void workAhead(Set<Rule> rules, long seed) {
     if (ahead != null) {
       return;
     }
     if (rules.contains(Rule.S9)) {
-      check(Rule.S9, seed).run(); // Alone, so that the client that it closes last is the last.
+      check(Rule.S9, seed).run(); // S9 closes every client, so no other rule may have one open.
     }
     List<Rule> backwards = rules.stream().sorted(Comparator.reverseOrder()).toList();
     ahead =
@@ -50,12 +57,12 @@ public final class RuleScheduler implements AutoCloseable {
     ahead.start();
   }
 
-  /** Checks the rule now, unless that has been started already. */
+  /** Checks the rule on this thread, or waits for the check that has already been started. */
   public Verdict verdict(Rule rule, long seed) throws InterruptedException {
     FutureTask<Verdict> check = check(rule, seed);
     check.run();
     try {
-      return check.get();
+      return check.get().withSeed(seed);
     } catch (ExecutionException e) {
       throw new IllegalStateException("The check of " + rule + " did not finish.", e.getCause());
     }
@@ -66,7 +73,7 @@ public final class RuleScheduler implements AutoCloseable {
     return !checks.isEmpty();
   }
 
-  /** Stops the work ahead, which first releases its locks. */
+  /** Stops the background thread, and waits until it has released its locks. */
   @Override
   public void close() {
     if (ahead != null) {
@@ -81,6 +88,7 @@ public final class RuleScheduler implements AutoCloseable {
 
   private FutureTask<Verdict> check(Rule rule, long seed) {
     return checks.computeIfAbsent(
-        rule, key -> new FutureTask<>(() -> RuleRun.judge(rule, provider, seed, ruleChecks)));
+        new Key(rule, rule.generatesCases() ? seed : 0),
+        key -> new FutureTask<>(() -> RuleRun.judge(rule, provider, seed, ruleChecks)));
   }
 }

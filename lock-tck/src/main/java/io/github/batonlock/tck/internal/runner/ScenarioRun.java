@@ -23,9 +23,12 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One play of a scenario: names of its own, a record of its calls, and what it has to tidy up. */
+/**
+ * One play of a scenario. It gives the scenario names of its own, records its calls for the report,
+ * and cleans up after it.
+ */
 public final class ScenarioRun {
-  /** A lease that outlasts any trial, in milliseconds. */
+  /** A lease that outlasts any scenario, in milliseconds. */
   public static final long LONG_LEASE = 300_000;
 
   public static final String TAG_START = "baton-tck-";
@@ -37,10 +40,14 @@ public final class ScenarioRun {
   public final RuleRun run;
   public final ProviderUnderTest provider;
 
-  /** A short lease, in milliseconds: time for a few calls. It doubles when that was too little. */
+  /**
+   * The unit for short leases and pauses, in milliseconds. It is time enough for a few calls, and
+   * doubles each time the scenario has to be played again.
+   */
   public final long tick;
 
-  // Never from the seed: two runs on one server must not share a name.
+  // The tag does not come from the seed, because two runs with one seed on one server must not
+  // share a name.
   private final String tag = TAG_START + UUID.randomUUID().toString().substring(24);
   private final Timeline timeline = new Timeline();
   private final CountDownLatch stop;
@@ -54,7 +61,10 @@ public final class ScenarioRun {
     this.stop = stop;
   }
 
-  /** A name or owner id that no other trial has. The trial's tag replaces a "~", or goes first. */
+  /**
+   * Makes a label into a name or owner id that no other play has. The tag replaces a "~" in the
+   * label, or else goes in front.
+   */
   public String unique(String label) {
     return label.contains("~") ? label.replace("~", tag) : tag + ":" + label;
   }
@@ -63,13 +73,14 @@ public final class ScenarioRun {
     return run.client(index);
   }
 
-  /** Opens a client that is closed when the trial ends. */
+  /** Opens a client that is closed when the play ends. */
   public StoreClient open(String label, String url) {
     StoreClient client = openUnmanaged(label, provider::discover, url);
     atEnd(() -> close(client));
     return client;
   }
 
+  /** Opens a client that the caller has to close. */
   public StoreClient openUnmanaged(String label, Supplier<LockProvider> source, String url) {
     return watched(
         label, "open", () -> new StoreClient(label, source.get().open(StoreConfig.of(url))));
@@ -91,7 +102,10 @@ public final class ScenarioRun {
     }
   }
 
-  /** Lets a client connect and load what it needs. Returns the time of one call, in nanoseconds. */
+  /**
+   * Lets a client connect and load its classes. Returns the time of its quickest call, in
+   * nanoseconds.
+   */
   public long warmUp(StoreClient client) {
     String name = unique("warm-up " + client.label());
     String owner = unique(client.label().replace(' ', '-') + "-" + Time.now());
@@ -111,7 +125,10 @@ public final class ScenarioRun {
     return quickest;
   }
 
-  /** Runs when the trial ends, before what was registered earlier. */
+  /**
+   * Runs the closer when the play ends. Closers run in the reverse of the order in which they were
+   * added.
+   */
   public void atEnd(Runnable closer) {
     closers.push(closer);
   }
@@ -130,19 +147,25 @@ public final class ScenarioRun {
     return watched(client.label(), request, () -> unwatched(client, request, sender));
   }
 
-  /** Starts a call that the trial may outlive, so that it is not this rule's fault if it hangs. */
+  /**
+   * Starts a call in the background. The rule does not fail if this call hangs, and the play may
+   * end before it does.
+   */
   public CompletableFuture<Call> start(StoreClient client, Request request) {
     note(client.label(), "starts " + request);
     return run.start(
         () -> record(unwatched(client, request, () -> request.sendTo(client.store()))));
   }
 
-  /** Makes a call, which may throw. */
+  /** Makes a call and records it. An exception from the store becomes its answer. */
   public Call attempt(StoreClient client, Request request) {
     return record(send(client, request));
   }
 
-  /** Makes a call to a store that is in good health, and so should answer. */
+  /**
+   * Makes a call and records it. The store should be healthy, so an exception from it is a suspect
+   * finding.
+   */
   public Call call(StoreClient client, Request request) {
     return answered(attempt(client, request));
   }
@@ -195,6 +218,7 @@ public final class ScenarioRun {
     }
   }
 
+  /** Ends the scenario if it has been stopped. {@code sleep(0)} checks only that. */
   public void sleep(long millis) {
     sleepUntil(Time.in(millis));
   }
@@ -221,7 +245,9 @@ public final class ScenarioRun {
     return condition.getAsBoolean();
   }
 
-  /** Repeats a call until it says yes or was sent after the moment, and returns the last. */
+  /**
+   * Repeats a call until its answer is yes, or it was sent after the moment. Returns the last call.
+   */
   public Call pollUntil(long moment, Supplier<Call> poll) {
     Call call = poll.get();
     while (!call.yes() && call.sent() <= moment) {
@@ -243,13 +269,13 @@ public final class ScenarioRun {
     return new Finding(Finding.Kind.SUSPECT, report(expected, happened + " (on three tries)"));
   }
 
-  /** Releases what the trial may still hold, and closes what it opened. */
+  /** Closes what the play opened, and releases what it may still hold. */
   void cleanUp(List<StoreClient> shared) {
     for (Runnable closer; (closer = closers.poll()) != null; ) {
       try {
         closer.run();
       } catch (RuntimeException e) {
-        // The trial has been judged, and the other closers must still run.
+        // The result is already decided, and the other closers must still run.
       }
     }
     long end = Time.in(CLEAN_UP_FOR);
@@ -260,7 +286,10 @@ public final class ScenarioRun {
     }
   }
 
-  /** Has the name released at the end, for a lock that the trial's own calls did not take. */
+  /**
+   * Releases the name when the play ends. It is for a lock that the play would not otherwise know
+   * to release.
+   */
   public void releaseAtEnd(String name, String owner) {
     releasesDue.add(Request.release(name, owner));
   }

@@ -6,9 +6,14 @@ public final class Seeds {
 
   private Seeds() {}
 
+  /** Whether the property is set, so that every rule has the same seed. */
+  public static boolean isChosen() {
+    return !System.getProperty(PROPERTY, "").isBlank();
+  }
+
+  /** The property's seed if it is set, and otherwise the given one. */
   public static long chosenOr(long fresh) {
-    String chosen = System.getProperty(PROPERTY, "");
-    return chosen.isBlank() ? fresh : parse(PROPERTY, chosen);
+    return isChosen() ? parse(PROPERTY, System.getProperty(PROPERTY)) : fresh;
   }
 
   static long parse(String setting, String typed) {

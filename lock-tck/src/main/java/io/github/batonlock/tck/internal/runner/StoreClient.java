@@ -2,7 +2,10 @@ package io.github.batonlock.tck.internal.runner;
 
 import io.github.batonlock.spi.LockStore;
 
-/** A store that was opened on its own, and what reports call it. */
+/**
+ * One client of the store: a {@code LockStore} that was opened on its own, and its label in
+ * reports.
+ */
 public record StoreClient(String label, LockStore store) {
   public boolean can(Class<?> ability) {
     return store.ability(ability).isPresent();

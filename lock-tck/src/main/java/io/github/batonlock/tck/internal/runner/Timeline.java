@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** The steps of one trial, for its report. Thread-safe. */
+/** The steps of one play of a scenario, for its report. Thread-safe. */
 final class Timeline {
 
   private final Queue<Entry> entries = new ConcurrentLinkedQueue<>();
@@ -37,7 +37,9 @@ final class Timeline {
     entries.add(new Entry(now, now, who, what, ""));
   }
 
-  /** A line for each step. Of a run of polls it shows the first and the last. */
+  /**
+   * Returns a line for each step. Where a poll was repeated, only the first and the last are shown.
+   */
   List<String> lines() {
     List<Entry> sorted = entries.stream().sorted(Comparator.comparingLong(Entry::from)).toList();
     List<String> lines = new ArrayList<>();

@@ -7,4 +7,10 @@ public record Verdict(Status status, String detail) {
     FAIL,
     NOT_APPLICABLE
   }
+
+  /** Ends a failure's report with the seed that repeats it. */
+  Verdict withSeed(long seed) {
+    String line = "\nSeed: " + seed + " (to repeat it: -D" + Seeds.PROPERTY + "=" + seed + ")";
+    return status == Status.FAIL ? new Verdict(status, detail + line) : this;
+  }
 }

@@ -7,6 +7,7 @@ import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.stores.QueueStore;
+import io.github.batonlock.tck.stores.SpoiledRenewalStore;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TableStore.Table;
 import io.github.batonlock.tck.stores.TestProvider;
@@ -35,7 +36,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Stores in memory with one flaw each, and the rule that must catch it. */
 class BrokenProvidersTest {
-  /** How long a racy store is exposed, in nanoseconds. */
+  /** The time between the check and the write in a racy store, in nanoseconds. */
   private static final long WINDOW = 50_000;
 
   private static final String RACE = "no order of these calls|threads fight over the name";
@@ -490,24 +491,7 @@ class BrokenProvidersTest {
         Rule.M1,
         "a stranger whose release spoils the next renewal",
         "release.*-> false.*Expected: true",
-        table ->
-            new TableStore(table) {
-              @Override
-              protected Row releasable(String name, String owner) {
-                if (live(name) != null && held(name, owner) == null) {
-                  table.tokens.put(name, live(name).token());
-                }
-                return held(name, owner);
-              }
-
-              @Override
-              protected Row renewable(String name, String owner, Duration lease) {
-                Row row = held(name, owner);
-                return row != null && table.tokens.getOrDefault(name, 0L) == row.token()
-                    ? null
-                    : row;
-              }
-            });
+        SpoiledRenewalStore::new);
     fails(
         Rule.M2,
         "a release that checks and then deletes",

@@ -18,17 +18,17 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.DynamicTest;
 
-/** Checks providers side by side, as each check mostly waits, and makes a test of each verdict. */
+/** Runs checks side by side, since each mostly waits, and makes a dynamic test of each verdict. */
 final class ExpectedVerdicts {
   private final ExecutorService threads =
       Executors.newFixedThreadPool(8, body -> Threads.daemon("checks", body));
   private final List<DynamicTest> tests = new ArrayList<>();
 
-  static Verdict verdict(Rule rule, String url, long slack) {
+  static Verdict verdict(Rule rule, String url, long slack, long seed) {
     return RuleRun.judge(
         rule,
         new ProviderUnderTest(url, null, Duration.ofMillis(slack), Duration.ofSeconds(2)),
-        1,
+        seed,
         RuleChecks::check);
   }
 
@@ -36,7 +36,7 @@ final class ExpectedVerdicts {
   void fails(Rule rule, String provider, String url, String pattern) {
     expect(
         rule + " catches " + provider,
-        () -> verdict(rule, url, 0),
+        () -> verdict(rule, url, 0, 1),
         verdict -> {
           assertThat(verdict.status()).as(verdict.detail()).isEqualTo(Verdict.Status.FAIL);
           assertThat(verdict.detail()).containsPattern(Pattern.compile(pattern, Pattern.DOTALL));

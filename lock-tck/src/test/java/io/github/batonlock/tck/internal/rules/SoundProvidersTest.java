@@ -66,14 +66,14 @@ class SoundProvidersTest {
   private void passes(Rule rule, String provider, String url, long slack) {
     verdicts.expect(
         rule + " passes " + provider,
-        () -> ExpectedVerdicts.verdict(rule, url, slack),
+        () -> ExpectedVerdicts.verdict(rule, url, slack, 1),
         verdict -> assertThat(verdict).isEqualTo(new Verdict(Verdict.Status.PASS, "")));
   }
 
   private void doesNotApply(Rule rule, String provider, String url, String reason) {
     verdicts.expect(
         rule + " does not apply to " + provider,
-        () -> ExpectedVerdicts.verdict(rule, url, 0),
+        () -> ExpectedVerdicts.verdict(rule, url, 0, 1),
         verdict -> {
           assertThat(verdict.status())
               .as(verdict.detail())
