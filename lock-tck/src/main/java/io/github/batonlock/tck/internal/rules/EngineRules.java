@@ -158,7 +158,10 @@ final class EngineRules {
     Lease lease = engine.take(name);
     AtomicBoolean told = toldOfLoss(play, engine, lease);
     play.atEnd(engine::retire);
-    play.sleep(play.tick * 3 / 2);
+    // The cut comes after a renewal, because a store may get the end right only for a grant.
+    if (!play.await(3 * play.tick, engine::wasRenewalAnswered)) {
+      throw Finding.inconclusive("the watchdog did not renew before the lease ended");
+    }
     cutOff.run();
     Request rival = Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE);
     long end = Time.in(10 * play.tick + play.provider.slack);

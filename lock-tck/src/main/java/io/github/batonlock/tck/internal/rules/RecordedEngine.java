@@ -29,6 +29,7 @@ final class RecordedEngine implements LockStore {
   private final ScenarioRun play;
   private final StoreClient client;
   private volatile @Nullable Call latestGrant;
+  private volatile boolean renewalAnswered;
   private volatile boolean cutOff;
   private volatile boolean retired;
   private volatile boolean quiet;
@@ -78,6 +79,10 @@ final class RecordedEngine implements LockStore {
     return Objects.requireNonNull(latestGrant).request().owner();
   }
 
+  boolean wasRenewalAnswered() {
+    return renewalAnswered;
+  }
+
   /** Fails every call from now on. This cuts off even a store that cannot be put behind a proxy. */
   void cutOff() {
     play.note(label, "is cut off");
@@ -111,7 +116,9 @@ final class RecordedEngine implements LockStore {
 
   @Override
   public boolean renew(String name, String owner, Duration lease) {
-    return pass(Request.renew(name, owner, lease.toMillis())).yes();
+    boolean renewed = pass(Request.renew(name, owner, lease.toMillis())).yes();
+    renewalAnswered = true;
+    return renewed;
   }
 
   @Override
