@@ -6,6 +6,10 @@ import java.time.Duration;
 
 /** One operation on a store. The lease is in milliseconds. */
 public record Request(Op op, String name, String owner, long lease) {
+  /** A lease that outlasts any scenario. It is the default. */
+  public static final long LONG_LEASE = 300_000;
+
+  /** The method that the request calls. */
   public enum Op {
     ACQUIRE,
     RENEW,
@@ -13,8 +17,16 @@ public record Request(Op op, String name, String owner, long lease) {
     INSPECT
   }
 
+  public static Request acquire(String name, String owner) {
+    return acquire(name, owner, LONG_LEASE);
+  }
+
   public static Request acquire(String name, String owner, long lease) {
     return new Request(Op.ACQUIRE, name, owner, lease);
+  }
+
+  public static Request renew(String name, String owner) {
+    return renew(name, owner, LONG_LEASE);
   }
 
   public static Request renew(String name, String owner, long lease) {

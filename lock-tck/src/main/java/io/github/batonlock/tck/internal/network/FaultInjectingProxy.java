@@ -14,6 +14,7 @@ import java.util.function.Consumer;
  * and so on.
  */
 public final class FaultInjectingProxy extends TcpProxy {
+  /** How the proxy treats all traffic. */
   public enum Mode {
     OPEN,
     /** Ends every connection, old and new. */
@@ -22,6 +23,7 @@ public final class FaultInjectingProxy extends TcpProxy {
     SILENT
   }
 
+  /** What the proxy does at the chosen message. */
   public enum Fault {
     /** Drops the message and ends every connection. New ones work. */
     CUT("is cut"),

@@ -2,6 +2,8 @@ package io.github.batonlock.tck.internal.rules;
 
 import static io.github.batonlock.tck.internal.rules.ScriptTime.LONG;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.SHORT;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.millis;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.ticks;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.spi.BatchRenewal;
@@ -69,20 +71,15 @@ final class AbilityRules {
     scripts.add(
         new Script()
             .acquire("alice")
-            .pause(ScriptTime.ticks(2).plusSlack())
+            .pause(ticks(2).plusSlack())
             .inspect()
-            .renew("alice", ScriptTime.millis(Duration.ofDays(365).toMillis()))
+            .renew("alice", millis(Duration.ofDays(365).toMillis()))
             .inspect()
-            .renew("alice", ScriptTime.millis(20_500))
+            .renew("alice", millis(20_500))
             .inspect()
             .release("alice"));
     scripts.add(
-        new Script()
-            .acquire("alice", ScriptTime.ticks(3))
-            .by(1)
-            .inspect()
-            .probe("bob")
-            .takeOver("bob"));
+        new Script().acquire("alice", ticks(3)).by(1).inspect().probe("bob").takeOver("bob"));
     Script.check(run, scripts);
   }
 
@@ -107,9 +104,7 @@ final class AbilityRules {
     for (String label :
         List.of("lapsed", "released", "foreign", "shared", "shortened", "kept", "lengthened")) {
       ScriptTime lease =
-          label.equals("lapsed")
-              ? ScriptTime.millis(1)
-              : label.equals("lengthened") ? ScriptTime.ticks(3) : LONG;
+          label.equals("lapsed") ? millis(1) : label.equals("lengthened") ? ticks(3) : LONG;
       Request acquire =
           Request.acquire(play.unique(label), play.unique(label + "-owner"), lease.in(play));
       checker.call(client, acquire);
@@ -127,20 +122,17 @@ final class AbilityRules {
               owner,
               label.equals("shortened") || label.equals("foreign")
                   ? play.tick
-                  : ScenarioRun.LONG_LEASE));
+                  : Request.LONG_LEASE));
     }
-    batch.add(
-        Request.renew(play.unique("unknown"), play.unique("stranger"), ScenarioRun.LONG_LEASE));
+    batch.add(Request.renew(play.unique("unknown"), play.unique("stranger")));
 
     List<Call> calls = renewAll(play, client, order.stream().map(batch::get).toList());
     calls.forEach(call -> play.record(call, "in one batch"));
     calls.forEach(call -> checker.judge(play.answered(call)));
 
-    Function<String, Request> rival =
-        name -> Request.acquire(name, play.unique("rival"), ScenarioRun.LONG_LEASE);
+    Function<String, Request> rival = name -> Request.acquire(name, play.unique("rival"));
     checker.pollUntilLapsed(play.client(1), rival.apply(play.unique("shortened")));
-    play.sleepUntil(
-        calls.get(0).received() + Time.nanos(ScriptTime.ticks(3.5).plusSlack().in(play)));
+    play.sleepUntil(calls.get(0).received() + Time.nanos(ticks(3.5).plusSlack().in(play)));
     batch.stream()
         .map(Request::name)
         .distinct()
@@ -156,14 +148,10 @@ final class AbilityRules {
     List<Request> batch = new ArrayList<>();
     int size = play.run.callsWithin(400, 20, 1100);
     for (int i = 0; i < size; i++) {
-      Request renewal =
-          Request.renew(play.unique("job" + i), play.unique("owner" + i), ScenarioRun.LONG_LEASE);
+      Request renewal = Request.renew(play.unique("job" + i), play.unique("owner" + i));
       batch.add(renewal);
       if (isHeld(i)) {
-        play.answered(
-            play.send(
-                play.client(0),
-                Request.acquire(renewal.name(), renewal.owner(), ScenarioRun.LONG_LEASE)));
+        play.answered(play.send(play.client(0), Request.acquire(renewal.name(), renewal.owner())));
       }
     }
     List<Call> calls = renewAll(play, play.client(0), batch);
@@ -189,11 +177,8 @@ final class AbilityRules {
     List<Request> batch = new ArrayList<>();
     for (String label : List.of("a", "b")) {
       play.call(
-          proxied.client(),
-          Request.acquire(
-              play.unique(label), play.unique(label + "-owner"), ScenarioRun.LONG_LEASE));
-      batch.add(
-          Request.renew(play.unique(label), play.unique(label + "-owner"), ScenarioRun.LONG_LEASE));
+          proxied.client(), Request.acquire(play.unique(label), play.unique(label + "-owner")));
+      batch.add(Request.renew(play.unique(label), play.unique(label + "-owner")));
     }
     proxied.set(Mode.DOWN);
     List<Call> calls = renewAll(play, proxied.client(), batch);

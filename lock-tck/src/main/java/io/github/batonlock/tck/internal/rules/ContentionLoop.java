@@ -76,15 +76,14 @@ final class ContentionLoop {
           step(client, play.unique("owner" + number));
           return !holderUnknown && Time.now() < (number < wanted ? lastEnd : end);
         });
-    Call last =
-        send(play.client(0), Request.acquire(name, play.unique("last"), ScenarioRun.LONG_LEASE));
+    Call last = send(play.client(0), Request.acquire(name, play.unique("last")));
     if (focus == Focus.RENEWAL && !last.yes() && !holderUnknown) {
       throw broken("granted, because every holder has released", last, latest.get());
     }
   }
 
   private void step(StoreClient client, String owner) {
-    Call grant = send(client, Request.acquire(name, owner, ScenarioRun.LONG_LEASE));
+    Call grant = send(client, Request.acquire(name, owner));
     if (!grant.yes()) {
       interfere(client);
       return;
@@ -116,8 +115,7 @@ final class ContentionLoop {
     if (focus == Focus.RELEASE) {
       release(client, turn);
     } else if (focus == Focus.RENEWAL) {
-      Call renewal =
-          send(client, Request.renew(name, turn.grant.request().owner(), ScenarioRun.LONG_LEASE));
+      Call renewal = send(client, Request.renew(name, turn.grant.request().owner()));
       if (renewal.yes()) {
         turn.successes.add(renewal);
       }

@@ -84,7 +84,7 @@ final class EngineRules {
           String name = play.unique("job");
           RecordedEngine engine = new RecordedEngine(play, play.client(0), length);
           Lease lease = engine.take(name);
-          Request rival = Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE);
+          Request rival = Request.acquire(name, play.unique("bob"));
           long end = Time.in(Math.max(3 * length, 2 * length + play.provider.slack));
           while (Time.now() < end) {
             play.sleep(play.tick);
@@ -163,7 +163,7 @@ final class EngineRules {
       throw Finding.inconclusive("the watchdog did not renew before the lease ended");
     }
     cutOff.run();
-    Request rival = Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE);
+    Request rival = Request.acquire(name, play.unique("bob"));
     long end = Time.in(10 * play.tick + play.provider.slack);
     Call poll = play.call(play.client(1), rival);
     while (!poll.yes()) {
@@ -191,8 +191,7 @@ final class EngineRules {
   private static void leavesNothing(ScenarioRun play, boolean interrupt) {
     String name = play.unique("job");
     ModelChecker checker = new ModelChecker(play);
-    checker.call(
-        play.client(0), Request.acquire(name, play.unique("alice"), ScenarioRun.LONG_LEASE));
+    checker.call(play.client(0), Request.acquire(name, play.unique("alice")));
     // The waiter gets a client of its own, since an interrupt closes some kinds of connection.
     StoreClient client = play.open("waiter", play.provider.url);
     play.warmUp(client);
@@ -223,7 +222,7 @@ final class EngineRules {
     checker.call(play.client(0), Request.release(name, play.unique("alice")));
     play.sleep(play.tick);
     // The engine cleans up in the background, so a late grant is suspect but proves no fault.
-    Request newcomer = Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE);
+    Request newcomer = Request.acquire(name, play.unique("bob"));
     long end = Time.in(3 * play.tick);
     Call last = play.pollUntil(end, () -> play.call(play.client(1), newcomer));
     if (!last.yes()) {

@@ -46,10 +46,7 @@ final class ManyNames {
           // The number is scrambled, because neighbouring numbers seldom collide in a simple hash.
           String label = Long.toHexString(number * 0x9E3779B97F4A7C15L);
           Call call =
-              play.send(
-                  client,
-                  Request.acquire(
-                      play.unique(label), play.unique("o" + number), ScenarioRun.LONG_LEASE));
+              play.send(client, Request.acquire(play.unique(label), play.unique("o" + number)));
           if (!call.yes()) {
             throw failure("granted, because nobody has held this name", call);
           }

@@ -113,6 +113,6 @@ final class ModelChecker {
   private boolean letLapse(String name) {
     LockModel model = model(name);
     lapsing.add(name);
-    return model.holder() != null && model.earliest() < Time.in(ScenarioRun.LONG_LEASE / 4);
+    return model.holder() != null && model.earliest() < Time.in(Request.LONG_LEASE / 4);
   }
 }

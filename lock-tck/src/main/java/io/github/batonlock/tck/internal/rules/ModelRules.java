@@ -3,7 +3,6 @@ package io.github.batonlock.tck.internal.rules;
 import io.github.batonlock.tck.internal.model.Request;
 import io.github.batonlock.tck.internal.model.Shrinking;
 import io.github.batonlock.tck.internal.runner.RuleRun;
-import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -43,8 +42,7 @@ final class ModelRules {
   }
 
   private static Arbitrary<Race.Round> rounds() {
-    Arbitrary<Long> lease =
-        Arbitraries.frequency(Tuple.of(3, ScenarioRun.LONG_LEASE), Tuple.of(1, 1L));
+    Arbitrary<Long> lease = Arbitraries.frequency(Tuple.of(3, Request.LONG_LEASE), Tuple.of(1, 1L));
     Arbitrary<Move> move =
         Arbitraries.frequency(
             Tuple.of(6, Move.ACQUIRE),

@@ -1,5 +1,7 @@
 package io.github.batonlock.tck.internal.rules;
 
+import static io.github.batonlock.tck.internal.rules.TrappedCall.atEveryMessage;
+
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.tck.internal.model.Call;
@@ -10,7 +12,7 @@ import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.network.FaultInjectingProxy;
 import io.github.batonlock.tck.internal.network.FaultInjectingProxy.Fault;
 import io.github.batonlock.tck.internal.network.FaultInjectingProxy.Mode;
-import io.github.batonlock.tck.internal.network.FaultInjectingProxy.Trap;
+import io.github.batonlock.tck.internal.rules.TrappedCall.Operation;
 import io.github.batonlock.tck.internal.runner.RuleRun;
 import io.github.batonlock.tck.internal.runner.Scenario;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
@@ -19,39 +21,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The N rules. */
 final class NetworkRules {
-  private static final int MOST_MESSAGES = 24;
 
   /** Time for a server to notice a broken connection and roll back, in milliseconds. */
   private static final long ROLLBACK = 500;
 
-  /**
-   * Brings a name into the state that it needs, and returns the request that will meet the fault.
-   */
-  private interface Operation {
-    Request prepare(ModelChecker checker, StoreClient client, String name);
-  }
-
-  /** What to check once the request has been started and the trap is set. */
-  private interface AfterFault {
-    void check(ProxiedClient proxied, ModelChecker checker, TrappedCall trapped);
-  }
-
-  private record TrappedCall(Request request, Trap trap, CompletableFuture<Call> call) {}
-
   private static final Operation ACQUIRE =
-      (checker, client, name) -> Request.acquire(name, alice(name), ScenarioRun.LONG_LEASE);
-  private static final Operation REPEAT =
-      held(name -> Request.acquire(name, alice(name), ScenarioRun.LONG_LEASE));
-  private static final Operation REFUSED =
-      held(name -> Request.acquire(name, name + "/bob", ScenarioRun.LONG_LEASE));
-  private static final Operation RENEW =
-      held(name -> Request.renew(name, alice(name), ScenarioRun.LONG_LEASE));
+      (checker, client, name) -> Request.acquire(name, alice(name));
+  private static final Operation REPEAT = held(name -> Request.acquire(name, alice(name)));
+  private static final Operation REFUSED = held(name -> Request.acquire(name, name + "/bob"));
+  private static final Operation RENEW = held(name -> Request.renew(name, alice(name)));
   private static final Operation RELEASE = held(name -> Request.release(name, alice(name)));
 
   private NetworkRules() {}
@@ -107,10 +90,7 @@ final class NetworkRules {
                         mustThrow(
                             play,
                             client,
-                            Request.acquire(
-                                play.unique("job"),
-                                play.unique("alice"),
-                                ScenarioRun.LONG_LEASE))));
+                            Request.acquire(play.unique("job"), play.unique("alice")))));
     run.playInSmallGroups(scenarios);
   }
 
@@ -127,11 +107,10 @@ final class NetworkRules {
     scenarios.add(play -> intoSilence(play, ACQUIRE, true));
     scenarios.add(
         play -> {
+          // If opening takes longer than this, it has already met the silence.
           long soon = Time.in(500);
           openedDuring(play, Mode.SILENT)
-              .filter(
-                  client ->
-                      Time.now() < soon) // If it took longer, opening already met the silence.
+              .filter(client -> Time.now() < soon)
               .ifPresent(
                   client ->
                       play.attempt(
@@ -142,10 +121,10 @@ final class NetworkRules {
 
   static void recovers(RuleRun run) {
     ProxiedClient.require(run);
-    AfterFault worksAgain =
-        (proxied, checker, trapped) -> {
-          finish(proxied, trapped);
-          worksAgain(proxied);
+    Consumer<TrappedCall> worksAgain =
+        trapped -> {
+          trapped.finish();
+          worksAgain(trapped.proxied());
         };
     List<Scenario> scenarios = new ArrayList<>(atEveryMessage(run, ACQUIRE, worksAgain, Fault.CUT));
     scenarios.add(
@@ -183,8 +162,7 @@ final class NetworkRules {
     // A reply can also come after the timeout, and be mistaken for the reply to the next request.
     for (Operation operation : List.of(ACQUIRE, RELEASE)) {
       scenarios.add(
-          withFault(
-              operation, Fault.STALL, messagesIn(run, operation), NetworkRules::answersTruly));
+          TrappedCall.atLastMessage(run, operation, Fault.STALL, NetworkRules::answersTruly));
     }
     run.playInSmallGroups(scenarios);
   }
@@ -199,20 +177,17 @@ final class NetworkRules {
     }
   }
 
-  private static void tokensInOrder(
-      ProxiedClient proxied, ModelChecker checker, TrappedCall trapped) {
-    ScenarioRun play = proxied.play();
-    String name = trapped.request.name();
+  private static void tokensInOrder(TrappedCall trapped) {
+    ScenarioRun play = trapped.play();
+    String name = trapped.request().name();
     String bob = play.unique("bob");
     List<Call> history =
         new ArrayList<>(
-            meanwhile(
-                proxied,
-                trapped,
+            trapped.meanwhile(
                 Request.release(name, alice(name)),
-                Request.acquire(name, bob, ScenarioRun.LONG_LEASE),
+                Request.acquire(name, bob),
                 Request.release(name, bob)));
-    history.add(finish(proxied, trapped));
+    history.add(trapped.finish());
     if (history.stream().noneMatch(Call::threw)
         && !Linearizability.holds(history, play.provider.slack)) {
       throw play.broken(
@@ -221,33 +196,16 @@ final class NetworkRules {
     }
   }
 
-  /** Sends the requests past the proxy while it stalls, and then ends the stall. */
-  private static List<Call> meanwhile(
-      ProxiedClient proxied, TrappedCall trapped, Request... requests) {
-    ScenarioRun play = proxied.play();
-    CompletableFuture<List<Call>> calls =
-        play.run.start(
-            () ->
-                Stream.of(requests).map(request -> play.attempt(play.client(0), request)).toList());
-    // Do not insist on answers yet. A store may block others while the stalled transaction is open,
-    // which also makes the operation one step.
-    play.await(4 * play.tick, calls::isDone);
-    play.note("network", "goes on");
-    trapped.trap.resume();
-    return RuleRun.result(calls);
-  }
-
-  private static void nothingStays(
-      ProxiedClient proxied, ModelChecker checker, TrappedCall trapped) {
-    ScenarioRun play = proxied.play();
-    proxied.set(Mode.DOWN);
+  private static void nothingStays(TrappedCall trapped) {
+    ScenarioRun play = trapped.play();
+    trapped.proxied().set(Mode.DOWN);
     play.sleep(play.tick / 3);
-    String name = trapped.request.name();
-    play.releaseAtEnd(name, trapped.request.owner());
-    Request rival = Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE);
+    String name = trapped.request().name();
+    play.releaseAtEnd(name, trapped.request().owner());
+    Request rival = Request.acquire(name, play.unique("bob"));
     Call poll = play.call(play.client(0), rival);
     // The store may have run the request late, but not after this first poll found the name held.
-    long lease = trapped.request.lease();
+    long lease = trapped.request().lease();
     long latest = poll.received() + Time.nanos(lease + play.provider.slack + ROLLBACK);
     Call last = poll.yes() ? poll : play.pollUntil(latest, () -> play.call(play.client(0), rival));
     if (!last.yes()) {
@@ -264,25 +222,24 @@ final class NetworkRules {
    * alone. Alice's lock is released by another client, which has the effect of a lapse without the
    * wait.
    */
-  private static AfterFault nextHolderFor(ScriptTime lease) {
-    return (proxied, earlier, trapped) -> {
-      ScenarioRun play = proxied.play();
-      String name = trapped.request.name();
+  private static Consumer<TrappedCall> nextHolderFor(ScriptTime lease) {
+    return trapped -> {
+      ScenarioRun play = trapped.play();
+      String name = trapped.request().name();
       StoreClient direct = play.client(0);
       Request next = Request.acquire(name, play.unique("bob"), lease.in(play));
-      Call grant =
-          meanwhile(proxied, trapped, Request.release(name, trapped.request.owner()), next).get(1);
-      finish(proxied, trapped);
+      Call grant = trapped.meanwhile(Request.release(name, trapped.request().owner()), next).get(1);
+      trapped.finish();
       if (grant.yes()) {
         ModelChecker checker = new ModelChecker(play);
         checker.judge(grant);
-        Request rival = Request.acquire(name, play.unique("carol"), ScenarioRun.LONG_LEASE);
+        Request rival = Request.acquire(name, play.unique("carol"));
         if (!lease.equals(ScriptTime.LONG)) {
           checker.pollUntilLapsed(direct, rival);
           return;
         }
         play.sleep(
-            play.tick + (trapped.request.op() == Request.Op.RENEW ? play.provider.slack : 0));
+            play.tick + (trapped.request().op() == Request.Op.RENEW ? play.provider.slack : 0));
         checker.call(direct, rival);
         checker.call(direct, Request.release(name, next.owner()));
       }
@@ -321,8 +278,7 @@ final class NetworkRules {
   /** Whether a new lock reaches the store although the proxy lets nothing through. */
   private static boolean reachesTheStore(ScenarioRun play, StoreClient client) {
     String name = play.unique("another job");
-    return play.send(client, Request.acquire(name, play.unique("carol"), ScenarioRun.LONG_LEASE))
-            .yes()
+    return play.send(client, Request.acquire(name, play.unique("carol"))).yes()
         && play.send(play.client(0), Request.release(name, play.unique("carol"))).yes();
   }
 
@@ -369,12 +325,10 @@ final class NetworkRules {
     while (true) {
       String name =
           play.unique("after " + Time.millis(Time.now()) + "." + proxied.proxy().messages());
-      Request acquire = Request.acquire(name, alice(name), ScenarioRun.LONG_LEASE);
+      Request acquire = Request.acquire(name, alice(name));
       Call call = play.send(proxied.client(), acquire);
       for (Request next :
-          List.of(
-              Request.renew(name, alice(name), ScenarioRun.LONG_LEASE),
-              Request.release(name, alice(name)))) {
+          List.of(Request.renew(name, alice(name)), Request.release(name, alice(name)))) {
         call = call.yes() ? play.send(proxied.client(), next) : call;
       }
       if (call.yes()) {
@@ -390,100 +344,39 @@ final class NetworkRules {
     }
   }
 
-  private static void answersTruly(
-      ProxiedClient proxied, ModelChecker checker, TrappedCall trapped) {
-    ScenarioRun play = proxied.play();
-    play.await(play.provider.timeout + 1000, trapped.call::isDone);
-    trapped.trap.resume();
-    Call call = finish(proxied, trapped);
-    String name = trapped.request.name();
+  private static void answersTruly(TrappedCall trapped) {
+    ScenarioRun play = trapped.play();
+    ModelChecker checker = trapped.checker();
+    play.await(play.provider.timeout + 1000, trapped.call()::isDone);
+    trapped.trap().resume();
+    Call call = trapped.finish();
+    String name = trapped.request().name();
     if (!call.threw()) {
       checker.judge(call);
       // Check that the answer matches the store. Even if the request ran twice, one release must
       // free the name.
-      if (trapped.request.op() != Request.Op.RELEASE) {
+      if (trapped.request().op() != Request.Op.RELEASE) {
         checker.call(play.client(0), Request.release(name, alice(name)));
       }
-      checker.call(
-          play.client(0), Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE));
+      checker.call(play.client(0), Request.acquire(name, play.unique("bob")));
     }
     String other = play.unique("other");
-    checker.call(
-        play.client(0), Request.acquire(other, play.unique("carol"), ScenarioRun.LONG_LEASE));
+    checker.call(play.client(0), Request.acquire(other, play.unique("carol")));
     Call later =
         play.attempt(
-            proxied.client(),
-            trapped.request.op() == Request.Op.ACQUIRE
-                ? Request.acquire(other, play.unique("dave"), ScenarioRun.LONG_LEASE)
+            trapped.proxied().client(),
+            trapped.request().op() == Request.Op.ACQUIRE
+                ? Request.acquire(other, play.unique("dave"))
                 : Request.release(other, play.unique("dave")));
     if (!later.threw()) {
       checker.judge(later);
     }
   }
 
-  private static Call finish(ProxiedClient proxied, TrappedCall trapped) {
-    Call call =
-        proxied.play().watched(proxied.client().label(), trapped.request, trapped.call::join);
-    proxied.settle();
-    trapped.trap.resume();
-    return call;
-  }
-
-  /** A scenario for each fault at each message of the operation. */
-  private static List<Scenario> atEveryMessage(
-      RuleRun run, Operation operation, AfterFault afterFault, Fault... faults) {
-    int messages = messagesIn(run, operation);
-    List<Scenario> scenarios = new ArrayList<>();
-    // If there are too many messages, take the last ones. A store that connects for each call
-    // starts with a handshake, which matters least.
-    for (int message = Math.max(1, messages - MOST_MESSAGES + 1); message <= messages; message++) {
-      for (Fault fault : faults) {
-        scenarios.add(withFault(operation, fault, message, afterFault));
-      }
-    }
-    return scenarios;
-  }
-
-  private static int messagesIn(RuleRun run, Operation operation) {
-    AtomicInteger messages = new AtomicInteger();
-    run.play(
-        play -> {
-          ProxiedClient proxied = ProxiedClient.open(play);
-          Request request =
-              operation.prepare(new ModelChecker(play), proxied.client(), play.unique("job"));
-          proxied.settle();
-          int before = proxied.proxy().messages();
-          play.call(proxied.client(), request);
-          proxied.settle();
-          messages.set(proxied.proxy().messages() - before);
-        });
-    return messages.get();
-  }
-
-  private static Scenario withFault(
-      Operation operation, Fault fault, int message, AfterFault afterFault) {
-    return play -> {
-      ProxiedClient proxied = ProxiedClient.open(play);
-      ModelChecker checker = new ModelChecker(play);
-      Request request = operation.prepare(checker, proxied.client(), play.unique("job"));
-      proxied.settle();
-      Trap trap = proxied.proxy().trap(fault, message);
-      CompletableFuture<Call> call = play.start(proxied.client(), request);
-      play.watched(
-          proxied.client().label(),
-          request,
-          () -> play.await(Long.MAX_VALUE, () -> trap.hasSprung() || call.isDone()));
-      if (!trap.hasSprung()) {
-        proxied.settle();
-      }
-      afterFault.check(proxied, checker, new TrappedCall(request, trap, call));
-    };
-  }
-
   /** An operation on a name that Alice holds. */
   private static Operation held(Function<String, Request> request) {
     return (checker, client, name) -> {
-      checker.call(client, Request.acquire(name, alice(name), ScenarioRun.LONG_LEASE));
+      checker.call(client, Request.acquire(name, alice(name)));
       return request.apply(name);
     };
   }

@@ -1,5 +1,6 @@
 package io.github.batonlock.tck.internal.rules;
 
+import io.github.batonlock.tck.internal.model.Request;
 import io.github.batonlock.tck.internal.model.Shrinking;
 import io.github.batonlock.tck.internal.runner.RuleRun;
 import io.github.batonlock.tck.internal.runner.Scenario;
@@ -104,7 +105,7 @@ record OperationSequence(List<Operation> operations, String nameSuffix, String o
     Arbitrary<Long> lease =
         Combinators.combine(
                 Arbitraries.frequency(Tuple.of(1, true), Tuple.of(2, false)), Values.millis(1, 200))
-            .as((isLong, millis) -> isLong ? ScenarioRun.LONG_LEASE : millis);
+            .as((isLong, millis) -> isLong ? Request.LONG_LEASE : millis);
     return Combinators.combine(
             kind,
             Arbitraries.of(IntStream.range(0, RuleRun.CLIENTS).boxed().toList()),

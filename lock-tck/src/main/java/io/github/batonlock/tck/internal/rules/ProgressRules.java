@@ -4,10 +4,11 @@ import static io.github.batonlock.tck.internal.rules.SafetyRules.onSameAndOtherC
 import static io.github.batonlock.tck.internal.rules.ScriptTime.LONG;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.PAST_SHORT;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.SHORT;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.millis;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.ticks;
 
 import io.github.batonlock.tck.internal.model.Request;
 import io.github.batonlock.tck.internal.runner.RuleRun;
-import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import io.github.batonlock.tck.internal.runner.StoreClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,17 +21,13 @@ final class ProgressRules {
   static void freeNameIsGranted(RuleRun run) {
     List<Script> scripts = new ArrayList<>();
     for (long lease :
-        List.of(1L, 50L, 1500L, ScenarioRun.LONG_LEASE, Duration.ofDays(365).toMillis())) {
+        List.of(1L, 50L, 1500L, Request.LONG_LEASE, Duration.ofDays(365).toMillis())) {
       scripts.add(
-          new Script()
-              .by(scripts.size() % RuleRun.CLIENTS)
-              .acquire("alice", ScriptTime.millis(lease)));
+          new Script().by(scripts.size() % RuleRun.CLIENTS).acquire("alice", millis(lease)));
     }
     Script.check(run, scripts);
     List<Request> used =
-        List.of(
-            Request.acquire(Race.NAME, "alice", ScenarioRun.LONG_LEASE),
-            Request.release(Race.NAME, "alice"));
+        List.of(Request.acquire(Race.NAME, "alice"), Request.release(Race.NAME, "alice"));
     run.play(Race.of(allAcquire(used), allAcquire(List.of())));
     run.play(List.of(raceForLapsed(), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
   }
@@ -63,8 +60,7 @@ final class ProgressRules {
           new Script()
               .acquire("alice")
               .by(other)
-              .step(
-                  Request.Op.RELEASE, "alice", ScriptTime.millis(0), ProgressRules::onAnotherThread)
+              .step(Request.Op.RELEASE, "alice", millis(0), ProgressRules::onAnotherThread)
               .by(0)
               .acquire("bob"));
     }
@@ -80,10 +76,7 @@ final class ProgressRules {
     // The last lease is so long that a store which stretches leases by a factor overruns the slack.
     for (ScriptTime lease :
         List.of(
-            ScriptTime.millis(1),
-            ScriptTime.millis(run.cases.one(Values.millis(1, 99))),
-            SHORT,
-            ScriptTime.ticks(3).plusSlack())) {
+            millis(1), millis(run.cases.one(Values.millis(1, 99))), SHORT, ticks(3).plusSlack())) {
       scripts.addAll(
           onSameAndOtherClient(
               other -> new Script().acquire("alice", lease).by(other).takeOver("bob")));
@@ -108,8 +101,7 @@ final class ProgressRules {
 
   static void renewalSetsTheEnd(RuleRun run) {
     List<Script> scripts = setsTheEnd(Script::renew);
-    scripts.add(
-        new Script().acquire("alice").renew("alice", ScriptTime.millis(1)).by(1).takeOver("bob"));
+    scripts.add(new Script().acquire("alice").renew("alice", millis(1)).by(1).takeOver("bob"));
     scripts.add(
         new Script()
             .acquire("alice")
@@ -154,15 +146,13 @@ final class ProgressRules {
 
   /** Every racer tries for the name once. */
   static Race.Round allAcquire(List<Request> before) {
-    return Race.round(
-        before,
-        racer -> List.of(Request.acquire(Race.NAME, "racer" + racer, ScenarioRun.LONG_LEASE)));
+    return Race.round(before, racer -> List.of(Request.acquire(Race.NAME, "racer" + racer)));
   }
 
   /** A race for a lapsed lock, since stores often have separate code for that case. */
   static Race raceForLapsed() {
     return new Race(
-        ScriptTime.millis(10).plusSlack(),
+        millis(10).plusSlack(),
         List.of(allAcquire(List.of(Request.acquire(Race.NAME, "alice", 1)))));
   }
 
@@ -182,7 +172,7 @@ final class ProgressRules {
               .takeOver("bob"));
     }
     // A move with the same lease again must count from now, not from the grant or from the old end.
-    ScriptTime lease = ScriptTime.ticks(3);
+    ScriptTime lease = ticks(3);
     scripts.add(
         move.make(new Script().acquire("alice", lease).pause(SHORT), "alice", lease)
             .by(1)

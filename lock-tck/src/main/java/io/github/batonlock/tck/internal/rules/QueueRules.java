@@ -45,7 +45,7 @@ final class QueueRules {
               StoreClient closing =
                   play.openUnmanaged("client 4", play.provider::discover, play.provider.url);
               try {
-                new Waiter(play, closing, held.name, "closed", ScenarioRun.LONG_LEASE).join();
+                new Waiter(play, closing, held.name, "closed", Request.LONG_LEASE).join();
               } finally {
                 play.close(closing);
               }
@@ -58,7 +58,7 @@ final class QueueRules {
     requireQueue(run);
     run.play(
         List.<Scenario>of(
-            play -> announced(play, ScenarioRun.LONG_LEASE), play -> announced(play, 2500)));
+            play -> announced(play, Request.LONG_LEASE), play -> announced(play, 2500)));
   }
 
   private static void requireQueue(RuleRun run) {
@@ -90,9 +90,7 @@ final class QueueRules {
       Waiter first = waiters.remove(0);
       String why = first + " is first in line";
       held.refused(
-          play.call(
-              play.client(2),
-              Request.acquire(held.name, play.unique("newcomer" + turn), ScenarioRun.LONG_LEASE)),
+          play.call(play.client(2), Request.acquire(held.name, play.unique("newcomer" + turn))),
           why);
       for (Waiter later : waiters) {
         held.refused(later.ask(), why);
@@ -152,10 +150,7 @@ final class QueueRules {
       }
     }
     // The store must really have made the grant that it announced.
-    Call proof =
-        play.call(
-            play.client(2),
-            Request.renew(held.name, first.request.owner(), ScenarioRun.LONG_LEASE));
+    Call proof = play.call(play.client(2), Request.renew(held.name, first.request.owner()));
     if (!proof.yes()) {
       if (proof.received()
           > held.releasedAt + first.announcements.get(0).lasts().toNanos() * 9 / 10) {
@@ -200,15 +195,11 @@ final class QueueRules {
       this.checker = new ModelChecker(play);
       this.name = play.unique(label);
       this.holder = play.unique("holder-of-" + label.replace(' ', '-'));
-      this.token =
-          checker
-              .call(play.client(0), Request.acquire(name, holder, ScenarioRun.LONG_LEASE))
-              .answer()
-              .token();
+      this.token = checker.call(play.client(0), Request.acquire(name, holder)).answer().token();
     }
 
     Waiter join(int client, String label) {
-      return add(new Waiter(play, play.client(client), name, label, ScenarioRun.LONG_LEASE));
+      return add(new Waiter(play, play.client(client), name, label, Request.LONG_LEASE));
     }
 
     Waiter add(Waiter waiter) {

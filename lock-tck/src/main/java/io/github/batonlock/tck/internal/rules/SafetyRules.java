@@ -3,6 +3,8 @@ package io.github.batonlock.tck.internal.rules;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.LONG;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.PAST_SHORT;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.SHORT;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.millis;
+import static io.github.batonlock.tck.internal.rules.ScriptTime.ticks;
 
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.tck.internal.model.Call;
@@ -119,7 +121,7 @@ final class SafetyRules {
     scripts.add(
         new Script()
             .acquire("alice")
-            .renew("alice", ScriptTime.millis(1))
+            .renew("alice", millis(1))
             .outlive()
             .renew("alice", LONG)
             .acquire("bob"));
@@ -133,7 +135,7 @@ final class SafetyRules {
             .renew("alice", LONG)
             .acquire("carol"));
     Script.check(run, scripts);
-    run.play(Race.of(againstRelease(Request.renew(Race.NAME, "alice", ScenarioRun.LONG_LEASE))));
+    run.play(Race.of(againstRelease(Request.renew(Race.NAME, "alice"))));
     run.play(ContentionLoop.on(ContentionLoop.Focus.RENEWAL));
   }
 
@@ -141,22 +143,15 @@ final class SafetyRules {
     List<Scenario> scenarios = new ArrayList<>();
     for (long lease :
         List.of(60L, 499L, 999L, 1499L, 1999L, 2999L, run.cases.one(Values.millis(100, 4099)))) {
-      scenarios.add(new Script().acquire("alice", ScriptTime.millis(lease)).by(1).probe("bob"));
-      scenarios.add(
-          new Script()
-              .acquire("alice")
-              .renew("alice", ScriptTime.millis(lease))
-              .by(1)
-              .probe("bob"));
+      scenarios.add(new Script().acquire("alice", millis(lease)).by(1).probe("bob"));
+      scenarios.add(new Script().acquire("alice").renew("alice", millis(lease)).by(1).probe("bob"));
     }
     for (long lease : LONG_LEASES) {
-      scenarios.add(watched(new Script().acquire("alice", ScriptTime.millis(lease))));
-      scenarios.add(
-          watched(new Script().acquire("alice").renew("alice", ScriptTime.millis(lease))));
+      scenarios.add(watched(new Script().acquire("alice", millis(lease))));
+      scenarios.add(watched(new Script().acquire("alice").renew("alice", millis(lease))));
     }
     // No call touches this lock while it waits, in case the store drops idle locks.
-    scenarios.add(
-        new Script().acquire("alice").pause(ScriptTime.millis(WATCH)).by(1).acquire("bob"));
+    scenarios.add(new Script().acquire("alice").pause(millis(WATCH)).by(1).acquire("bob"));
     scenarios.add(
         play -> {
           play.sleep(
@@ -200,12 +195,7 @@ final class SafetyRules {
     for (int other = 0; other < 2; other++) {
       scenarios.add(usedName().acquire("alice", SHORT).by(other).takeOver("bob"));
       scenarios.add(
-          usedName()
-              .acquire("alice", SHORT)
-              .outlive()
-              .pause(ScriptTime.ticks(2))
-              .by(other)
-              .acquire("bob"));
+          usedName().acquire("alice", SHORT).outlive().pause(ticks(2)).by(other).acquire("bob"));
       scenarios.add(
           usedName()
               .acquire("alice")
@@ -216,11 +206,7 @@ final class SafetyRules {
               .acquire("bob"));
     }
     scenarios.add(
-        usedName()
-            .acquire("alice", SHORT)
-            .release("alice")
-            .pause(ScriptTime.millis(1200))
-            .acquire("bob"));
+        usedName().acquire("alice", SHORT).release("alice").pause(millis(1200)).acquire("bob"));
     scenarios.add(
         usedName().then(checker -> new ManyNames(checker.play, 0, 0).release()).acquire("alice"));
     scenarios.add(SafetyRules::rapidHandovers);
@@ -285,27 +271,21 @@ final class SafetyRules {
           StoreClient closing =
               play.openUnmanaged("client 4", play.provider::discover, play.provider.url);
           try {
+            checker.call(closing, Request.acquire(play.unique("job"), play.unique("alice")));
             checker.call(
-                closing,
-                Request.acquire(play.unique("job"), play.unique("alice"), ScenarioRun.LONG_LEASE));
-            checker.call(
-                play.client(0),
-                Request.acquire(
-                    play.unique("other"), play.unique("carol"), ScenarioRun.LONG_LEASE));
+                play.client(0), Request.acquire(play.unique("other"), play.unique("carol")));
           } finally {
             play.close(closing);
           }
           play.note(closing.label(), "is closed");
           play.sleep(play.tick); // A server takes a moment to notice that a session has ended.
           for (String name : List.of("job", "other")) {
-            checker.call(
-                play.client(1),
-                Request.acquire(play.unique(name), play.unique("bob"), ScenarioRun.LONG_LEASE));
+            checker.call(play.client(1), Request.acquire(play.unique(name), play.unique("bob")));
           }
         });
     run.play(new Script().acquire("alice").reopen().acquire("bob").release("alice"));
     // A lock must also still lapse after the client that took it is closed.
-    run.play(new Script().acquire("alice", ScriptTime.ticks(2)).reopen().takeOver("bob"));
+    run.play(new Script().acquire("alice", ticks(2)).reopen().takeOver("bob"));
   }
 
   static void earlierExpiryIsHarmless(RuleRun run) {
@@ -316,7 +296,7 @@ final class SafetyRules {
               new Script().acquire("alice", SHORT).release("alice"),
               new Script().acquire("alice").renew("alice", SHORT).release("alice"),
               new Script().acquire("alice", SHORT).acquire("alice", SHORT).release("alice"),
-              new Script().acquire("alice", SHORT).renew("alice", ScriptTime.millis(1)),
+              new Script().acquire("alice", SHORT).renew("alice", millis(1)),
               new Script().acquire("alice", SHORT))) {
         scripts.add(
             first
@@ -392,27 +372,20 @@ final class SafetyRules {
               .release("alice"));
     }
     Script halfOver =
-        new Script()
-            .acquire("alice", ScriptTime.ticks(2).plusSlack())
-            .pause(ScriptTime.ticks(1).plusSlack());
-    scripts.add(
-        move.make(halfOver.by(1), "bob", ScriptTime.ticks(2).plusSlack())
-            .outlive()
-            .acquire("carol"));
+        new Script().acquire("alice", ticks(2).plusSlack()).pause(ticks(1).plusSlack());
+    scripts.add(move.make(halfOver.by(1), "bob", ticks(2).plusSlack()).outlive().acquire("carol"));
     return scripts;
   }
 
   /** While Alice releases, a late request of hers and two newcomers arrive. */
   private static Race.Round againstRelease(Request late) {
     return new Race.Round(
-        List.of(Request.acquire(Race.NAME, "alice", ScenarioRun.LONG_LEASE)),
+        List.of(Request.acquire(Race.NAME, "alice")),
         List.of(
-            List.of(
-                Request.release(Race.NAME, "alice"),
-                Request.acquire(Race.NAME, "bob", ScenarioRun.LONG_LEASE)),
+            List.of(Request.release(Race.NAME, "alice"), Request.acquire(Race.NAME, "bob")),
             List.of(late),
             List.of(late),
-            List.of(Request.acquire(Race.NAME, "carol", ScenarioRun.LONG_LEASE))));
+            List.of(Request.acquire(Race.NAME, "carol"))));
   }
 
   private static List<Request> takeTurns(int racer) {
@@ -420,9 +393,7 @@ final class SafetyRules {
         .map(turn -> "racer" + racer + turn)
         .flatMap(
             owner ->
-                Stream.of(
-                    Request.acquire(Race.NAME, owner, ScenarioRun.LONG_LEASE),
-                    Request.release(Race.NAME, owner)))
+                Stream.of(Request.acquire(Race.NAME, owner), Request.release(Race.NAME, owner)))
         .toList();
   }
 
@@ -445,7 +416,7 @@ final class SafetyRules {
     for (int turn = 0; turn < 70_000 && Time.now() < end; turn++) {
       StoreClient client = play.client(turn % RuleRun.CLIENTS);
       String owner = play.unique("owner" + turn);
-      Call grant = play.send(client, Request.acquire(name, owner, ScenarioRun.LONG_LEASE));
+      Call grant = play.send(client, Request.acquire(name, owner));
       if (!grant.yes() || !play.send(client, Request.release(name, owner)).yes()) {
         return; // For other rules to judge.
       }
@@ -477,19 +448,16 @@ final class SafetyRules {
     play.atEnd(() -> play.close(copy));
     play.note(copy.label(), "is a client whose classes were loaded afresh, static fields and all");
     ModelChecker checker = new ModelChecker(play);
-    checker.call(
-        play.client(0), Request.acquire(name, play.unique("alice"), ScenarioRun.LONG_LEASE));
-    Call refusal =
-        play.attempt(copy, Request.acquire(name, play.unique("bob"), ScenarioRun.LONG_LEASE));
+    checker.call(play.client(0), Request.acquire(name, play.unique("alice")));
+    Call refusal = play.attempt(copy, Request.acquire(name, play.unique("bob")));
     if (refusal.yes() || refusal.threw()) {
-      return; // The copy does not share the store. It needs something that was set up in static
-      // fields.
+      // The copy does not share the store. It needs something that was set up in static fields.
+      return;
     }
     checker.call(play.client(0), Request.release(name, play.unique("alice")));
     for (int turn = 0; turn < 4; turn++) {
       StoreClient client = turn % 2 == 0 ? copy : play.client(0);
-      checker.call(
-          client, Request.acquire(name, play.unique("owner" + turn), ScenarioRun.LONG_LEASE));
+      checker.call(client, Request.acquire(name, play.unique("owner" + turn)));
       checker.call(client, Request.release(name, play.unique("owner" + turn)));
     }
   }
@@ -499,7 +467,7 @@ final class SafetyRules {
     holding.by(1);
     for (long pause : List.of(0L, 300L, 1000L, WATCH - 1300)) {
       holding
-          .pause(ScriptTime.millis(pause))
+          .pause(millis(pause))
           .step(Request.Op.ACQUIRE, "bob", LONG, SafetyRules::refusedForLong);
     }
     return holding.release("alice");

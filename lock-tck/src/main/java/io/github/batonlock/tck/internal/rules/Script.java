@@ -17,7 +17,6 @@ import java.util.function.Consumer;
  * jqwik shrink one that fails.
  */
 final class Script implements Scenario {
-
   private final List<Consumer<ModelChecker>> steps;
   private int client;
   private String name = "job";

@@ -1,5 +1,6 @@
 package io.github.batonlock.tck.internal.rules;
 
+import io.github.batonlock.tck.internal.model.Request;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
 
 /**
@@ -8,7 +9,7 @@ import io.github.batonlock.tck.internal.runner.ScenarioRun;
  */
 record ScriptTime(double ticks, long fixed, boolean withSlack) {
   static final ScriptTime SHORT = ticks(1);
-  static final ScriptTime LONG = millis(ScenarioRun.LONG_LEASE);
+  static final ScriptTime LONG = millis(Request.LONG_LEASE);
 
   /** Time enough for a lease of one tick to be surely over. */
   static final ScriptTime PAST_SHORT = ticks(1.5).plusSlack();

@@ -213,8 +213,8 @@ public final class RuleRun {
       if (started) {
         threads.shutdownNow();
       } else {
-        threads.shutdown(); // No interrupt: later rules need to know whether the call ever ends by
-        // itself.
+        // No interrupt: later rules need to know whether the first call ever ends by itself.
+        threads.shutdown();
       }
     }
   }
@@ -228,7 +228,6 @@ public final class RuleRun {
     try {
       play(this::reopen);
       started = true;
-
       check.accept(this);
       return null;
     } catch (Finding finding) {
@@ -292,7 +291,6 @@ public final class RuleRun {
       scenario.play(play);
       return null;
     } catch (Finding finding) {
-
       return finding;
     } catch (RuntimeException e) {
       return play.suspect("no exception", "threw " + e);

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * and cleans up after it.
  */
 public final class ScenarioRun {
-  /** A lease that outlasts any scenario, in milliseconds. */
-  public static final long LONG_LEASE = 300_000;
 
   public static final String TAG_START = "baton-tck-";
   public static final int TAG_LENGTH = TAG_START.length() + 12;
@@ -112,8 +110,8 @@ public final class ScenarioRun {
     long quickest = Long.MAX_VALUE;
     for (Request request :
         List.of(
-            Request.acquire(name, owner, LONG_LEASE),
-            Request.renew(name, owner, LONG_LEASE),
+            Request.acquire(name, owner),
+            Request.renew(name, owner),
             Request.release(name, owner))) {
       Call call = send(client, request);
       if (call.threw()) {
