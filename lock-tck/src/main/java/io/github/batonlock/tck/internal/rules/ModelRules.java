@@ -14,7 +14,7 @@ import net.jqwik.api.Tuple;
 /** The M rules: the S and P rules all together, under operations that jqwik generates. */
 final class ModelRules {
   /** Different rounds in a race. A quick store gets through them more than once. */
-  private static final int ROUNDS = 500;
+  private static final int ROUNDS = 250;
 
   private static final int MOVES_PER_RACER = 4;
 

@@ -7,7 +7,6 @@ import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.stores.QueueStore;
-import io.github.batonlock.tck.stores.SpoiledRenewalStore;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TableStore.Table;
 import io.github.batonlock.tck.stores.TestProvider;
@@ -491,7 +490,24 @@ class BrokenProvidersTest {
         Rule.M1,
         "a stranger whose release spoils the next renewal",
         "release.*-> false.*Expected: true",
-        SpoiledRenewalStore::new);
+        table ->
+            new TableStore(table) {
+              @Override
+              protected Row releasable(String name, String owner) {
+                if (live(name) != null && held(name, owner) == null) {
+                  table.tokens.put(name, live(name).token());
+                }
+                return held(name, owner);
+              }
+
+              @Override
+              protected Row renewable(String name, String owner, Duration lease) {
+                Row row = held(name, owner);
+                return row != null && table.tokens.getOrDefault(name, 0L) == row.token()
+                    ? null
+                    : row;
+              }
+            });
     fails(
         Rule.M2,
         "a release that checks and then deletes",
