@@ -313,9 +313,8 @@ public abstract class LockProviderTck {
     RuleScheduler scheduler = KitHook.scheduler(getClass(), provider);
     // A second property most likely means that the whole class is being run.
     if (scheduler.hasBegun() && !KitHook.actsBetweenProperties(getClass())) {
-      // jqwik gives each property a seed of its own, and only when it runs. So a rule that
-      // generates
-      // cases must wait for its property, unless one seed has been chosen for all.
+      // jqwik gives a property its seed only when it runs. So a rule that generates cases
+      // must wait for its property, unless one seed has been chosen for all.
       Set<Rule> ahead = EnumSet.allOf(Rule.class);
       ahead.removeIf(later -> later.generatesCases() && !Seeds.isChosen());
       scheduler.workAhead(ahead, seed);

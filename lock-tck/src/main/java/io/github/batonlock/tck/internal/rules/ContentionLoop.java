@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes several threads acquire and release one name without a pause.
  *
- * <p>It finds races that a {@link Race} can miss. That needs two free cores to hit a window of
- * nanoseconds. Here it is enough that one thread is descheduled inside the window.
+ * <p>A {@link Race} needs two free cores to hit a window of nanoseconds. Here it is enough that one
+ * thread is descheduled inside the window.
  */
 final class ContentionLoop {
-  private static final long FOR = 300;
-  private static final long AT_MOST = 1500;
+  private static final long USUAL_MILLIS = 300;
+  private static final long MOST_MILLIS = 1500;
 
   /** What the loop checks, besides that the name has one holder at a time. */
   enum Focus {
@@ -67,9 +67,9 @@ final class ContentionLoop {
   }
 
   private void run() {
-    long end = Time.in(FOR);
-    long lastEnd = Time.in(AT_MOST);
-    int wanted = play.run.callsWithin(FOR, 0, 50_000);
+    long end = Time.in(USUAL_MILLIS);
+    long lastEnd = Time.in(MOST_MILLIS);
+    int wanted = play.run.callsWithin(USUAL_MILLIS, 0, 50_000);
     play.onEveryThread(
         client -> {
           int number = tries.incrementAndGet();

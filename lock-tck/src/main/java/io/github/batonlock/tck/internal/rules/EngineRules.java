@@ -158,7 +158,7 @@ final class EngineRules {
     Lease lease = engine.take(name);
     AtomicBoolean told = toldOfLoss(play, engine, lease);
     play.atEnd(engine::retire);
-    // The cut comes after a renewal, because a store may get the end right only for a grant.
+    // Cut only after a renewal, so that a store whose renewals end too early is caught.
     if (!play.await(3 * play.tick, engine::wasRenewalAnswered)) {
       throw Finding.inconclusive("the watchdog did not renew before the lease ended");
     }

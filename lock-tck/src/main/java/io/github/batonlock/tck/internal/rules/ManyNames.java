@@ -6,6 +6,7 @@ import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import java.util.Queue;
+import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -15,36 +16,38 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class ManyNames {
   /** With this many names, a hash of 32 bits has a collision four times in five. */
-  private static final int MOST = 120_000;
+  private static final int MOST_NAMES = 120_000;
 
-  private static final long FOR = 700;
+  private static final long USUAL_MILLIS = 700;
 
   /**
-   * A store that takes this many names within {@link #FOR} is in memory, and gets more time to
-   * reach {@link #MOST}.
+   * A store that takes this many names within {@link #USUAL_MILLIS} is in memory, and gets more
+   * time to reach {@link #MOST_NAMES}.
    */
-  private static final int FAST = 25_000;
+  private static final int FAST_STORE_NAMES = 25_000;
 
   private final ScenarioRun play;
   private final Queue<Call> grants = new ConcurrentLinkedQueue<>();
   private final AtomicInteger count = new AtomicInteger();
 
   /**
-   * Acquires names for {@link #FOR} milliseconds, or for up to {@code millis} if it needs that to
-   * reach {@code wanted} names.
+   * Acquires names for {@link #USUAL_MILLIS}, or for up to {@code millis} if it needs that to reach
+   * {@code wanted} names.
    */
   ManyNames(ScenarioRun play, int wanted, long millis) {
     this.play = play;
-    long end = Time.in(FOR);
+    long end = Time.in(USUAL_MILLIS);
     long lastEnd = Time.in(millis);
     play.onEveryThread(
         client -> {
           int number = count.incrementAndGet();
-          if (number > MOST || Time.now() > (number > wanted && number < FAST ? end : lastEnd)) {
+          if (number > MOST_NAMES
+              || Time.now() > (number > wanted && number < FAST_STORE_NAMES ? end : lastEnd)) {
             return false;
           }
-          // The number is scrambled, because neighbouring numbers seldom collide in a simple hash.
-          String label = Long.toHexString(number * 0x9E3779B97F4A7C15L);
+          // Neighbouring numbers seldom collide in a simple hash, so each is scrambled.
+          // That is no random choice: the labels are the same in every run.
+          String label = Long.toHexString(new SplittableRandom(number).nextLong());
           Call call =
               play.send(client, Request.acquire(play.unique(label), play.unique("o" + number)));
           if (!call.yes()) {

@@ -54,8 +54,7 @@ final class ProgressRules {
               .release("alice")
               .by(other)
               .acquire("bob"));
-      // An owner is an id, so any client and any thread can release for it. forceRelease depends on
-      // that.
+      // Any client and any thread can release for an owner. forceRelease depends on that.
       scripts.add(
           new Script()
               .acquire("alice")

@@ -28,8 +28,8 @@ final class Race implements Scenario {
   /** The name and owners in a round are labels, which the race makes unique. */
   static final String NAME = "race";
 
-  private static final int FEWEST = 4;
-  private static final long FOR = 400;
+  private static final int FEWEST_ROUNDS = 4;
+  private static final long RACE_MILLIS = 400;
   private static final long SPIN_NANOS = 100_000;
 
   /** The requests that prepare the name, and then each racer's requests. */
@@ -57,8 +57,8 @@ final class Race implements Scenario {
   @Override
   public void play(ScenarioRun play) {
 
-    int batch = play.run.callsWithin(FOR / 16, FEWEST, 400);
-    long end = Time.in(FOR);
+    int batch = play.run.callsWithin(RACE_MILLIS / 16, FEWEST_ROUNDS, 400);
+    long end = Time.in(RACE_MILLIS);
     int played = 0;
     List<Call> failures = new ArrayList<>();
     do {
@@ -78,13 +78,13 @@ final class Race implements Scenario {
   }
 
   private static void runAll(ScenarioRun play, List<RoundRun> roundRuns) {
-    long end = Time.in(FOR);
+    long end = Time.in(RACE_MILLIS);
     Phaser gate =
         new Phaser(RACERS) {
           @Override
           protected boolean onAdvance(int round, int parties) {
-            return round >= FEWEST
-                && Time.now() > end; // On a busy machine, the batch would take too long.
+            // Ends the batch early on a busy machine, where a round takes milliseconds.
+            return round >= FEWEST_ROUNDS && Time.now() > end;
           }
         };
     IntStream.range(0, RACERS)
@@ -117,8 +117,9 @@ final class Race implements Scenario {
       this.play = play;
       this.number = number;
       this.oneClient = number % 3 == 0; // Threads that share a client can race too.
-      this.racers = round.racers.stream().map(this::owned).toList();
-      owned(round.before).forEach(request -> history.add(play.send(play.client(0), request)));
+      this.racers = round.racers.stream().map(this::withUniqueLabels).toList();
+      withUniqueLabels(round.before)
+          .forEach(request -> history.add(play.send(play.client(0), request)));
     }
 
     void run(int racer) {
@@ -156,7 +157,7 @@ final class Race implements Scenario {
       return failure;
     }
 
-    private List<Request> owned(List<Request> requests) {
+    private List<Request> withUniqueLabels(List<Request> requests) {
       return requests.stream()
           .map(
               request ->

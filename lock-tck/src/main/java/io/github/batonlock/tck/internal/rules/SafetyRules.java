@@ -28,8 +28,8 @@ final class SafetyRules {
   private static final long DAY = Duration.ofDays(1).toMillis();
 
   /**
-   * Leases that expose a store which drops whole minutes, hours or days, or which keeps some unit
-   * of time in 16 or 32 bits.
+   * Leases that expose a store which keeps only part of a duration, as {@code toSecondsPart()}
+   * does, or which keeps some unit of time in 16 or 32 bits.
    */
   private static final List<Long> LONG_LEASES =
       List.of(
@@ -154,8 +154,8 @@ final class SafetyRules {
     scenarios.add(new Script().acquire("alice").pause(millis(WATCH)).by(1).acquire("bob"));
     scenarios.add(
         play -> {
-          play.sleep(
-              1100); // Wait for the shortest leases to end. They are probed best on a quiet store.
+          // The shortest leases are probed best on a quiet store, so let them end first.
+          play.sleep(1100);
           ManyNames names = new ManyNames(play, 12_000, 3000);
           play.sleep(play.tick); // Caches evict in the background.
           names.release();
@@ -184,8 +184,7 @@ final class SafetyRules {
     List<Scenario> scenarios = new ArrayList<>();
     Script turns = new Script();
     for (int turn = 0; turn < run.callsWithin(500, 8, 24); turn++) {
-      // The clients take uneven turns, so that if each has its own counter, the counters drift
-      // apart.
+      // The turns are uneven, so that counters kept in each client drift apart.
       turns
           .by(turn < 3 ? 0 : turn % RuleRun.CLIENTS)
           .acquire("owner" + turn)
