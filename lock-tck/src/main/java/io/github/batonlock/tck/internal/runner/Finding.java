@@ -1,0 +1,58 @@
+package io.github.batonlock.tck.internal.runner;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a scenario ended without passing. The message is the text that a report shows below the rule.
+ */
+public final class Finding extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** From the gravest to the least grave. */
+  public enum Kind {
+    /** No correct store could have done this, however slow the machine. */
+    BROKEN,
+    /** A correct store might do this once, such as time out, but not again and again. */
+    SUSPECT,
+    /** A lease ran out before the scenario could use it, so nothing was proved. */
+    INCONCLUSIVE,
+    NOT_APPLICABLE,
+    /** The scenario was stopped, because another has failed the rule or the run was interrupted. */
+    CANCELLED
+  }
+
+  public final Kind kind;
+
+  /** The part of the scenario that had been played, if the scenario is one that can be shrunk. */
+  public transient @Nullable Scenario scenario;
+
+  Finding(Kind kind, String message) {
+    super(message, null, false, false);
+    this.kind = kind;
+  }
+
+  public static Finding notApplicable(String reason) {
+    return new Finding(Kind.NOT_APPLICABLE, reason);
+  }
+
+  public static Finding inconclusive(String reason) {
+    return new Finding(Kind.INCONCLUSIVE, reason);
+  }
+
+  static Finding cancelled() {
+    return new Finding(Kind.CANCELLED, "The check was stopped.");
+  }
+
+  /** The first finding of the gravest kind, if there is any. */
+  static Optional<Finding> gravest(List<Optional<Finding>> findings) {
+    return findings.stream().flatMap(Optional::stream).min(Comparator.comparing(each -> each.kind));
+  }
+
+  public String text() {
+    return Objects.requireNonNull(getMessage());
+  }
+}
