@@ -1,10 +1,10 @@
 package io.github.batonlock.spring;
 
 import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.Endpoint;
-import io.github.batonlock.redis.internal.RedisSettings;
-import io.github.batonlock.redis.internal.RedisSettings.Credentials;
-import io.github.batonlock.redis.internal.RedisSettings.Kind;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.config.RedisSettings.Credentials;
+import io.github.batonlock.redis.internal.config.RedisSettings.Kind;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;

@@ -1,12 +1,12 @@
 package io.github.batonlock.spring;
 
 import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.Endpoint;
-import io.github.batonlock.redis.internal.RedisSettings;
-import io.github.batonlock.redis.internal.RedisSettings.Credentials;
-import io.github.batonlock.redis.internal.RedisSettings.Kind;
-import io.github.batonlock.redis.internal.RedisSettings.Tls;
-import io.github.batonlock.redis.internal.RedisUrl;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.config.RedisSettings.Credentials;
+import io.github.batonlock.redis.internal.config.RedisSettings.Kind;
+import io.github.batonlock.redis.internal.config.RedisSettings.Tls;
+import io.github.batonlock.redis.internal.config.RedisUrl;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;

@@ -2,9 +2,9 @@ package io.github.batonlock.spring;
 
 import io.github.batonlock.internal.config.Discovery;
 import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.RedisProvider;
-import io.github.batonlock.redis.internal.RedisSettings;
-import io.github.batonlock.redis.internal.RedisUrl;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.config.RedisUrl;
+import io.github.batonlock.redis.internal.lock.RedisProvider;
 import io.github.batonlock.spi.LockProvider;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.StoreConfig;

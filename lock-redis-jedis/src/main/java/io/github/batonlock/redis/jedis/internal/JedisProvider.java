@@ -1,8 +1,8 @@
 package io.github.batonlock.redis.jedis.internal;
 
-import io.github.batonlock.redis.internal.RedisProvider;
-import io.github.batonlock.redis.internal.RedisSettings;
-import io.github.batonlock.redis.internal.RedisStores;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.lock.RedisProvider;
+import io.github.batonlock.redis.internal.lock.RedisStores;
 import io.github.batonlock.spi.LockStore;
 import java.util.Objects;
 import redis.clients.jedis.UnifiedJedis;
@@ -23,7 +23,7 @@ public final class JedisProvider implements RedisProvider {
   public LockStore open(RedisSettings settings) {
     return RedisStores.open(
         settings,
-        OwnConnections.transport(settings, settings.credentials(), settings.database()),
-        OwnConnections.transport(settings, settings.sentinelCredentials(), 0));
+        DedicatedConnections.transport(settings, settings.credentials(), settings.database()),
+        DedicatedConnections.transport(settings, settings.sentinelCredentials(), 0));
   }
 }

@@ -3,8 +3,8 @@ package io.github.batonlock.redis.jedis.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.batonlock.internal.time.Threads;
-import io.github.batonlock.redis.internal.Deadline;
-import io.github.batonlock.redis.internal.Transport;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.Transport;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -12,7 +12,7 @@ import redis.clients.jedis.BinaryJedisPubSub;
 import redis.clients.jedis.Connection;
 
 /** A thread that reads one subscribed connection. Only closing the socket can stop it. */
-final class JedisSubscription extends BinaryJedisPubSub implements Transport.Subscribed {
+final class JedisSubscription extends BinaryJedisPubSub implements Transport.Subscription {
   private final Connection connection;
   private final Consumer<String> onMessage;
   private final CompletableFuture<Void> confirmed = new CompletableFuture<>();

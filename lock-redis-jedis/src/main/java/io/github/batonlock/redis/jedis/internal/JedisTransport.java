@@ -1,9 +1,9 @@
 package io.github.batonlock.redis.jedis.internal;
 
-import io.github.batonlock.redis.internal.Deadline;
-import io.github.batonlock.redis.internal.Endpoint;
-import io.github.batonlock.redis.internal.Refusal;
-import io.github.batonlock.redis.internal.Transport;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ErrorReply;
+import io.github.batonlock.redis.internal.connection.Transport;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -26,12 +26,12 @@ final class JedisTransport implements Transport {
   }
 
   @Override
-  public Link connect(Endpoint server) throws IOException {
-    return new JedisLink(open(server));
+  public CommandConnection connect(Endpoint server) throws IOException {
+    return new JedisConnection(open(server));
   }
 
   @Override
-  public Subscribed subscribe(
+  public Subscription subscribe(
       Endpoint server, String channel, Consumer<String> onMessage, Runnable onEnd)
       throws IOException {
     JedisSubscription subscription = new JedisSubscription(open(server), onMessage);
@@ -47,7 +47,7 @@ final class JedisTransport implements Transport {
   static IOException translate(Exception failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof JedisDataException refused) {
-        return new Refusal(String.valueOf(refused.getMessage()));
+        return new ErrorReply(String.valueOf(refused.getMessage()));
       }
     }
     return new IOException(failure);

@@ -1,9 +1,9 @@
 package io.github.batonlock.redis.jedis.internal;
 
 import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.Endpoint;
-import io.github.batonlock.redis.internal.RedisStores;
-import io.github.batonlock.redis.internal.Transport;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Transport;
+import io.github.batonlock.redis.internal.lock.RedisStores;
 import io.github.batonlock.spi.LockStore;
 import java.io.IOException;
 import java.lang.reflect.Field;

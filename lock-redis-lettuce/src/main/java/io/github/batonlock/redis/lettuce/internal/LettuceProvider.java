@@ -1,7 +1,7 @@
 package io.github.batonlock.redis.lettuce.internal;
 
-import io.github.batonlock.redis.internal.RedisProvider;
-import io.github.batonlock.redis.internal.RedisSettings;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.lock.RedisProvider;
 import io.github.batonlock.spi.LockStore;
 import io.lettuce.core.RedisClient;
 import java.util.Objects;
@@ -20,6 +20,6 @@ public final class LettuceProvider implements RedisProvider {
 
   @Override
   public LockStore open(RedisSettings settings) {
-    return OwnClient.open(settings);
+    return DedicatedClient.open(settings);
   }
 }

@@ -2,10 +2,10 @@ package io.github.batonlock.redis.lettuce.internal;
 
 import static io.lettuce.core.codec.StringCodec.UTF8;
 
-import io.github.batonlock.redis.internal.Deadline;
-import io.github.batonlock.redis.internal.Endpoint;
-import io.github.batonlock.redis.internal.Refusal;
-import io.github.batonlock.redis.internal.Transport;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ErrorReply;
+import io.github.batonlock.redis.internal.connection.Transport;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisURI;
@@ -22,15 +22,16 @@ import java.util.function.Function;
 
 /** Links and subscriptions on Lettuce connections, wherever those come from. */
 final class LettuceTransport implements Transport {
-  private final Function<Endpoint, Opened<StatefulRedisConnection<String, String>>> plain;
-  private final Function<Endpoint, Opened<StatefulRedisPubSubConnection<String, String>>> pubSub;
+  private final Function<Endpoint, ConnectionHandle<StatefulRedisConnection<String, String>>> plain;
+  private final Function<Endpoint, ConnectionHandle<StatefulRedisPubSubConnection<String, String>>>
+      pubSub;
   private final Duration timeout;
   private final Runnable onClose;
-  private final Set<Opened<?>> live = ConcurrentHashMap.newKeySet();
+  private final Set<ConnectionHandle<?>> live = ConcurrentHashMap.newKeySet();
 
   LettuceTransport(
-      Function<Endpoint, Opened<StatefulRedisConnection<String, String>>> plain,
-      Function<Endpoint, Opened<StatefulRedisPubSubConnection<String, String>>> pubSub,
+      Function<Endpoint, ConnectionHandle<StatefulRedisConnection<String, String>>> plain,
+      Function<Endpoint, ConnectionHandle<StatefulRedisPubSubConnection<String, String>>> pubSub,
       Duration timeout,
       Runnable onClose) {
     this.plain = plain;
@@ -42,35 +43,37 @@ final class LettuceTransport implements Transport {
   static Transport direct(
       RedisClient client, Function<Endpoint, RedisURI> uris, Duration timeout, Runnable onClose) {
     return new LettuceTransport(
-        uris.andThen(uri -> client.connect(UTF8, uri)).andThen(made -> new Opened<>(made, made)),
+        uris.andThen(uri -> client.connect(UTF8, uri))
+            .andThen(made -> new ConnectionHandle<>(made, made)),
         uris.andThen(uri -> client.connectPubSub(UTF8, uri))
-            .andThen(made -> new Opened<>(made, made)),
+            .andThen(made -> new ConnectionHandle<>(made, made)),
         timeout,
         onClose);
   }
 
   @Override
-  public Link connect(Endpoint server) throws IOException {
-    return new LettuceLink(open(plain, server, () -> {}));
+  public CommandConnection connect(Endpoint server) throws IOException {
+    return new LettuceConnection(open(plain, server, () -> {}));
   }
 
   @Override
-  public Subscribed subscribe(
+  public Subscription subscribe(
       Endpoint server, String channel, Consumer<String> onMessage, Runnable onEnd)
       throws IOException {
-    Opened<StatefulRedisPubSubConnection<String, String>> opened = open(pubSub, server, onEnd);
+    ConnectionHandle<StatefulRedisPubSubConnection<String, String>> handle =
+        open(pubSub, server, onEnd);
     try {
-      opened.connection.addListener(
+      handle.connection.addListener(
           new RedisPubSubAdapter<String, String>() {
             @Override
             public void message(String from, String message) {
               onMessage.accept(message);
             }
           });
-      Deadline.after(timeout).await(opened.connection.async().subscribe(channel));
-      return opened::close;
+      Deadline.after(timeout).await(handle.connection.async().subscribe(channel));
+      return handle::close;
     } catch (IOException | RuntimeException e) {
-      opened.close();
+      handle.close();
       throw translate(e);
     }
   }
@@ -83,21 +86,21 @@ final class LettuceTransport implements Transport {
   /** Waits for the connections, since a client that shuts down warns of each half-closed one. */
   @Override
   public void close() {
-    live.forEach(Opened::close);
+    live.forEach(ConnectionHandle::close);
     Deadline deadline = Deadline.after(timeout);
-    live.forEach(opened -> deadline.outlasts(opened.gone));
+    live.forEach(handle -> deadline.awaitQuietly(handle.whenClosed));
     onClose.run();
   }
 
-  private <C extends StatefulConnection<String, String>> Opened<C> open(
-      Function<Endpoint, Opened<C>> connections, Endpoint server, Runnable onEnd)
+  private <C extends StatefulConnection<String, String>> ConnectionHandle<C> open(
+      Function<Endpoint, ConnectionHandle<C>> connections, Endpoint server, Runnable onEnd)
       throws IOException {
     try {
-      Opened<C> opened = connections.apply(server);
-      live.add(opened);
-      var unused = opened.gone.thenRun(() -> live.remove(opened));
-      opened.closeOnDisconnect(onEnd);
-      return opened;
+      ConnectionHandle<C> handle = connections.apply(server);
+      live.add(handle);
+      var unused = handle.whenClosed.thenRun(() -> live.remove(handle));
+      handle.closeOnDisconnect(onEnd);
+      return handle;
     } catch (RuntimeException e) {
       throw translate(e);
     }
@@ -106,7 +109,7 @@ final class LettuceTransport implements Transport {
   private static IOException translate(Exception failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof RedisCommandExecutionException refused) {
-        return new Refusal(String.valueOf(refused.getMessage()));
+        return new ErrorReply(String.valueOf(refused.getMessage()));
       }
     }
     return new IOException(failure);

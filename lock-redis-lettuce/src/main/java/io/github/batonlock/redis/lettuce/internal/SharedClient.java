@@ -3,9 +3,9 @@ package io.github.batonlock.redis.lettuce.internal;
 import static io.lettuce.core.codec.StringCodec.UTF8;
 
 import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.Endpoint;
-import io.github.batonlock.redis.internal.RedisStores;
-import io.github.batonlock.redis.internal.Transport;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Transport;
+import io.github.batonlock.redis.internal.lock.RedisStores;
 import io.github.batonlock.spi.LockStore;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
@@ -69,10 +69,11 @@ public final class SharedClient {
 
   /** A node's connection may be closed only through the cluster connection that it came from. */
   private static <W extends StatefulConnection<?, ?>, C extends StatefulConnection<String, String>>
-      Opened<C> node(RedisClusterClient client, Supplier<W> connect, Function<W, C> pick) {
+      ConnectionHandle<C> node(
+          RedisClusterClient client, Supplier<W> connect, Function<W, C> pick) {
     W whole = connect.get();
     try {
-      return new Opened<>(pick.apply(whole), whole);
+      return new ConnectionHandle<>(pick.apply(whole), whole);
     } catch (RuntimeException e) {
       var unusedClose = whole.closeAsync();
       var unusedRefresh =

@@ -13,8 +13,8 @@ import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
-import io.github.batonlock.redis.internal.RedisProvider;
-import io.github.batonlock.redis.internal.RedisUrl;
+import io.github.batonlock.redis.internal.config.RedisUrl;
+import io.github.batonlock.redis.internal.lock.RedisProvider;
 import io.github.batonlock.redis.jedis.internal.JedisProvider;
 import io.github.batonlock.redis.lettuce.internal.LettuceProvider;
 import io.github.batonlock.servers.RedisServer;
@@ -27,7 +27,7 @@ class AclTest extends RedisFixture {
   private final String url = "redis://" + LOGIN + redis.address();
 
   @OnBothClients
-  void withNoChannelsInfoOrConfigLocksWorkAndWaitersPoll(Client client) throws Exception {
+  void withNoChannelsInfoOrConfigLocksWorkAndWaitersPoll(ClientKind client) throws Exception {
     DocumentedAcl.apply(redis, LOCKS);
     Warnings warnings = closing(new Warnings());
     DistributedLock lock = open(client, url).lock("job");
@@ -40,7 +40,7 @@ class AclTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aHolderWithNoChannelsStillHandsOverToAWaiterWhoHasThem(Client client) throws Exception {
+  void aHolderWithNoChannelsStillHandsOverToAWaiterWhoHasThem(ClientKind client) throws Exception {
     LOCKS.applyTo(redis);
     Lease holder = take(open(client, url).lock("job"));
 
@@ -48,7 +48,7 @@ class AclTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aWaiterWhoseChannelsAreTakenAwayIsInWithinTwoSeconds(Client client) throws Exception {
+  void aWaiterWhoseChannelsAreTakenAwayIsInWithinTwoSeconds(ClientKind client) throws Exception {
     DocumentedAcl.apply(redis, LOCKS, HAND_OVER);
     DistributedLock lock = open(client, url).lock("job");
     Lease holder = take(lock);
@@ -68,8 +68,9 @@ class AclTest extends RedisFixture {
   }
 
   @OnBothClients
-  void everyCommandListedForLocksIsNeededAndIsNamedWhenMissing(Client client) {
-    RedisProvider provider = client == Client.JEDIS ? new JedisProvider() : new LettuceProvider();
+  void everyCommandListedForLocksIsNeededAndIsNamedWhenMissing(ClientKind client) {
+    RedisProvider provider =
+        client == ClientKind.JEDIS ? new JedisProvider() : new LettuceProvider();
     assertThat(LOCKS.commands()).hasSizeGreaterThan(5);
     for (String missing : LOCKS.commands()) {
       redis.call("FLUSHALL");
@@ -95,7 +96,7 @@ class AclTest extends RedisFixture {
   }
 
   @OnBothClients
-  void keysOutsideThePatternAreRefusedAtOnce(Client client) {
+  void keysOutsideThePatternAreRefusedAtOnce(ClientKind client) {
     DocumentedAcl.apply(redis, LOCKS, HAND_OVER);
     DistributedLock lock = open(client, url + "?prefix=other:").lock("job");
 
@@ -107,7 +108,7 @@ class AclTest extends RedisFixture {
   }
 
   @OnBothClients
-  void infoIsAllThatTheEvictionWarningNeeds(Client client) {
+  void infoIsAllThatTheEvictionWarningNeeds(ClientKind client) {
     redis.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
     DocumentedAcl.apply(redis, LOCKS, EVICTION_WARNING);
     Warnings warnings = closing(new Warnings());

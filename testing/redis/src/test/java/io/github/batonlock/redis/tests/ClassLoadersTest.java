@@ -34,14 +34,14 @@ class ClassLoadersTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aFatJarsProvidersAreFoundFromAThreadThatCannotSeeThem(Client client) throws Exception {
+  void aFatJarsProvidersAreFoundFromAThreadThatCannotSeeThem(ClientKind client) throws Exception {
     ClassLoader fatJar = closing(new URLClassLoader(classPath(), JDK));
 
     assertLocks(client.provider(), fatJar, JDK);
   }
 
   @OnBothClients
-  void anApplicationsProvidersAreFoundByAnApiThatItsContainerShares(Client client)
+  void anApplicationsProvidersAreFoundByAnApiThatItsContainerShares(ClientKind client)
       throws Exception {
     URL api = Locks.class.getProtectionDomain().getCodeSource().getLocation();
     ClassLoader container = closing(new URLClassLoader(new URL[] {api}, JDK));
@@ -51,7 +51,7 @@ class ClassLoadersTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aProviderWhoseClientIsMissingIsPassedOver(Client client) throws Exception {
+  void aProviderWhoseClientIsMissingIsPassedOver(ClientKind client) throws Exception {
     String missing = ".*/" + client.other().provider() + "(-core)?-\\d[^/]*\\.jar";
     URL[] rest =
         Stream.of(classPath()).filter(url -> !url.getPath().matches(missing)).toArray(URL[]::new);

@@ -28,7 +28,7 @@ class ClusterTest extends RedisFixture {
   private final Cluster cluster = closing(Cluster.start());
 
   @OnBothClients
-  void anyNameUnderAnyPrefixIsLockedRenewedAndHandedOver(Client client) throws Exception {
+  void anyNameUnderAnyPrefixIsLockedRenewedAndHandedOver(ClientKind client) throws Exception {
     List<Lease> leases = new ArrayList<>();
     List<Future<Lease>> waiters = new ArrayList<>();
     for (String prefix : List.of("lock:", "", "{app}:")) {
@@ -49,7 +49,7 @@ class ClusterTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void nobodyNoticesASlotMovingUnderHeldAndAwaitedLocks(Client client) throws Exception {
+  void nobodyNoticesASlotMovingUnderHeldAndAwaitedLocks(ClientKind client) throws Exception {
     List<LockStoreException> failures = new CopyOnWriteArrayList<>();
     LockListener listener =
         new LockListener() {
@@ -102,7 +102,7 @@ class ClusterTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aLeaseIsRenewedThroughAMoveThatOutlastsIt(Client client) throws Exception {
+  void aLeaseIsRenewedThroughAMoveThatOutlastsIt(ClientKind client) throws Exception {
     DistributedLock lock = open(client, cluster.url()).lock("{slot}job").withLease(SHORT_LEASE);
     Lease holder = take(lock);
     Future<Lease> waiter = queueFor(lock, cluster.masterOf("{slot}"));
@@ -117,7 +117,7 @@ class ClusterTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aSilentMasterDelaysNoRenewalOnAnother(Client client) throws Exception {
+  void aSilentMasterDelaysNoRenewalOnAnother(ClientKind client) throws Exception {
     cluster.nodes().forEach(node -> node.call("CONFIG", "SET", "cluster-node-timeout", 60_000));
     Locks locks = open(client, cluster.url() + "?timeout=10s");
     RedisServer silent = anotherMaster();
@@ -134,7 +134,7 @@ class ClusterTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aPlainUrlToAClusterSaysWhatToUse(Client client) {
+  void aPlainUrlToAClusterSaysWhatToUse(ClientKind client) {
     Locks locks = open(client, anotherMaster().url());
 
     assertThatThrownBy(locks.lock("{slot}job")::tryAcquire)

@@ -53,7 +53,7 @@ enum Deployment {
     }
   }
 
-  Servers start(Client client) {
+  Servers start(ClientKind client) {
     return switch (this) {
       case STANDALONE -> single(RedisServer.start(), "redis://%s", 0);
       case PASSWORD_AND_DATABASE ->
@@ -102,11 +102,11 @@ enum Deployment {
     return new Servers(url, 2, key -> set.master(), List.of(set));
   }
 
-  private static Servers securedCluster(Client client) {
+  private static Servers securedCluster(ClientKind client) {
     Cluster cluster = Cluster.start(tls());
     for (RedisServer node : cluster.nodes()) {
       DocumentedAcl.apply(node, LOCKS, HAND_OVER, DocumentedAcl.CLUSTER, DocumentedAcl.REPLICAS);
-      if (client == Client.OWN_LETTUCE) {
+      if (client == ClientKind.OWN_LETTUCE) {
         DocumentedAcl.LETTUCE_CLUSTER_CLIENT.applyTo(node);
       }
     }

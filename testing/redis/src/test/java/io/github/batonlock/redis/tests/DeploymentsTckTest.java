@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DeploymentsTckTest extends RedisFixture {
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("io.github.batonlock.redis.tests.DeploymentsTest#combinations")
-  void everyRuleHolds(Deployment deployment, Client client) throws Exception {
+  void everyRuleHolds(Deployment deployment, ClientKind client) throws Exception {
     String url = closing(deployment.start(client)).url();
     // On a busy machine, loading a client takes long enough for the kit to call it a hang.
     client.at(url).build().close();

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
-import io.github.batonlock.redis.internal.RedisSettings;
-import io.github.batonlock.redis.internal.RedisUrl;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.config.RedisUrl;
 import io.github.batonlock.redis.tests.Deployment.Servers;
 import io.github.batonlock.servers.RedisServer;
 import java.util.ArrayList;
@@ -27,12 +27,14 @@ class DeploymentsTest extends RedisFixture {
 
   static Stream<Arguments> combinations() {
     return Stream.of(Deployment.values())
-        .flatMap(deployment -> Stream.of(Client.values()).map(c -> Arguments.of(deployment, c)));
+        .flatMap(
+            deployment -> Stream.of(ClientKind.values()).map(c -> Arguments.of(deployment, c)));
   }
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("combinations")
-  void locksAreRenewedAndHandedOverInOrder(Deployment deployment, Client client) throws Exception {
+  void locksAreRenewedAndHandedOverInOrder(Deployment deployment, ClientKind client)
+      throws Exception {
     Servers servers = closing(deployment.start(client));
     RedisSettings settings = RedisUrl.parse(servers.url());
     OwnClient own =
@@ -59,7 +61,7 @@ class DeploymentsTest extends RedisFixture {
       int waiter = i;
       DistributedLock lock = nodes.get(i % 2).lock("job");
       waiters.add(inBackground(() -> takeTurns(lock, waiter, order, tokens)));
-      await().until(() -> Layout.waiters(master, servers.database(), "job") == waiter + 1);
+      await().until(() -> StoredQueue.waiters(master, servers.database(), "job") == waiter + 1);
     }
     long before = scriptCalls(master);
     long start = System.nanoTime();

@@ -81,7 +81,7 @@ class FailoverTest extends RedisFixture {
       Supplier<RedisServer> failover)
       throws Exception {
     List<Witness> witnesses = new ArrayList<>();
-    for (Client client : Client.values()) {
+    for (ClientKind client : ClientKind.values()) {
       Locks locks = open(client, url);
       String stem = "{shard}" + client + "-";
       Lease kept = take(locks.lock(stem + "kept").withLease(LEASE));
@@ -136,7 +136,7 @@ class FailoverTest extends RedisFixture {
     set.sentinels().get(0).kill();
     set.sentinels().get(1).kill();
 
-    for (Client client : Client.values()) {
+    for (ClientKind client : ClientKind.values()) {
       take(open(client, set.url()).lock(client.name()));
       assertThat(ownerOf(set.master(), client.name())).isNotNull();
     }
@@ -146,7 +146,7 @@ class FailoverTest extends RedisFixture {
   void aWrongSentinelPasswordOrMasterNameFailsTheOpen() {
     String url = closing(SentinelSet.start()).url();
 
-    for (Client client : List.of(Client.JEDIS, Client.LETTUCE)) {
+    for (ClientKind client : List.of(ClientKind.JEDIS, ClientKind.LETTUCE)) {
       assertThatThrownBy(() -> open(client, url.replace(SentinelSet.SENTINEL_PASSWORD, "hunter2")))
           .isInstanceOf(LockStoreException.class)
           .hasMessageContainingAll("sentinel", "WRONGPASS")

@@ -18,21 +18,22 @@ class GrowthTest extends RedisFixture {
   private final RedisServer redis = redis();
 
   @OnBothClients
-  void neitherTheJvmNorRedisGrowsWithTheNamesUsed(Client client) throws Exception {
+  void neitherTheJvmNorRedisGrowsWithTheNamesUsed(ClientKind client) throws Exception {
     assertNoGrowth(client, 40_000);
   }
 
   @Tag("slow")
   @OnBothClients
-  void neitherTheJvmNorRedisGrowsWithAMillionNames(Client client) throws Exception {
+  void neitherTheJvmNorRedisGrowsWithAMillionNames(ClientKind client) throws Exception {
     assertNoGrowth(client, 1_000_000);
   }
 
-  private void assertNoGrowth(Client client, int names) throws Exception {
-    Node node = closing(Node.start(client, redis.url(), "use-names", Integer.toString(names)));
+  private void assertNoGrowth(ClientKind client, int names) throws Exception {
+    ChildJvm child =
+        closing(ChildJvm.start(client, redis.url(), "use-names", Integer.toString(names)));
 
     // Keeping as much as each name's string would take a megabyte in the smaller run.
-    assertThat(Long.parseLong(node.answer())).as("bytes of heap").isLessThan(500_000);
+    assertThat(Long.parseLong(child.answer())).as("bytes of heap").isLessThan(500_000);
     assertThat(scriptCalls(redis)).isGreaterThanOrEqualTo(2L * names);
     long keys = redis.number("DBSIZE");
     assertThat(keys).isLessThanOrEqualTo(HASH_SLOTS);
@@ -40,12 +41,12 @@ class GrowthTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aThousandOpensAndClosesLeaveNoThreadOrConnection(Client client) throws Exception {
-    Node node = closing(Node.start(client, redis.url(), "open-and-close", "1000"));
+  void aThousandOpensAndClosesLeaveNoThreadOrConnection(ClientKind client) throws Exception {
+    ChildJvm child = closing(ChildJvm.start(client, redis.url(), "open-and-close", "1000"));
 
-    assertThat(node.answer()).as("threads left").isEqualTo("[]");
+    assertThat(child.answer()).as("threads left").isEqualTo("[]");
     await().until(() -> redis.info("connected_clients").equals("1"));
-    node.proceed();
-    node.assertExitsByItself();
+    child.proceed();
+    child.assertExitsByItself();
   }
 }

@@ -18,7 +18,7 @@ class HandOverTest extends RedisFixture {
   private final RedisServer redis = redis();
 
   @OnBothClients
-  void aReleaseWritesTheWaiterInSoThatNoNewcomerPassesIt(Client client) throws Exception {
+  void aReleaseWritesTheWaiterInSoThatNoNewcomerPassesIt(ClientKind client) throws Exception {
     Locks locks = open(client, redis.url());
     Lease holder = take(locks.lock("job"));
     Future<Lease> waiter = queueFor(open(client, redis.url()).lock("job"), redis);
@@ -33,7 +33,7 @@ class HandOverTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aShortGrantThatIsKeptGrowsToTheFullLease(Client client) throws Exception {
+  void aShortGrantThatIsKeptGrowsToTheFullLease(ClientKind client) throws Exception {
     DistributedLock lock = open(client, redis.url()).lock("job");
     Lease holder = take(lock);
     Future<Lease> waiter = queueFor(lock, redis);
@@ -46,19 +46,19 @@ class HandOverTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aWaiterThatGivesUpLeavesTheQueueAndNoKey(Client client) throws Exception {
+  void aWaiterThatGivesUpLeavesTheQueueAndNoKey(ClientKind client) throws Exception {
     DistributedLock lock = open(client, redis.url()).lock("job");
     Lease holder = take(lock);
 
     assertThat(result(inBackground(() -> lock.tryAcquire(ofMillis(300))))).isEmpty();
 
-    await().until(() -> Layout.waiters(redis, "job") == 0);
+    await().until(() -> StoredQueue.waiters(redis, "job") == 0);
     holder.close();
     assertThat(redis.list("KEYS", "*")).singleElement().asString().endsWith("}fence");
   }
 
   @OnBothClients
-  void waitersKeepTheirOrderForLongerThanAPlaceLasts(Client client) throws Exception {
+  void waitersKeepTheirOrderForLongerThanAPlaceLasts(ClientKind client) throws Exception {
     DistributedLock lock = open(client, redis.url()).lock("job");
     Lease holder = take(lock);
     List<Future<Lease>> waiters =
@@ -73,7 +73,7 @@ class HandOverTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aWaiterBehindAMinimumHoldIsInWhenItEnds(Client client) throws Exception {
+  void aWaiterBehindAMinimumHoldIsInWhenItEnds(ClientKind client) throws Exception {
     DistributedLock lock = open(client, redis.url()).lock("job");
     long start = System.nanoTime();
     Lease holder = take(lock.holdAtLeast(ofSeconds(2)));
@@ -86,7 +86,8 @@ class HandOverTest extends RedisFixture {
   }
 
   @OnBothClients
-  void withHandoverOffWaitersPollAndAReleaseLeavesTheLockToAnyone(Client client) throws Exception {
+  void withHandoverOffWaitersPollAndAReleaseLeavesTheLockToAnyone(ClientKind client)
+      throws Exception {
     DistributedLock lock = open(client, redis.url() + "?handover=false").lock("job");
     Lease holder = take(lock);
     Future<Lease> waiter = waitFor(lock);

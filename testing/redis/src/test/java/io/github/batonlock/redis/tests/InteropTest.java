@@ -16,7 +16,7 @@ class InteropTest extends RedisFixture {
   private final RedisServer redis = redis();
 
   @OnBothClients
-  void theTwoClientsExcludeEachOtherAndHandOverToEachOther(Client client) throws Exception {
+  void theTwoClientsExcludeEachOtherAndHandOverToEachOther(ClientKind client) throws Exception {
     Lease lease = take(open(client, redis.url()).lock("jöb 🔒"));
     DistributedLock other = open(client.other(), redis.url()).lock("jöb 🔒");
 
@@ -29,7 +29,8 @@ class InteropTest extends RedisFixture {
   }
 
   @OnBothClients
-  void withAnEmptyPrefixBatonAndAHandWrittenLockExcludeEachOther(Client client) throws Exception {
+  void withAnEmptyPrefixBatonAndAHandWrittenLockExcludeEachOther(ClientKind client)
+      throws Exception {
     DistributedLock lock = open(client, redis.url() + "?prefix=").lock("job");
 
     try (Lease lease = take(lock)) {
@@ -48,7 +49,7 @@ class InteropTest extends RedisFixture {
   }
 
   @OnBothClients
-  void acquiringIsOneRequestAndReleasingIsOne(Client client) throws Exception {
+  void acquiringIsOneRequestAndReleasingIsOne(ClientKind client) throws Exception {
     Locks locks = open(client, redis.url());
     locks.lock("warm-up").acquire(PATIENCE).close();
     await().until(() -> redis.list("PUBSUB", "CHANNELS").size() == 1);
@@ -66,7 +67,7 @@ class InteropTest extends RedisFixture {
   }
 
   @OnBothClients
-  void forcingAReleaseFreesOnlyTheHolderThatWasSeen(Client client) {
+  void forcingAReleaseFreesOnlyTheHolderThatWasSeen(ClientKind client) {
     DistributedLock lock = open(client, redis.url()).lock("job");
     DistributedLock onCall = open(client.other(), redis.url()).lock("job");
     Lease first = take(lock);

@@ -29,7 +29,7 @@ class NetworkFaultsTest extends RedisFixture {
   private final FaultProxy proxy = proxyTo(redis);
 
   @OnEveryClient
-  void aHolderThatIsCutOffIsToldBeforeAnyoneElseGetsIn(Client client) throws Exception {
+  void aHolderThatIsCutOffIsToldBeforeAnyoneElseGetsIn(ClientKind client) throws Exception {
     Locks locks = open(client, proxy.url());
     DistributedLock rival = open(client.other(), redis.url()).lock("job");
     warmUp(locks);
@@ -49,21 +49,21 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void aLeaseSurvivesRefusedConnectionsAcrossARenewal(Client client) throws Exception {
+  void aLeaseSurvivesRefusedConnectionsAcrossARenewal(ClientKind client) throws Exception {
     assertLeaseSurvives(client, proxy::refuse);
   }
 
   @OnEveryClient
-  void aLeaseSurvivesSilenceAcrossARenewal(Client client) throws Exception {
+  void aLeaseSurvivesSilenceAcrossARenewal(ClientKind client) throws Exception {
     assertLeaseSurvives(client, proxy::stall);
   }
 
   @OnEveryClient
-  void aLeaseSurvivesItsConnectionGoingSilentForGood(Client client) throws Exception {
+  void aLeaseSurvivesItsConnectionGoingSilentForGood(ClientKind client) throws Exception {
     assertLeaseSurvives(client, proxy::blackHole);
   }
 
-  private void assertLeaseSurvives(Client client, Runnable outage) throws Exception {
+  private void assertLeaseSurvives(ClientKind client, Runnable outage) throws Exception {
     Lease lease =
         take(open(client, proxy.url() + "?timeout=1s").lock("job").withLease(ofSeconds(6)));
     Object owner = ownerOf(redis, "job");
@@ -79,7 +79,7 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void anAcquireWhoseReplyIsLostIsNeverBusyAndLeavesNoOrphan(Client client) {
+  void anAcquireWhoseReplyIsLostIsNeverBusyAndLeavesNoOrphan(ClientKind client) {
     Locks locks = open(client, proxy.url());
     warmUp(locks);
     proxy.loseNextReplyTo("lock:job");
@@ -95,7 +95,7 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void anAcquireThatNeverGetsAReplyThrowsAndIsCleanedUp(Client client) {
+  void anAcquireThatNeverGetsAReplyThrowsAndIsCleanedUp(ClientKind client) {
     Locks locks = open(client, proxy.url());
     warmUp(locks);
     Monitor monitor = closing(new Monitor(redis));
@@ -109,7 +109,7 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void aFailedFirstRequestNeverFreesTheLeaseThatALaterOneGets(Client client) throws Exception {
+  void aFailedFirstRequestNeverFreesTheLeaseThatALaterOneGets(ClientKind client) throws Exception {
     CountDownLatch failed = new CountDownLatch(1);
     LockListener listener =
         new LockListener() {
@@ -132,7 +132,7 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void aReleaseWhoseReplyIsLostNeitherThrowsNorTouchesTheNextHolder(Client client)
+  void aReleaseWhoseReplyIsLostNeitherThrowsNorTouchesTheNextHolder(ClientKind client)
       throws Exception {
     Locks locks = open(client, proxy.url());
     warmUp(locks);
@@ -149,7 +149,7 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void aReleaseThatIsLostOnTheWayStillFreesTheLock(Client client) {
+  void aReleaseThatIsLostOnTheWayStillFreesTheLock(ClientKind client) {
     Lease lease = take(open(client, proxy.url()).lock("job"));
     proxy.loseNextRequest("lock:job");
 
@@ -160,7 +160,7 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void aSilentRedisFailsAWaitWithinTheWaitAndOneTimeout(Client client) {
+  void aSilentRedisFailsAWaitWithinTheWaitAndOneTimeout(ClientKind client) {
     Locks connected = open(client, redis.url());
     warmUp(connected);
     redis.freeze();
@@ -176,12 +176,12 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void theCallAfterARestartSucceeds(Client client) throws Exception {
+  void theCallAfterARestartSucceeds(ClientKind client) throws Exception {
     assertNextCallSucceeds(open(client, redis.url()), redis::restart);
   }
 
   @OnEveryClient
-  void theCallAfterRedisClosedIdleConnectionsSucceeds(Client client) throws Exception {
+  void theCallAfterRedisClosedIdleConnectionsSucceeds(ClientKind client) throws Exception {
     assertNextCallSucceeds(
         open(client, redis.url()),
         () -> {
@@ -191,7 +191,7 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void theCallAfterANatForgotIdleConnectionsSucceeds(Client client) throws Exception {
+  void theCallAfterANatForgotIdleConnectionsSucceeds(ClientKind client) throws Exception {
     assertNextCallSucceeds(open(client, proxy.url()), proxy::blackHole);
   }
 
@@ -213,16 +213,17 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void aWaiterWhoseSubscriptionIsClosedIsInWithinTwoSeconds(Client client) throws Exception {
+  void aWaiterWhoseSubscriptionIsClosedIsInWithinTwoSeconds(ClientKind client) throws Exception {
     assertWaiterOutlivesSubscription(client, () -> redis.call("CLIENT", "KILL", "TYPE", "pubsub"));
   }
 
   @OnEveryClient
-  void aWaiterWhoseSubscriptionGoesSilentIsInWithinTwoSeconds(Client client) throws Exception {
+  void aWaiterWhoseSubscriptionGoesSilentIsInWithinTwoSeconds(ClientKind client) throws Exception {
     assertWaiterOutlivesSubscription(client, proxy::blackHoleSubscribers);
   }
 
-  private void assertWaiterOutlivesSubscription(Client client, Runnable death) throws Exception {
+  private void assertWaiterOutlivesSubscription(ClientKind client, Runnable death)
+      throws Exception {
     Lease holder = take(open(client, redis.url()).lock("job"));
     DistributedLock lock = open(client, proxy.url()).lock("job");
     Future<Lease> waiter = queueFor(lock, redis);
@@ -250,7 +251,7 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   @OnEveryClient
-  void anUnreachableRedisIsAnExceptionAndNeverBusyAndIsTriedAgain(Client client) {
+  void anUnreachableRedisIsAnExceptionAndNeverBusyAndIsTriedAgain(ClientKind client) {
     redis.kill();
     Warnings warnings = closing(new Warnings());
     DistributedLock lock = open(client, redis.url()).lock("job");

@@ -7,11 +7,11 @@ import java.lang.annotation.Target;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A test that takes a {@link Client} and runs once with each provider. */
+/** A test that takes a {@link ClientKind} and runs once with each provider. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "{0}")
 @EnumSource(
-    value = Client.class,
+    value = ClientKind.class,
     names = {"JEDIS", "LETTUCE"})
 @interface OnBothClients {}

@@ -1,7 +1,7 @@
 package io.github.batonlock.redis.tests;
 
-import io.github.batonlock.redis.internal.RedisProvider;
-import io.github.batonlock.redis.internal.RedisSettings;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.lock.RedisProvider;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;

@@ -3,8 +3,8 @@ package io.github.batonlock.redis.tests;
 import static java.util.stream.Collectors.toSet;
 
 import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.RedisSettings;
-import io.github.batonlock.redis.internal.RedisSettings.Credentials;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.config.RedisSettings.Credentials;
 import io.github.batonlock.redis.jedis.JedisStore;
 import io.github.batonlock.spi.LockStore;
 import java.security.GeneralSecurityException;
@@ -24,7 +24,7 @@ record OwnJedis(UnifiedJedis jedis, RedisOptions options) implements OwnClient {
   public static final class Provider extends AsProvider {
     @Override
     public String name() {
-      return Client.OWN_JEDIS.provider();
+      return ClientKind.OWN_JEDIS.provider();
     }
 
     @Override

@@ -1,9 +1,9 @@
 package io.github.batonlock.redis.tests;
 
-import io.github.batonlock.redis.internal.Endpoint;
-import io.github.batonlock.redis.internal.RedisSettings;
-import io.github.batonlock.redis.internal.RedisSettings.Credentials;
-import io.github.batonlock.redis.internal.RedisSettings.Kind;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.config.RedisSettings;
+import io.github.batonlock.redis.internal.config.RedisSettings.Credentials;
+import io.github.batonlock.redis.internal.config.RedisSettings.Kind;
 import io.github.batonlock.redis.lettuce.LettuceStore;
 import io.github.batonlock.spi.LockStore;
 import io.lettuce.core.ClientOptions;
@@ -25,7 +25,7 @@ record OwnLettuce(Supplier<LockStore> stores, UnaryOperator<String> reader, Runn
   public static final class Provider extends AsProvider {
     @Override
     public String name() {
-      return Client.OWN_LETTUCE.provider();
+      return ClientKind.OWN_LETTUCE.provider();
     }
 
     @Override

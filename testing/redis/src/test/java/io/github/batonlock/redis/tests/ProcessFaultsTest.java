@@ -26,8 +26,8 @@ class ProcessFaultsTest extends RedisFixture {
   private final RedisServer redis = redis();
 
   @OnBothClients
-  void theWaiterBehindAKilledHolderIsInAsSoonAsTheLeaseEnds(Client client) throws Exception {
-    Node holder = closing(Node.start(client, redis.url(), "hold", "PT3S", "PT0S"));
+  void theWaiterBehindAKilledHolderIsInAsSoonAsTheLeaseEnds(ClientKind client) throws Exception {
+    ChildJvm holder = closing(ChildJvm.start(client, redis.url(), "hold", "PT3S", "PT0S"));
     long token = Long.parseLong(holder.answer());
     Future<Lease> waiter = queueFor(open(client, redis.url()).lock("job"), redis);
 
@@ -40,9 +40,9 @@ class ProcessFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aKilledHolderKeepsTheLockForItsWholeMinimum(Client client) throws Exception {
+  void aKilledHolderKeepsTheLockForItsWholeMinimum(ClientKind client) throws Exception {
     DistributedLock lock = open(client, redis.url()).lock("job");
-    Node holder = closing(Node.start(client, redis.url(), "hold", "PT3S", "PT5M"));
+    ChildJvm holder = closing(ChildJvm.start(client, redis.url(), "hold", "PT3S", "PT5M"));
     assertThat(holder.answer()).containsOnlyDigits();
     long granted = System.nanoTime();
     Thread.sleep(1_500); // A renewal must not shorten it to the lease.
@@ -54,14 +54,14 @@ class ProcessFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aHolderFrozenPastItsLeaseWakesInvalidAndFreesNobody(Client client) throws Exception {
-    Node holder = closing(Node.start(client, redis.url(), "hold", "PT2S", "PT0S"));
+  void aHolderFrozenPastItsLeaseWakesInvalidAndFreesNobody(ClientKind client) throws Exception {
+    ChildJvm holder = closing(ChildJvm.start(client, redis.url(), "hold", "PT2S", "PT0S"));
     long staleToken = Long.parseLong(holder.answer());
-    holder.jvm().freeze();
+    holder.process().freeze();
     Lease next = result(waitFor(open(client, redis.url()).lock("job")));
 
     holder.proceed(); // So that its first act on waking is to ask.
-    holder.jvm().thaw();
+    holder.process().thaw();
 
     assertThat(holder.answer()).isEqualTo("valid false, released false");
     holder.assertExitsByItself();
@@ -70,9 +70,9 @@ class ProcessFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void killedWaitersCostTheOneBehindThemNothing(Client client) throws Exception {
+  void killedWaitersCostTheOneBehindThemNothing(ClientKind client) throws Exception {
     Lease holder = take(open(client, redis.url()).lock("job"));
-    Node doomed = threeWaitersElsewhere(client);
+    ChildJvm doomed = threeWaitersElsewhere(client);
     Future<Lease> live = queueFor(open(client.at(redis.url()).label("live")).lock("job"), redis);
 
     doomed.close();
@@ -84,12 +84,12 @@ class ProcessFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void frozenWaitersCostTheOneBehindThemFiveSecondsOnce(Client client) throws Exception {
+  void frozenWaitersCostTheOneBehindThemFiveSecondsOnce(ClientKind client) throws Exception {
     Lease holder = take(open(client, redis.url()).lock("job"));
-    Node frozen = threeWaitersElsewhere(client);
+    ChildJvm frozen = threeWaitersElsewhere(client);
     Future<Lease> live = queueFor(open(client, redis.url()).lock("job"), redis);
 
-    frozen.jvm().freeze();
+    frozen.process().freeze();
     long released = System.nanoTime();
     holder.close();
 
@@ -97,20 +97,20 @@ class ProcessFaultsTest extends RedisFixture {
     assertThat(since(released)).isBetween(ofMillis(4_990), ofSeconds(5).plus(SCHEDULING));
 
     // The stale grant that it now reads must not make a second holder.
-    frozen.jvm().thaw();
-    await().until(() -> Layout.waiters(redis, "job") == 3);
+    frozen.process().thaw();
+    await().until(() -> StoredQueue.waiters(redis, "job") == 3);
     assertThat(lease.release()).isTrue();
   }
 
-  private Node threeWaitersElsewhere(Client client) throws Exception {
-    Node node = closing(Node.start(client, redis.url(), "wait", "3"));
-    assertThat(node.answer()).isEqualTo("open");
-    await().until(() -> Layout.waiters(redis, "job") == 3);
-    return node;
+  private ChildJvm threeWaitersElsewhere(ClientKind client) throws Exception {
+    ChildJvm child = closing(ChildJvm.start(client, redis.url(), "wait", "3"));
+    assertThat(child.answer()).isEqualTo("open");
+    await().until(() -> StoredQueue.waiters(redis, "job") == 3);
+    return child;
   }
 
   @OnBothClients
-  void anInterruptAtAnyPointLeavesAKnownLeaseOrNothing(Client client) throws Exception {
+  void anInterruptAtAnyPointLeavesAKnownLeaseOrNothing(ClientKind client) throws Exception {
     FaultProxy proxy = proxyTo(redis);
     proxy.addLatency(ofMillis(2));
     DistributedLock lock = open(client, proxy.url()).lock("job");
@@ -134,7 +134,7 @@ class ProcessFaultsTest extends RedisFixture {
       assertThat(result(flagKept)).as("round %d saw its interrupt", round).isTrue();
       await().until(() -> ownerOf(redis, "job") == null);
     }
-    await().until(() -> ownerOf(redis, "job") == null && Layout.waiters(redis, "job") == 0);
+    await().until(() -> ownerOf(redis, "job") == null && StoredQueue.waiters(redis, "job") == 0);
   }
 
   private static boolean lockUntilInterrupted(DistributedLock lock, CountDownLatch sent) {
@@ -150,7 +150,7 @@ class ProcessFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void anInterruptedThreadStillTriesAndReleasesAndKeepsItsFlag(Client client) throws Exception {
+  void anInterruptedThreadStillTriesAndReleasesAndKeepsItsFlag(ClientKind client) throws Exception {
     DistributedLock lock = open(client, redis.url()).lock("job");
     redis.call("CLIENT", "KILL", "USER", "default"); // Connecting must work too.
 
@@ -166,7 +166,7 @@ class ProcessFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void listenersThatBlockOrThrowDelayNoOtherLease(Client client) throws Exception {
+  void listenersThatBlockOrThrowDelayNoOtherLease(ClientKind client) throws Exception {
     Locks locks = open(client, redis.url());
     Semaphore endOfTest = new Semaphore(0);
     closing(() -> endOfTest.release(1_000));

@@ -52,7 +52,7 @@ abstract class RedisFixture {
     return closing(FaultProxy.to(redis));
   }
 
-  Locks open(Client client, String url) {
+  Locks open(ClientKind client, String url) {
     return open(client.at(url));
   }
 
@@ -79,9 +79,9 @@ abstract class RedisFixture {
 
   /** Starts waiting, and returns once Redis has the waiter in its queue. */
   Future<Lease> queueFor(DistributedLock lock, RedisServer redis) {
-    long before = Layout.waiters(redis, lock.name());
+    long before = StoredQueue.waiters(redis, lock.name());
     Future<Lease> waiter = waitFor(lock);
-    await().until(() -> Layout.waiters(redis, lock.name()) > before);
+    await().until(() -> StoredQueue.waiters(redis, lock.name()) > before);
     return waiter;
   }
 

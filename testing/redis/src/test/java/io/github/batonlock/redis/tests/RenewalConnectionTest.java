@@ -18,7 +18,7 @@ class RenewalConnectionTest extends RedisFixture {
   private final FaultProxy proxy = proxyTo(redis);
 
   @OnBothClients
-  void aDemotedMasterThatLacksTheKeyIsNotBelieved(Client client) throws Exception {
+  void aDemotedMasterThatLacksTheKeyIsNotBelieved(ClientKind client) throws Exception {
     Locks locks = open(client, proxy.url());
     try (Lease earlier = take(locks.lock("earlier").withLease(SHORT_LEASE))) {
       awaitRenewal();
@@ -34,7 +34,8 @@ class RenewalConnectionTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aHandedOverGrantOutlivesASilentConnectionWhateverTheTimeout(Client client) throws Exception {
+  void aHandedOverGrantOutlivesASilentConnectionWhateverTheTimeout(ClientKind client)
+      throws Exception {
     Locks locks = open(client, proxy.url() + "?timeout=20s");
     try (Lease earlier = take(locks.lock("earlier").withLease(SHORT_LEASE))) {
       proxy.cut();

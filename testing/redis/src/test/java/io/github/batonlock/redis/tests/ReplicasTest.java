@@ -18,7 +18,7 @@ class ReplicasTest extends RedisFixture {
   private final String url = master.url() + "?replicas=1";
 
   @OnBothClients
-  void anAcquireThatNoReplicaConfirmsThrowsAndLeavesNothing(Client client) {
+  void anAcquireThatNoReplicaConfirmsThrowsAndLeavesNothing(ClientKind client) {
     DistributedLock lock = open(client, url).lock("job");
     try (Lease lease = take(lock)) {
       assertThat(ownerOf(replica, "job")).isNotNull();
@@ -32,7 +32,7 @@ class ReplicasTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aWaiterThatNoReplicaConfirmsDoesNotMakeTheOutageLookBusy(Client client) {
+  void aWaiterThatNoReplicaConfirmsDoesNotMakeTheOutageLookBusy(ClientKind client) {
     DistributedLock lock = open(client, url).lock("job");
     replica.kill();
     await().until(() -> master.info("connected_slaves").equals("0"));
@@ -44,7 +44,7 @@ class ReplicasTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aRenewalThatNoReplicaConfirmsDoesNotExtendTheLease(Client client) throws Exception {
+  void aRenewalThatNoReplicaConfirmsDoesNotExtendTheLease(ClientKind client) throws Exception {
     Lease lease = take(open(client, url).lock("job").withLease(SHORT_LEASE));
     replica.freeze();
 
@@ -52,7 +52,7 @@ class ReplicasTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aHandedOverLockIsNotUsedUntilAReplicaHasIt(Client client) throws Exception {
+  void aHandedOverLockIsNotUsedUntilAReplicaHasIt(ClientKind client) throws Exception {
     DistributedLock lock = open(client, url).lock("job");
     Lease holder = take(lock);
     Future<Lease> waiter = queueFor(lock, master);

@@ -21,7 +21,7 @@ import java.util.concurrent.Future;
 /** One Redis forgets, restarts, fills up, or holds what Baton did not write. */
 class ServerFaultsTest extends RedisFixture {
   @OnBothClients
-  void theHolderOfADeletedFlushedOrEvictedKeyIsToldAtItsNextRenewal(Client client)
+  void theHolderOfADeletedFlushedOrEvictedKeyIsToldAtItsNextRenewal(ClientKind client)
       throws Exception {
     RedisServer redis = redis();
     DistributedLock lock = open(client, redis.url()).lock("job").withLease(SHORT_LEASE);
@@ -43,7 +43,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void theHolderOfADeletedKeyIsToldByClose(Client client) {
+  void theHolderOfADeletedKeyIsToldByClose(ClientKind client) {
     RedisServer redis = redis();
     Locks locks = open(client, redis.url());
     Lease first = take(locks.lock("job"));
@@ -55,7 +55,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void tokensStillRiseAfterRedisRestartsEmpty(Client client) throws Exception {
+  void tokensStillRiseAfterRedisRestartsEmpty(ClientKind client) throws Exception {
     RedisServer redis = redis();
     DistributedLock lock = open(client, redis.url()).lock("job").withLease(SHORT_LEASE);
     Lease before = take(lock);
@@ -72,7 +72,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aWaiterThatLeftIsNotHandedTheLockWhenAnOlderSnapshotBringsItBack(Client client)
+  void aWaiterThatLeftIsNotHandedTheLockWhenAnOlderSnapshotBringsItBack(ClientKind client)
       throws Exception {
     RedisServer redis = redis();
     DistributedLock lock = open(client, redis.url()).lock("job");
@@ -81,7 +81,7 @@ class ServerFaultsTest extends RedisFixture {
     String goneOwner = redis.list("HKEYS", redis.list("KEYS", "*places1:job").get(0)).get(0);
     redis.call("SAVE");
     gone.cancel(true);
-    await().until(() -> Layout.waiters(redis, "job") == 0);
+    await().until(() -> StoredQueue.waiters(redis, "job") == 0);
     redis.kill();
     redis.restart();
     Future<Lease> next = queueFor(lock, redis);
@@ -93,7 +93,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void everyOperationWorksAfterScriptFlush(Client client) throws Exception {
+  void everyOperationWorksAfterScriptFlush(ClientKind client) throws Exception {
     RedisServer redis = redis();
     DistributedLock lock = open(client, redis.url()).lock("job").withLease(SHORT_LEASE);
     Lease first = take(lock);
@@ -109,7 +109,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void callsFollowAnAddressToTheNewMasterWhenTheOldOneAnswersReadonly(Client client)
+  void callsFollowAnAddressToTheNewMasterWhenTheOldOneAnswersReadonly(ClientKind client)
       throws Exception {
     RedisServer old = redis();
     RedisServer promoted = closing(old.startReplica());
@@ -129,7 +129,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aFullServerRefusesAcquiresAndStillRenewsAndReleases(Client client) throws Exception {
+  void aFullServerRefusesAcquiresAndStillRenewsAndReleases(ClientKind client) throws Exception {
     RedisServer redis = redis();
     Locks locks = open(client, redis.url());
     Lease alone = take(locks.lock("alone").withLease(SHORT_LEASE));
@@ -151,7 +151,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aLoadingServerFailsATryAndAWaitRidesItOut(Client client) throws Exception {
+  void aLoadingServerFailsATryAndAWaitRidesItOut(ClientKind client) throws Exception {
     RedisServer redis = redis("key-load-delay 150000", "rdbcompression no");
     // A loading server answers once in every 2 MB.
     redis.call("EVAL", "for i = 1, 80 do redis.call('SETRANGE', i, 1100000, 'x') end", 0);
@@ -170,7 +170,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aServerBusyWithAScriptFailsATryAndAWaitRidesItOut(Client client) throws Exception {
+  void aServerBusyWithAScriptFailsATryAndAWaitRidesItOut(ClientKind client) throws Exception {
     RedisServer redis = redis("lua-time-limit 10");
     DistributedLock lock = open(client, redis.url()).lock("job");
     closing(redis.admin()).send("EVAL", "while true do end", 0);
@@ -189,7 +189,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aPolicyThatMayEvictLocksGetsOneWarning(Client client) {
+  void aPolicyThatMayEvictLocksGetsOneWarning(ClientKind client) {
     RedisServer evicting = redis("maxmemory 100mb", "maxmemory-policy volatile-lru");
     RedisServer safe = redis("maxmemory 100mb", "maxmemory-policy noeviction");
     Warnings warnings = closing(new Warnings());
@@ -209,7 +209,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aForeignKeyOfAnyTypeIsBusyAndIsNotPolledHotly(Client client) throws Exception {
+  void aForeignKeyOfAnyTypeIsBusyAndIsNotPolledHotly(ClientKind client) throws Exception {
     RedisServer redis = redis();
     redis.call("HSET", "lock:hash", "field", "value");
     redis.call("SET", "lock:string", "for ever");
@@ -229,7 +229,7 @@ class ServerFaultsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aHolderWhoseKeyBecomesAHashIsToldAndLeavesItAlone(Client client) throws Exception {
+  void aHolderWhoseKeyBecomesAHashIsToldAndLeavesItAlone(ClientKind client) throws Exception {
     RedisServer redis = redis();
     Locks locks = open(client, redis.url());
     Lease renewing = take(locks.lock("a").withLease(SHORT_LEASE));

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Settings as people type them, all the way to a server. */
 class SettingsTest extends RedisFixture {
   @OnBothClients
-  void urlsWorkAsTyped(Client client) {
+  void urlsWorkAsTyped(ClientKind client) {
     RedisServer redis = redis();
     for (String typed :
         List.of(
@@ -41,23 +41,23 @@ class SettingsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aHostNameWithAnUnderscoreWorks(Client client, @TempDir Path folder) throws Exception {
+  void aHostNameWithAnUnderscoreWorks(ClientKind client, @TempDir Path folder) throws Exception {
     RedisServer redis = redis();
     Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 redis_1 localhost\n");
     Map<String, String> environment =
         Map.of("BATON_PROVIDER", client.provider(), "BATON_URL", "redis://redis_1:" + redis.port());
 
-    Node node =
+    ChildJvm child =
         closing(
-            Node.start(
+            ChildJvm.start(
                 List.of("-Djdk.net.hosts.file=" + hosts), environment, "hold", "PT1M", "PT0S"));
 
-    assertThat(node.answer()).containsOnlyDigits();
+    assertThat(child.answer()).containsOnlyDigits();
     assertThat(ownerOf(redis, "job")).isNotNull();
   }
 
   @OnBothClients
-  void passwordsReachRedisAsMeant(Client client) {
+  void passwordsReachRedisAsMeant(ClientKind client) {
     Map.of("p%40ss", "p@ss", "a+b", "a+b", "a:b%2Fc%23%20%25", "a:b/c# %", "p%C3%A4ss", "päss")
         .forEach(
             (typed, meant) -> {
@@ -69,7 +69,7 @@ class SettingsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void refusedCredentialsFailTheOpenAndShowNoPassword(Client client) {
+  void refusedCredentialsFailTheOpenAndShowNoPassword(ClientKind client) {
     RedisServer redis = redis("requirepass right");
     for (String credentials : List.of(":hunter2@", "nobody:hunter2@", "")) {
       Throwable refusal =
@@ -85,7 +85,7 @@ class SettingsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aPasswordThatChangesFailsAWaitAtOnce(Client client) {
+  void aPasswordThatChangesFailsAWaitAtOnce(ClientKind client) {
     RedisServer redis = redis("requirepass old");
     Locks locks = open(client, "redis://:old@" + redis.address());
     redis.call("CONFIG", "SET", "requirepass", "new");
@@ -98,7 +98,7 @@ class SettingsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aMalformedUrlNamesItsFaultAndNoPartOfThePassword(Client client) {
+  void aMalformedUrlNamesItsFaultAndNoPartOfThePassword(ClientKind client) {
     RedisServer redis = redis();
     String at = redis.address();
     Map.of(
@@ -124,7 +124,7 @@ class SettingsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aDatabaseThatDoesNotExistFailsTheOpen(Client client) {
+  void aDatabaseThatDoesNotExistFailsTheOpen(ClientKind client) {
     RedisServer redis = redis();
 
     assertThatThrownBy(() -> open(client, redis.url() + "/99"))
@@ -133,21 +133,21 @@ class SettingsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void anEmptyUrlVariableIsAnError(Client client, @TempDir Path folder) throws Exception {
+  void anEmptyUrlVariableIsAnError(ClientKind client, @TempDir Path folder) throws Exception {
     // Should it fall back to localhost, that name leads nowhere.
     Path hosts = Files.writeString(folder.resolve("hosts"), "");
     Map<String, String> environment = Map.of("BATON_PROVIDER", client.provider(), "BATON_URL", "");
 
-    Node node =
+    ChildJvm child =
         closing(
-            Node.start(
+            ChildJvm.start(
                 List.of("-Djdk.net.hosts.file=" + hosts), environment, "hold", "PT1M", "PT0S"));
 
-    assertThat(node.answer()).contains("Exception", "BATON_URL", "empty");
+    assertThat(child.answer()).contains("Exception", "BATON_URL", "empty");
   }
 
   @OnBothClients
-  void leasesReachRedisToTheMillisecond(Client client) {
+  void leasesReachRedisToTheMillisecond(ClientKind client) {
     RedisServer redis = redis();
     Locks locks = open(client, redis.url());
     for (Duration length : List.of(ofMillis(1_500), Duration.ofDays(30), Duration.ofDays(365))) {
@@ -162,13 +162,13 @@ class SettingsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aWaitOfForeverDoesNotOverflow(Client client) throws Exception {
+  void aWaitOfForeverDoesNotOverflow(ClientKind client) throws Exception {
     RedisServer redis = redis();
     Locks locks = open(client, redis.url());
     Lease holder = take(locks.lock("job"));
     Future<Lease> waiter =
         inBackground(() -> locks.lock("job").acquire(ChronoUnit.FOREVER.getDuration()));
-    await().until(() -> Layout.waiters(redis, "job") == 1);
+    await().until(() -> StoredQueue.waiters(redis, "job") == 1);
 
     holder.close();
 

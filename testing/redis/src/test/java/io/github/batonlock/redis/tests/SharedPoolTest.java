@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException.Reason;
 import io.github.batonlock.Locks;
-import io.github.batonlock.redis.internal.RedisUrl;
+import io.github.batonlock.redis.internal.config.RedisUrl;
 import io.github.batonlock.servers.RedisServer;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;

@@ -26,7 +26,7 @@ class StoredFormatTest extends RedisFixture {
   private final RedisServer redis = redis();
 
   @OnBothClients
-  void aHeldLockIsAStringAndACounter(Client client) {
+  void aHeldLockIsAStringAndACounter(ClientKind client) {
     DistributedLock lock = open(client.at(redis.url()).label("billing")).lock("job");
     Monitor monitor = closing(new Monitor(redis));
     long before = serverMicros();
@@ -45,7 +45,7 @@ class StoredFormatTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aCounterThatIsAheadOfTheClockGoesOnByOne(Client client) {
+  void aCounterThatIsAheadOfTheClockGoesOnByOne(ClientKind client) {
     redis.call("SET", COUNTER, "9000000000000001");
 
     assertThat(take(open(client, redis.url()).lock("job")).fencingToken())
@@ -54,7 +54,7 @@ class StoredFormatTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aWaiterIsASortedSetMemberAndAPlace(Client client) {
+  void aWaiterIsASortedSetMemberAndAPlace(ClientKind client) {
     redis.call("SET", LOCK, "someone");
     DistributedLock lock = open(client, redis.url()).lock("job");
     long before = serverMicros();
@@ -75,7 +75,7 @@ class StoredFormatTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aReleaseServesAWaiterThatAnotherReleaseOfBatonWrote(Client client) {
+  void aReleaseServesAWaiterThatAnotherReleaseOfBatonWrote(ClientKind client) {
     redis.call("SET", COUNTER, "9000000000000001");
     Lease lease = take(open(client, redis.url()).lock("job"));
     Admin channel = closing(redis.admin());
@@ -93,7 +93,7 @@ class StoredFormatTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aWaiterTakesAGrantThatAnotherReleaseOfBatonPublished(Client client) throws Exception {
+  void aWaiterTakesAGrantThatAnotherReleaseOfBatonPublished(ClientKind client) throws Exception {
     redis.call("SET", LOCK, "someone");
     DistributedLock lock = open(client, redis.url()).lock("job");
     String handOver =

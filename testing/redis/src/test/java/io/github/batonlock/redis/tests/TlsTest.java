@@ -18,7 +18,7 @@ class TlsTest extends RedisFixture {
       closing(RedisServer.start(ServerConfig.defaults().withTls(FOR_THE_NAME_ONLY)));
 
   @OnBothClients
-  void aTrustedCertificateCountsOnlyForItsOwnHostName(Client client) {
+  void aTrustedCertificateCountsOnlyForItsOwnHostName(ClientKind client) {
     String rest = ":" + redis.port() + "?" + Tls.trusting(FOR_THE_NAME_ONLY);
 
     take(open(client, "rediss://localhost" + rest).lock("job"));
@@ -28,19 +28,19 @@ class TlsTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aCertificateThatIsNotInTheTrustStoreIsRejected(Client client) {
+  void aCertificateThatIsNotInTheTrustStoreIsRejected(ClientKind client) {
     assertRejected(client, "rediss://localhost:" + redis.port());
     assertRejected(client, "rediss://localhost:" + redis.port() + "?" + Tls.trusting(Tls.LOOPBACK));
   }
 
   @OnBothClients
-  void plainTextToATlsPortIsAFailureAndNeverBusy(Client client) {
+  void plainTextToATlsPortIsAFailureAndNeverBusy(ClientKind client) {
     assertThatThrownBy(() -> open(client, "redis://" + redis.address()).lock("job").tryAcquire())
         .isInstanceOf(LockStoreException.class)
         .hasMessageContaining(redis.address());
   }
 
-  private void assertRejected(Client client, String url) {
+  private void assertRejected(ClientKind client, String url) {
     assertThatThrownBy(() -> open(client, url))
         .isInstanceOf(LockStoreException.class)
         .isNotInstanceOf(StoreUnavailableException.class)

@@ -26,7 +26,7 @@ import net.bytebuddy.jar.asm.Opcodes;
  */
 class WallClockTest extends RedisFixture {
   @OnBothClients
-  void aJumpEitherWayChangesNothing(Client client) throws Exception {
+  void aJumpEitherWayChangesNothing(ClientKind client) throws Exception {
     RedisServer redis = redis();
     ClassLoader loader = closing(new ClockSwappingLoader(ClassLoadersTest.classPath()));
     var scenario =

@@ -1,0 +1,18 @@
+package io.github.batonlock.redis.internal.config;
+
+import org.jspecify.annotations.Nullable;
+
+/** Where a Redis server listens. An IPv6 host has no brackets. */
+public record Endpoint(String host, int port) {
+  /** A node that this one has named. One without a known host is on this one's. */
+  public Endpoint peer(@Nullable String peerHost, int peerPort) {
+    return peerHost == null || peerHost.isEmpty() || peerHost.equals("?")
+        ? new Endpoint(host, peerPort)
+        : new Endpoint(peerHost, peerPort);
+  }
+
+  @Override
+  public String toString() {
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+  }
+}

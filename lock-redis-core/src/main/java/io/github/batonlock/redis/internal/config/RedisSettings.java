@@ -1,0 +1,59 @@
+package io.github.batonlock.redis.internal.config;
+
+import io.github.batonlock.redis.RedisOptions;
+import java.util.List;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is needed to reach a Redis.
+ *
+ * @param endpoints the server, the sentinels, or some nodes of the cluster
+ * @param masterName the name that the sentinels know the master by; otherwise empty
+ * @param tls null for plain TCP
+ */
+public record RedisSettings(
+    Kind kind,
+    List<Endpoint> endpoints,
+    String masterName,
+    int database,
+    Credentials credentials,
+    Credentials sentinelCredentials,
+    @Nullable Tls tls,
+    RedisOptions options) {
+
+  /** How the master of a key is found. */
+  public enum Kind {
+    STANDALONE,
+    SENTINEL,
+    CLUSTER
+  }
+
+  /** A password alone, a user with a password, or neither. */
+  public record Credentials(@Nullable String user, @Nullable String password) {
+    public static final Credentials NONE = new Credentials(null, null);
+
+    /** Takes empty text for absent, except as the password of a user. */
+    public static Credentials of(@Nullable String user, @Nullable String password) {
+      if (user != null && !user.isEmpty()) {
+        return new Credentials(user, password == null ? "" : password);
+      }
+      return password == null || password.isEmpty() ? NONE : new Credentials(null, password);
+    }
+
+    @Override
+    public String toString() {
+      return password == null ? "none" : "***";
+    }
+  }
+
+  /** Whom to trust (null: the JVM's default) and the client's own key, if any. */
+  public record Tls(@Nullable TrustManagerFactory trust, @Nullable KeyManagerFactory keys) {}
+
+  /** The same Redis with other options. */
+  public RedisSettings withOptions(RedisOptions changed) {
+    return new RedisSettings(
+        kind, endpoints, masterName, database, credentials, sentinelCredentials, tls, changed);
+  }
+}

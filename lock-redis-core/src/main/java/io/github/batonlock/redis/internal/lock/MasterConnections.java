@@ -1,0 +1,38 @@
+package io.github.batonlock.redis.internal.lock;
+
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.ConnectionPool;
+import io.github.batonlock.redis.internal.connection.Transport;
+import io.github.batonlock.redis.internal.topology.Topology;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** All that a store keeps for one master. Nothing connects or starts a thread before it is used. */
+final class MasterConnections {
+  final Endpoint server;
+  final ConnectionPool pool;
+  final RenewalPipeline renewals;
+  final GrantSubscription subscription;
+
+  /** The scripts that the server is thought to have, so that even a first call is one request. */
+  final Set<Script> cachedScripts = ConcurrentHashMap.newKeySet();
+
+  MasterConnections(
+      Transport transport,
+      Endpoint server,
+      RedisOptions options,
+      GrantDispatcher grants,
+      Topology topology) {
+    this.server = server;
+    this.pool = new ConnectionPool(transport, server, options);
+    this.renewals = new RenewalPipeline(transport, server, options, topology);
+    this.subscription = new GrantSubscription(transport, server, pool, grants, options.timeout());
+  }
+
+  void close() {
+    subscription.close();
+    renewals.close();
+    pool.close();
+  }
+}

@@ -1,0 +1,186 @@
+package io.github.batonlock.redis.internal.lock;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.time.Threads;
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ErrorReply;
+import io.github.batonlock.redis.internal.connection.Failures;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.Transport;
+import io.github.batonlock.redis.internal.topology.Topology;
+import io.github.batonlock.spi.Renewal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Pipelines the renewals of one master on a connection and a thread of their own, so that neither
+ * waiters nor another master's trouble can delay them.
+ */
+final class RenewalPipeline {
+  /** Fits a socket's send buffer, since no timeout covers a write that blocks. */
+  private static final int BLOCKING_PIPELINE_BYTES = 32 * 1024;
+
+  private static final int PIPELINE_BYTES = 128 * 1024;
+  private static final int BYTES_AROUND_ARGUMENTS = 100;
+  private static final Duration SHORTEST_TIME_LIMIT = Duration.ofMillis(500);
+
+  /**
+   * A handed-over grant has only seconds left, however long the lease that its renewal asks for.
+   */
+  private static final Duration FIRST_TRY = Duration.ofSeconds(1);
+
+  private record Job(
+      Keys keys,
+      Renewal renewal,
+      BooleanSupplier renewAlone,
+      Deadline staleAt,
+      CompletableFuture<Boolean> answer) {}
+
+  private final Endpoint server;
+  private final int pipelineBytes;
+  private final Duration timeout;
+  private final ReplicaWait replicaWait;
+  private final Topology topology;
+  private final ReconnectingConnection connection;
+  private final ThreadPoolExecutor thread = Threads.pool("redis-renew", 1);
+  private final Queue<Job> jobs = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean drainScheduled = new AtomicBoolean();
+
+  RenewalPipeline(Transport transport, Endpoint server, RedisOptions options, Topology topology) {
+    this.server = server;
+    this.pipelineBytes = transport.multiplexes() ? PIPELINE_BYTES : BLOCKING_PIPELINE_BYTES;
+    this.timeout = options.timeout();
+    this.replicaWait = new ReplicaWait(options.replicas());
+    this.topology = topology;
+    this.connection = new ReconnectingConnection(transport, server, timeout);
+  }
+
+  /** {@code alone} renews through the router, which can deal with any refusal. */
+  CompletableFuture<Boolean> add(Keys keys, Renewal renewal, BooleanSupplier renewAlone) {
+    Job job =
+        new Job(
+            keys,
+            renewal,
+            renewAlone,
+            Deadline.after(timeLimit(renewal)),
+            new CompletableFuture<>());
+    jobs.add(job);
+    if (drainScheduled.compareAndSet(false, true)) {
+      thread.execute(this::drain);
+    }
+    return job.answer;
+  }
+
+  void close() {
+    connection.close();
+    thread.shutdown();
+  }
+
+  private void drain() {
+    drainScheduled.set(false);
+    for (List<Job> batch = nextBatch(); !batch.isEmpty(); batch = nextBatch()) {
+      try {
+        send(batch);
+      } catch (IOException e) {
+        topology.refresh(Deadline.after(Duration.ZERO));
+        failAll(batch, Failures.of(server, e));
+      } catch (RuntimeException | Error e) {
+        failAll(batch, e);
+      }
+    }
+  }
+
+  private List<Job> nextBatch() {
+    List<Job> batch = new ArrayList<>();
+    Job job;
+    for (int bytes = 0; bytes < pipelineBytes && (job = jobs.poll()) != null; ) {
+      if (job.staleAt.hasPassed()) {
+        // Sent in turn, every renewal of a backlog would be late. Failed, it is simply asked again.
+        job.answer.completeExceptionally(
+            new StoreUnavailableException(
+                "Renewals for Redis at " + server + " are backed up.", null));
+        continue;
+      }
+      batch.add(job);
+      bytes += job.keys.lock().length() + job.renewal.owner().length() + BYTES_AROUND_ARGUMENTS;
+    }
+    return batch;
+  }
+
+  private void send(List<Job> batch) throws IOException {
+    Duration shortest =
+        batch.stream().map(job -> timeLimit(job.renewal)).min(Duration::compareTo).orElseThrow();
+    Deadline deadline = Deadline.after(timeout).atMost(shortest);
+    List<String[]> commands = new ArrayList<>(batch.size() + 1);
+    for (Job job : batch) {
+      // The first carries the script itself, so that none can meet NOSCRIPT.
+      commands.add(
+          Script.RENEW.command(
+              !commands.isEmpty(),
+              job.keys,
+              job.renewal.owner(),
+              Script.millis(job.renewal.lease())));
+    }
+    replicaWait.addWait(commands, deadline);
+    ReconnectingConnection.Replies replies = connection.exchange(commands, deadline, FIRST_TRY);
+    List<Job> refused = new ArrayList<>();
+    for (int i = 0; i < batch.size(); i++) {
+      Object reply = replies.all().get(i);
+      if (reply instanceof ErrorReply error) {
+        refused.add(batch.get(i));
+        if (error.isFromReplica()) {
+          connection.disconnect();
+        }
+      } else {
+        answer(batch.get(i), () -> isConfirmed(reply.equals(1L), replies));
+      }
+    }
+    Deadline forAll = Deadline.after(timeout);
+    for (Job job : refused) {
+      if (forAll.hasPassed()) {
+        throw Deadline.timedOut();
+      }
+      answer(job, job.renewAlone);
+    }
+  }
+
+  private boolean isConfirmed(boolean renewed, ReconnectingConnection.Replies replies) {
+    if (renewed) {
+      replicaWait.confirm(server, replies);
+    }
+    return renewed;
+  }
+
+  /** A short lease cannot wait out the whole timeout on a connection that has died silently. */
+  private static Duration timeLimit(Renewal renewal) {
+    Duration third = Duration.ofMillis(renewal.lease().toMillis() / 3);
+    return third.compareTo(SHORTEST_TIME_LIMIT) > 0 ? third : SHORTEST_TIME_LIMIT;
+  }
+
+  private static void answer(Job job, BooleanSupplier renewed) {
+    try {
+      job.answer.complete(renewed.getAsBoolean());
+    } catch (LockStoreException e) {
+      job.answer.completeExceptionally(e);
+    }
+  }
+
+  /** Those still queued fail too: each batch would otherwise wait out a timeout of its own. */
+  private void failAll(List<Job> batch, Throwable failure) {
+    for (Job queued = jobs.poll(); queued != null; queued = jobs.poll()) {
+      batch.add(queued);
+    }
+    batch.forEach(job -> job.answer.completeExceptionally(failure));
+  }
+}

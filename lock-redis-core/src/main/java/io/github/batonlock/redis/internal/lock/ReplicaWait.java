@@ -1,0 +1,44 @@
+package io.github.batonlock.redis.internal.lock;
+
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ErrorReply;
+import io.github.batonlock.redis.internal.connection.Failures;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import java.util.List;
+
+/** Waits for replicas. {@code WAIT} speaks only for its own connection, so it ends the pipeline. */
+record ReplicaWait(int replicas) {
+  static final ReplicaWait NONE = new ReplicaWait(0);
+
+  void addWait(List<String[]> commands, Deadline deadline) {
+    if (replicas > 0) {
+      // Less than the half that a line gives its first try, so that Redis answers first.
+      String millis = Integer.toString(deadline.dividedBy(3).millisLeft());
+      commands.add(new String[] {"WAIT", Integer.toString(replicas), millis});
+    }
+  }
+
+  /** Throws unless enough replicas have what the pipeline wrote. */
+  void confirm(Endpoint server, ReconnectingConnection.Replies replies) {
+    if (replicas == 0) {
+      return;
+    }
+    Object reply = replies.all().get(replies.all().size() - 1);
+    if (reply instanceof ErrorReply error) {
+      throw Failures.of(server, error);
+    }
+    if ((Long) reply < replicas) {
+      throw new StoreUnavailableException(
+          "Only "
+              + reply
+              + " of "
+              + replicas
+              + " replicas of Redis at "
+              + server
+              + " confirmed the lock in time.",
+          null);
+    }
+  }
+}

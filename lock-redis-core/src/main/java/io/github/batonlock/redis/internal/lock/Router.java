@@ -1,0 +1,172 @@
+package io.github.batonlock.redis.internal.lock;
+
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ErrorReply;
+import io.github.batonlock.redis.internal.connection.Failures;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.Transport;
+import io.github.batonlock.redis.internal.topology.Topology;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Runs a script on the master of its lock, through redirects, flushed scripts and failovers. */
+final class Router {
+  private static final String[] ASKING = {"ASKING"};
+  private static final Duration PAUSE = Duration.ofMillis(10);
+
+  /** A script's reply, and whether Redis may have run the script twice. */
+  record Result(
+      Object reply, boolean repeated, Endpoint server, ReconnectingConnection.Replies replies) {}
+
+  private final Transport transport;
+  private final Topology topology;
+  private final RedisOptions options;
+  private final GrantDispatcher grants;
+  private final Map<Endpoint, MasterConnections> byServer = new ConcurrentHashMap<>();
+  private volatile boolean closed;
+
+  Router(Transport transport, Topology topology, RedisOptions options, GrantDispatcher grants) {
+    this.transport = transport;
+    this.topology = topology;
+    this.options = options;
+    this.grants = grants;
+  }
+
+  MasterConnections masterOf(Keys keys, Deadline deadline) {
+    if (closed) {
+      throw Failures.closed();
+    }
+    return connectionsTo(topology.masterOf(keys.slot(), deadline));
+  }
+
+  Result run(Script script, Keys keys, ReplicaWait replicaWait, Deadline deadline, String... args) {
+    MasterConnections master = masterOf(keys, deadline);
+    boolean asking = false;
+    boolean repeated = false;
+    boolean reconnected = false;
+    for (int tries = 1; ; tries++) {
+      boolean cached = master.cachedScripts.contains(script);
+      List<String[]> commands = new ArrayList<>(3);
+      if (asking) {
+        commands.add(ASKING);
+      }
+      commands.add(script.command(cached, keys, args));
+      replicaWait.addWait(commands, deadline);
+
+      ReconnectingConnection.Replies replies;
+      try {
+        replies = master.pool.exchange(commands, deadline);
+      } catch (IOException e) {
+        master = successor(master, keys, deadline, e);
+        asking = false;
+        repeated = true;
+        continue;
+      }
+      repeated |= replies.repeated();
+      Object reply = replies.all().get(asking ? 1 : 0);
+      if (!(reply instanceof ErrorReply error)) {
+        if (!cached) {
+          master.cachedScripts.add(script);
+        }
+        return new Result(reply, repeated, master.server, replies);
+      }
+
+      // What follows are refusals that Redis gives before the script has changed what it would
+      // answer.
+      if (tries > 2) {
+        deadline.atMost(PAUSE).awaitQuietly(new CompletableFuture<>());
+      }
+      if (deadline.hasPassed()) {
+        throw Failures.of(master.server, error);
+      } else if (error.is("NOSCRIPT")) {
+        master.cachedScripts.remove(script);
+      } else if (error.is("MOVED") || error.is("ASK")) {
+        master = redirect(master, keys, error);
+        asking = error.is("ASK");
+      } else if (error.isFromMovingSlot()) { // Lasts until the slot has finished moving.
+        master = masterOf(keys, deadline);
+        asking = false;
+      } else if (error.isFromReplica() && !reconnected) { // The same name may lead to a new master.
+        master.pool.disconnect();
+        topology.refresh(deadline.dividedBy(4));
+        master = masterOf(keys, deadline);
+        asking = false;
+        reconnected = true;
+      } else {
+        master = successor(master, keys, deadline, error);
+        asking = false;
+        repeated = true;
+      }
+    }
+  }
+
+  void close() {
+    closed = true;
+    topology.close();
+    byServer.values().forEach(MasterConnections::close);
+    transport.close();
+  }
+
+  /** The node that has taken over from one that failed. Throws the failure if there is none. */
+  private MasterConnections successor(
+      MasterConnections failed, Keys keys, Deadline deadline, IOException failure) {
+    if (!(failure instanceof ErrorReply error) || error.isTransient()) {
+      topology.refresh(deadline.dividedBy(2));
+      MasterConnections next = masterOf(keys, deadline);
+      if (!next.equals(failed) && !deadline.hasPassed()) {
+        return next;
+      }
+    }
+    throw Failures.of(failed.server, failure);
+  }
+
+  /** Reads {@code MOVED slot host:port} or {@code ASK slot host:port}. */
+  private MasterConnections redirect(MasterConnections from, Keys keys, ErrorReply error) {
+    String text = error.getMessage();
+    int colon = text.lastIndexOf(':');
+    Endpoint to =
+        from.server.peer(
+            text.substring(text.lastIndexOf(' ') + 1, colon),
+            Integer.parseInt(text.substring(colon + 1)));
+    if (error.is("MOVED") && !topology.moved(keys.slot(), to)) {
+      throw Failures.notACluster(from.server, error);
+    }
+    return connectionsTo(to);
+  }
+
+  private MasterConnections connectionsTo(Endpoint server) {
+    MasterConnections master = byServer.get(server);
+    if (master != null) {
+      return master;
+    }
+    retireFormerMasters(server);
+    master =
+        byServer.computeIfAbsent(
+            server, at -> new MasterConnections(transport, at, options, grants, topology));
+    if (closed) {
+      master.close();
+    }
+    return master;
+  }
+
+  private void retireFormerMasters(Endpoint newcomer) {
+    Set<Endpoint> masters = topology.masters();
+    byServer.forEach(
+        (server, master) -> {
+          if (!masters.contains(server)
+              && !server.equals(newcomer)
+              && byServer.remove(server, master)) {
+            master.close();
+            grants.wakeAll(); // Its waiters have to listen on the new master.
+          }
+        });
+  }
+}

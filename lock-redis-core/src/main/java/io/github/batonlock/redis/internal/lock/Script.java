@@ -1,0 +1,64 @@
+package io.github.batonlock.redis.internal.lock;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Objects;
+
+/** The Lua scripts, each joined from its files. */
+enum Script {
+  ACQUIRE("acquire", true),
+  RELEASE("release", true),
+  RENEW("renew", false),
+  INSPECT("inspect", false);
+
+  private final boolean mayGrant;
+  private final String source;
+  private final String sha1;
+
+  Script(String file, boolean mayGrant) {
+    this.mayGrant = mayGrant;
+    this.source = read("common") + (mayGrant ? read("queue") : "") + read(file);
+    this.sha1 = sha1(source);
+  }
+
+  /** The command that runs this script, by its hash if the server is thought to have it. */
+  String[] command(boolean cached, Keys lock, String... args) {
+    String[] keys = mayGrant ? lock.all() : new String[] {lock.lock()};
+    String[] command = new String[3 + keys.length + args.length];
+    command[0] = cached ? "EVALSHA" : "EVAL";
+    command[1] = cached ? sha1 : source;
+    command[2] = Integer.toString(keys.length);
+    System.arraycopy(keys, 0, command, 3, keys.length);
+    System.arraycopy(args, 0, command, 3 + keys.length, args.length);
+    return command;
+  }
+
+  /** A duration as a script's argument. It is rounded up, so that a lock never expires early. */
+  static String millis(Duration time) {
+    return Long.toString(time.plusNanos(999_999).toMillis());
+  }
+
+  private static String read(String file) {
+    try (InputStream in = Script.class.getResourceAsStream(file + ".lua")) {
+      return new String(Objects.requireNonNull(in, file + ".lua").readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String sha1(String text) {
+    try {
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("SHA-1").digest(text.getBytes(UTF_8)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.github.batonlock.redis.internal.lock;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.time.Threads;
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ErrorReply;
+import io.github.batonlock.redis.internal.connection.Failures;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A store's first contact: it tries the credentials, and warns once if Redis may evict locks. */
+final class StartupCheck {
+  private static final List<String[]> INFO = List.<String[]>of(new String[] {"INFO", "memory"});
+  private static final Pattern EVICTS = Pattern.compile("maxmemory_policy:((?!noeviction)[\\w-]+)");
+
+  private final Router router;
+  private final RedisOptions options;
+  private final AtomicBoolean pending = new AtomicBoolean();
+
+  StartupCheck(Router router, RedisOptions options) {
+    this.router = router;
+    this.options = options;
+  }
+
+  /** Throws only for what trying again cannot mend. */
+  void atOpen() {
+    try {
+      check();
+    } catch (StoreUnavailableException e) {
+      pending.set(true);
+      Failures.LOG.log(Level.WARNING, "Redis will be tried again on use. " + e.getMessage());
+    }
+  }
+
+  /** Makes up, in the background, for a greeting that did not get through. */
+  void runIfPending() {
+    if (pending.get() && pending.getAndSet(false)) {
+      Threads.daemon("redis-greet", this::checkQuietly).start();
+    }
+  }
+
+  private void checkQuietly() {
+    try {
+      check();
+    } catch (LockStoreException e) {
+      Failures.LOG.log(Level.DEBUG, "Could not read the eviction policy.", e);
+    }
+  }
+
+  private void check() {
+    Deadline deadline = Deadline.forBackgroundWork(options.timeout());
+    Keys anyLock = Keys.of(options.prefix(), "");
+    var unused =
+        Script.ACQUIRE.command(true, anyLock); // Loads now what a short lease cannot wait for.
+    MasterConnections master = router.masterOf(anyLock, deadline);
+    Object info;
+    try {
+      info = master.pool.exchange(INFO, deadline).all().get(0);
+    } catch (IOException e) {
+      throw Failures.of(master.server, e);
+    }
+    if (info instanceof ErrorReply error && error.is("NOAUTH")) {
+      throw Failures.of(master.server, error);
+    }
+    Matcher evicts = EVICTS.matcher(info instanceof String text ? text : "");
+    if (evicts.find()) {
+      Failures.LOG.log(
+          Level.WARNING,
+          "Redis at "
+              + master.server
+              + " has maxmemory-policy "
+              + evicts.group(1)
+              + ", so it may evict a held lock when it is full. Use noeviction.");
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package io.github.batonlock.redis.internal.topology;
+
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.Failures;
+import io.github.batonlock.redis.internal.connection.Poller;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.Transport;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The master of each slot of a cluster, kept current by redirects, failures and polling. */
+public final class ClusterMap implements Topology {
+  private static final Duration POLL_EVERY = Duration.ofSeconds(5);
+  private static final List<String[]> CLUSTER_SLOTS =
+      List.<String[]>of(new String[] {"CLUSTER", "SLOTS"});
+
+  private final Transport transport;
+  private final Supplier<List<Endpoint>> seeds;
+  private final Duration timeout;
+  private final AtomicReferenceArray<@Nullable Endpoint> masters =
+      new AtomicReferenceArray<>(Slots.COUNT);
+  private final Poller poller =
+      new Poller("redis-cluster", POLL_EVERY, this::poll, this::disconnect);
+  private volatile LockStoreException failure = Failures.of("the cluster", Deadline.timedOut());
+
+  // The poller's own. It stays with one node for as long as that node answers and sees no doubt.
+  private Set<Endpoint> nodes = Set.of();
+  private @Nullable Source source;
+  private volatile boolean refreshRequested;
+
+  private record Source(Endpoint node, ReconnectingConnection connection) {}
+
+  public ClusterMap(Transport transport, Supplier<List<Endpoint>> seeds, Duration timeout) {
+    this.transport = transport;
+    this.seeds = seeds;
+    this.timeout = timeout;
+    poller.start();
+  }
+
+  @Override
+  public Endpoint masterOf(int slot, Deadline deadline) {
+    if (masters.get(slot) == null) {
+      refresh(deadline);
+    }
+    Endpoint master = masters.get(slot);
+    if (master == null) {
+      throw Failures.copyOf(failure);
+    }
+    return master;
+  }
+
+  @Override
+  public Set<Endpoint> masters() {
+    return IntStream.range(0, Slots.COUNT)
+        .mapToObj(masters::get)
+        .filter(Objects::nonNull)
+        .collect(toUnmodifiableSet());
+  }
+
+  @Override
+  public void refresh(Deadline deadline) {
+    refreshRequested = true;
+    deadline.awaitQuietly(poller.nextPoll());
+  }
+
+  @Override
+  public boolean moved(int slot, Endpoint master) {
+    masters.set(slot, master);
+    poller.wake(); // After a failover, thousands of slots have moved with it.
+    return true;
+  }
+
+  @Override
+  public void close() {
+    poller.stop();
+  }
+
+  private void poll() {
+    if (refreshRequested) {
+      refreshRequested = false;
+      disconnect(); // The node that we ask may be the one that is cut off from the rest.
+    }
+    if (source != null && ask(source)) {
+      return;
+    }
+    if (!askAny(nodes)) {
+      try {
+        askAny(seeds.get());
+      } catch (RuntimeException e) {
+        failure = Failures.of("the cluster", new IOException(e));
+      }
+    }
+  }
+
+  private boolean askAny(Iterable<Endpoint> candidates) {
+    List<Endpoint> order = new ArrayList<>();
+    candidates.forEach(order::add);
+    Collections.shuffle(order);
+    return order.stream()
+        .takeWhile(node -> !Thread.currentThread().isInterrupted())
+        .anyMatch(
+            node -> ask(new Source(node, new ReconnectingConnection(transport, node, timeout))));
+  }
+
+  private boolean ask(Source asked) {
+    source = asked;
+    try {
+      // Once the map is known, one silent node must not use up the time of those who wait for it.
+      Deadline deadline =
+          nodes.isEmpty()
+              ? Deadline.forBackgroundWork(timeout)
+              : Deadline.after(timeout).dividedBy(2);
+      List<?> ranges = asked.connection.exchange(CLUSTER_SLOTS, deadline).list(0);
+      Set<Endpoint> seen = new HashSet<>();
+      ranges.forEach(range -> read((List<?>) range, asked.node, seen));
+      failure = new StoreUnavailableException("No node of the cluster serves this slot.", null);
+      if (!seen.isEmpty()) {
+        nodes = seen;
+        return true;
+      }
+    } catch (IOException e) {
+      failure = Failures.of(asked.node, e);
+    }
+    disconnect();
+    return false;
+  }
+
+  /** A range is its first slot, its last slot, its master and then its replicas. */
+  private void read(List<?> range, Endpoint asked, Set<Endpoint> seen) {
+    List<Endpoint> servers =
+        range.stream()
+            .skip(2)
+            .map(server -> (List<?>) server)
+            .map(server -> asked.peer((String) server.get(0), ((Long) server.get(1)).intValue()))
+            .toList();
+    seen.addAll(servers);
+    IntStream.rangeClosed(((Long) range.get(0)).intValue(), ((Long) range.get(1)).intValue())
+        .forEach(slot -> masters.set(slot, servers.get(0)));
+  }
+
+  private void disconnect() {
+    if (source != null) {
+      source.connection.close();
+      source = null;
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package io.github.batonlock.redis.internal.topology;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ErrorReply;
+import io.github.batonlock.redis.internal.connection.Failures;
+import io.github.batonlock.redis.internal.connection.Poller;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.Transport;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the master through every sentinel at once, and believes the newest configuration.
+ *
+ * <p>An old master accepts writes for seconds after a failover, so waiting for it to fail would let
+ * two holders in. Each sentinel's {@code +switch-master} prompts a look at once, and polling makes
+ * up for a message that is lost.
+ */
+public final class Sentinels implements Topology {
+  private static final Duration POLL_EVERY = Duration.ofSeconds(1);
+
+  /** Old answers stop counting, as epochs start again when sentinels are set up anew. */
+  private static final long ANSWER_LIFE = SECONDS.toNanos(30);
+
+  private record Answer(Endpoint master, long epoch, long at) {}
+
+  private final Transport transport;
+  private final String masterName;
+  private final Duration timeout;
+  private final List<Sentinel> sentinels;
+  private final ReentrantLock choosing = new ReentrantLock();
+  private final CompletableFuture<Void> firstAnswer = new CompletableFuture<>();
+  private volatile @Nullable Endpoint master;
+
+  public Sentinels(
+      Transport transport, List<Endpoint> addresses, String masterName, Duration timeout) {
+    this.transport = transport;
+    this.masterName = masterName;
+    this.timeout = timeout;
+    this.sentinels = addresses.stream().map(Sentinel::new).toList();
+    sentinels.forEach(sentinel -> sentinel.poller.start());
+  }
+
+  @Override
+  public Endpoint masterOf(int slot, Deadline deadline) {
+    if (master == null) {
+      deadline.awaitQuietly(CompletableFuture.anyOf(firstAnswer, askAll()));
+    }
+    Endpoint known = master;
+    if (known != null) {
+      return known;
+    }
+    // A wrong password or name says more than a sentinel that is down.
+    LockStoreException failure =
+        sentinels.stream()
+            .map(sentinel -> sentinel.failure)
+            .min(Comparator.comparing(StoreUnavailableException.class::isInstance))
+            .orElseThrow();
+    throw Failures.copyOf(failure);
+  }
+
+  @Override
+  public Set<Endpoint> masters() {
+    Endpoint known = master;
+    return known == null ? Set.of() : Set.of(known);
+  }
+
+  @Override
+  public void refresh(Deadline deadline) {
+    deadline.awaitQuietly(askAll());
+  }
+
+  @Override
+  public void close() {
+    sentinels.forEach(sentinel -> sentinel.poller.stop());
+    firstAnswer.complete(null);
+  }
+
+  private CompletableFuture<Void> askAll() {
+    return CompletableFuture.allOf(
+        sentinels.stream()
+            .map(sentinel -> sentinel.poller.nextPoll())
+            .toArray(CompletableFuture<?>[]::new));
+  }
+
+  private void chooseMaster() {
+    choosing.lock();
+    try {
+      long now = System.nanoTime();
+      sentinels.stream()
+          .map(sentinel -> sentinel.answer)
+          .filter(Objects::nonNull)
+          .filter(answer -> now - answer.at < ANSWER_LIFE)
+          .max(Comparator.comparingLong(Answer::epoch))
+          .ifPresent(newest -> master = newest.master);
+    } finally {
+      choosing.unlock();
+    }
+    firstAnswer.complete(null);
+  }
+
+  private final class Sentinel {
+    final String label;
+    final Endpoint address;
+    final ReconnectingConnection connection;
+    final Poller poller = new Poller("redis-sentinel", POLL_EVERY, this::poll, this::disconnect);
+    volatile @Nullable Answer answer;
+    volatile LockStoreException failure;
+    private Transport.@Nullable Subscription subscription;
+    private volatile boolean subscriptionEnded;
+    private boolean subscriptionRefused;
+
+    Sentinel(Endpoint address) {
+      this.label = address + " (a sentinel, asked for '" + masterName + "')";
+      this.address = address;
+      this.connection = new ReconnectingConnection(transport, address, timeout);
+      this.failure = Failures.of(label, Deadline.timedOut());
+    }
+
+    private void poll() {
+      try {
+        // In this order, the address is at least as new as the epoch.
+        ReconnectingConnection.Replies replies =
+            connection.exchange(
+                List.of(
+                    new String[] {"SENTINEL", "MASTER", masterName},
+                    new String[] {"SENTINEL", "GET-MASTER-ADDR-BY-NAME", masterName}),
+                Deadline.forBackgroundWork(timeout));
+        answer = read(replies);
+        chooseMaster();
+        if (subscriptionEnded || replies.repeated()) {
+          unsubscribe();
+        }
+        subscribe();
+      } catch (IOException e) {
+        failure = Failures.of(label, e);
+        unsubscribe();
+      }
+    }
+
+    private Answer read(ReconnectingConnection.Replies replies) throws IOException {
+      List<?> fields = replies.list(0);
+      List<?> hostAndPort = replies.list(1);
+      return new Answer(
+          new Endpoint((String) hostAndPort.get(0), Integer.parseInt((String) hostAndPort.get(1))),
+          Long.parseLong((String) fields.get(fields.indexOf("config-epoch") + 1)),
+          System.nanoTime());
+    }
+
+    private void subscribe() throws IOException {
+      if (subscription != null || subscriptionRefused) {
+        return;
+      }
+      subscriptionEnded = false;
+      try {
+        subscription =
+            transport.subscribe(
+                address,
+                "+switch-master",
+                message -> poller.wake(),
+                () -> subscriptionEnded = true);
+      } catch (ErrorReply e) {
+        subscriptionRefused = !e.isTransient();
+      }
+    }
+
+    private void unsubscribe() {
+      if (subscription != null) {
+        subscription.close();
+        subscription = null;
+      }
+    }
+
+    private void disconnect() {
+      unsubscribe();
+      connection.close();
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.github.batonlock.redis.internal.lock;
+
+import static io.github.batonlock.testing.Eventually.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.Transport;
+import io.github.batonlock.redis.internal.topology.Topology;
+import io.github.batonlock.spi.Renewal;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The lane's own queueing, behind a first pipeline that the test holds up. */
+class RenewalPipelineTest {
+  private static final Duration BOUND = Duration.ofSeconds(20);
+  private static final Endpoint SERVER = new Endpoint("scripted", 1);
+
+  private final CompletableFuture<Void> gate = new CompletableFuture<>();
+  private final List<Integer> pipelines = new CopyOnWriteArrayList<>();
+  private final RenewalPipeline pipeline =
+      new RenewalPipeline(
+          new Gated(),
+          SERVER,
+          RedisOptions.defaults().withTimeout(BOUND),
+          Topology.single(() -> SERVER));
+
+  @AfterEach
+  void close() {
+    pipeline.close();
+  }
+
+  @Test
+  void aBacklogGoesInOnePipelineWithoutTheRenewalsThatHaveWaitedTooLong() {
+    var first = renew("first", Duration.ofHours(1));
+    await().until(() -> pipelines.size() == 1);
+    var stale = renew("stale", Duration.ofMillis(300));
+    var second = renew("second", Duration.ofHours(1));
+    var third = renew("third", Duration.ofHours(1));
+
+    Deadline.after(Duration.ofMillis(600)).awaitQuietly(gate);
+    gate.complete(null);
+
+    assertThat(List.of(first, second, third))
+        .allSatisfy(answer -> assertThat(answer).succeedsWithin(BOUND).isEqualTo(true));
+    assertThat(stale)
+        .failsWithin(BOUND)
+        .withThrowableThat()
+        .withCauseInstanceOf(StoreUnavailableException.class);
+    assertThat(pipelines).containsExactly(1, 2);
+  }
+
+  private CompletableFuture<Boolean> renew(String name, Duration lease) {
+    return pipeline.add(Keys.of("", name), Renewal.of(name, "owner", lease), () -> false);
+  }
+
+  private final class Gated implements Transport, Transport.CommandConnection {
+    @Override
+    public CommandConnection connect(Endpoint server) {
+      return this;
+    }
+
+    @Override
+    public List<Object> exchange(List<String[]> commands, Deadline deadline) {
+      pipelines.add(commands.size());
+      gate.join();
+      return Collections.nCopies(commands.size(), 1L);
+    }
+
+    @Override
+    public Subscription subscribe(
+        Endpoint server, String channel, Consumer<String> onMessage, Runnable onEnd) {
+      throw new AssertionError("A lane does not subscribe.");
+    }
+
+    @Override
+    public boolean multiplexes() {
+      return false;
+    }
+
+    @Override
+    public void close() {}
+  }
+}

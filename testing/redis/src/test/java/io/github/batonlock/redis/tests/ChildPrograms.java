@@ -1,0 +1,123 @@
+package io.github.batonlock.redis.tests;
+
+import static io.github.batonlock.testing.Eventually.PATIENCE;
+
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Lease;
+import io.github.batonlock.Locks;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
+/** What a {@link ChildJvm} runs. The URL and the provider come from its environment. */
+final class ChildPrograms {
+  private ChildPrograms() {}
+
+  public static void main(String[] args) throws Exception {
+    switch (args[0]) {
+      case "hold" -> hold(Duration.parse(args[1]), Duration.parse(args[2]));
+      case "wait" -> waitOnThreads(Integer.parseInt(args[1]));
+      case "use-names" -> useNames(Integer.parseInt(args[1]));
+      case "open-and-close" -> openAndClose(Integer.parseInt(args[1]));
+      default -> throw new IllegalArgumentException(args[0]);
+    }
+  }
+
+  /** Answers with its token, pauses, and then answers whether it is valid and could release. */
+  private static void hold(Duration length, Duration atLeast) throws Exception {
+    try (Locks locks = Locks.open()) {
+      DistributedLock lock = locks.lock("job").withLease(length).holdAtLeast(atLeast);
+      Lease lease = lock.acquire(PATIENCE);
+      answer(lease.fencingToken());
+      pause();
+      answer("valid " + lease.isValid() + ", released " + lease.release());
+    }
+  }
+
+  private static void waitOnThreads(int threads) {
+    DistributedLock lock = Locks.open().lock("job");
+    answer("open");
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    for (int i = 0; i < threads; i++) {
+      var unused = pool.submit(() -> lock.acquire());
+    }
+  }
+
+  /** Answers by how many bytes the heap grew over the later half of the names. */
+  private static void useNames(int count) throws Exception {
+    try (Locks locks = Locks.open()) {
+      useEachOnce(locks, "early", count / 2);
+      long before = usedHeap();
+      useEachOnce(locks, "late", count / 2);
+      answer(usedHeap() - before);
+    }
+  }
+
+  private static void useEachOnce(Locks locks, String stem, int count) throws Exception {
+    int threads = 2;
+    List<Callable<Void>> shares = new ArrayList<>();
+    for (int t = 0; t < threads; t++) {
+      int first = t;
+      shares.add(
+          () -> {
+            for (int i = first; i < count; i += threads) {
+              locks.lock(stem + i).acquire(PATIENCE).close();
+            }
+            return null;
+          });
+    }
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    for (Future<Void> share : pool.invokeAll(shares)) {
+      share.get();
+    }
+    pool.shutdown();
+  }
+
+  private static long usedHeap() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
+  /** Answers with the threads that are left, and pauses so that connections can be counted. */
+  private static void openAndClose(int times) throws Exception {
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    for (int i = 0; i < times; i++) {
+      try (Locks locks = Locks.open();
+          Lease lease = locks.lock("job").acquire(PATIENCE)) {
+        if (i % 50 == 0) {
+          locks.lock("job").tryAcquire(Duration.ofMillis(50)); // A wait subscribes.
+        }
+      }
+    }
+    long start = System.nanoTime();
+    while (!threadsBeyond(before).isEmpty() && RedisFixture.since(start).compareTo(PATIENCE) < 0) {
+      Thread.sleep(50);
+    }
+    answer(threadsBeyond(before));
+    pause();
+  }
+
+  private static List<String> threadsBeyond(Set<Thread> known) {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> !known.contains(thread))
+        .map(Thread::getName)
+        .toList();
+  }
+
+  private static void answer(Object answer) {
+    System.out.println(ChildJvm.ANSWER + answer);
+  }
+
+  private static void pause() throws IOException {
+    if (System.in.read() < 0) {
+      throw new IOException("The test has gone.");
+    }
+  }
+}

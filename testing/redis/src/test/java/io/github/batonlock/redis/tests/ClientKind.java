@@ -1,0 +1,24 @@
+package io.github.batonlock.redis.tests;
+
+import io.github.batonlock.Locks;
+import java.util.Locale;
+
+/** The two Redis providers, opened by URL or given the application's own client. */
+enum ClientKind {
+  JEDIS,
+  LETTUCE,
+  OWN_JEDIS,
+  OWN_LETTUCE;
+
+  String provider() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  ClientKind other() {
+    return name().endsWith("JEDIS") ? LETTUCE : JEDIS;
+  }
+
+  Locks.Builder at(String url) {
+    return Locks.builder().provider(provider()).url(url);
+  }
+}

@@ -1,0 +1,28 @@
+package io.github.batonlock.redis.tests;
+
+import io.github.batonlock.servers.Admin;
+import io.github.batonlock.servers.RedisServer;
+import java.util.List;
+
+/** Looks at Baton's helper keys, under any prefix. */
+final class StoredQueue {
+  private StoredQueue() {}
+
+  static long waiters(RedisServer redis, String name) {
+    return waiters(redis, 0, name);
+  }
+
+  /** How many waiters a release could hand the lock to: queued, and with a live subscription. */
+  static long waiters(RedisServer redis, int database, String name) {
+    try (Admin admin = redis.admin()) {
+      admin.call("SELECT", database);
+      List<?> heard = (List<?>) admin.call("PUBSUB", "CHANNELS");
+      return ((List<?>) admin.call("KEYS", "*}places1:*"))
+          .stream()
+              .filter(key -> key.toString().endsWith("}places1:" + name))
+              .flatMap(key -> ((List<?>) admin.call("HVALS", key)).stream())
+              .filter(place -> heard.contains(place.toString().split(" ", 4)[3]))
+              .count();
+    }
+  }
+}
