@@ -21,4 +21,7 @@ module io.github.batonlock.spring {
 
   // Spring creates and binds these classes by reflection.
   opens io.github.batonlock.spring;
+  opens io.github.batonlock.spring.internal.actuator;
+  opens io.github.batonlock.spring.internal.advice;
+  opens io.github.batonlock.spring.internal.store;
 }

@@ -2,6 +2,13 @@ package io.github.batonlock.spring;
 
 import io.github.batonlock.LockListener;
 import io.github.batonlock.Locks;
+import io.github.batonlock.spring.internal.actuator.LockHealth;
+import io.github.batonlock.spring.internal.actuator.LockMetrics;
+import io.github.batonlock.spring.internal.advice.LockedAdvisor;
+import io.github.batonlock.spring.internal.advice.LockedBeans;
+import io.github.batonlock.spring.internal.advice.LockedMethods;
+import io.github.batonlock.spring.internal.store.BatonProperties;
+import io.github.batonlock.spring.internal.store.StoreSelector;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
@@ -49,7 +56,7 @@ public final class BatonAutoConfiguration {
       builder.label(properties.label());
     }
     listeners.orderedStream().forEach(builder::listener);
-    return builder.store(new StoreChoice(properties, context).open()).build();
+    return builder.store(new StoreSelector(properties, context).open()).build();
   }
 
   @Bean

@@ -1,6 +1,7 @@
 package io.github.batonlock.spring;
 
 import io.github.batonlock.Lease;
+import io.github.batonlock.spring.internal.LockedInvocation;
 
 /** Gives a {@link Locked} method, and the code that it calls, its {@link Lease}. */
 public final class CurrentLease {
@@ -14,7 +15,7 @@ public final class CurrentLease {
    *     bean's proxy
    */
   public static Lease get() {
-    LockedCall call = LockedCall.innermost();
+    LockedInvocation call = LockedInvocation.innermost();
     if (call == null) {
       throw new IllegalStateException(
           "No @Locked method is running on this thread. A method takes its lock only when it is"

@@ -293,6 +293,19 @@ class StartUpTest {
     }
   }
 
+  @Refused("the bean 'worker' has no proxy")
+  static class NeededByAFactoryPostProcessor {
+    @Bean
+    static Worker worker() {
+      return new Worker();
+    }
+
+    @Bean
+    static BeanFactoryPostProcessor needs(Worker worker) {
+      return beans -> {};
+    }
+  }
+
   @Refused("it has no name")
   static class NoName {
     @Locked
@@ -443,7 +456,17 @@ class StartUpTest {
       return new WorkerFactory();
     }
 
-    /** As {@code @MockitoBean} does. */
+    @Bean
+    Worker replaced() {
+      return new Worker();
+    }
+
+    /** As {@code @MockitoBean} does. By default, its mock has the same class as the real bean. */
+    @Bean
+    static BeanFactoryPostProcessor replacesABean() {
+      return beans -> beans.registerSingleton("replaced", new Worker());
+    }
+
     @Bean
     static BeanFactoryPostProcessor registersAMock() {
       return beans -> beans.registerSingleton("mock", Mockito.mock(Worker.class));

@@ -50,10 +50,4 @@ public record RedisSettings(
 
   /** Whom to trust (null: the JVM's default) and the client's own key, if any. */
   public record Tls(@Nullable TrustManagerFactory trust, @Nullable KeyManagerFactory keys) {}
-
-  /** The same Redis with other options. */
-  public RedisSettings withOptions(RedisOptions changed) {
-    return new RedisSettings(
-        kind, endpoints, masterName, database, credentials, sentinelCredentials, tls, changed);
-  }
 }

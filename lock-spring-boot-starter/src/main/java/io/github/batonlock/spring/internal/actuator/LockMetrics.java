@@ -1,8 +1,9 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.actuator;
 
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockListener;
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.spring.internal.advice.LockedMethods;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -16,12 +17,12 @@ import java.util.function.Consumer;
  * Reports to Micrometer. A lock's name may hold any key, so only the names that annotations declare
  * become tags; there are as many of those as the source has.
  */
-final class LockMetrics implements LockListener {
+public final class LockMetrics implements LockListener {
   private final MeterRegistry registry;
   private final LockedMethods methods;
   private final AtomicLong held = new AtomicLong();
 
-  LockMetrics(MeterRegistry registry, LockedMethods methods) {
+  public LockMetrics(MeterRegistry registry, LockedMethods methods) {
     this.registry = registry;
     this.methods = methods;
     Gauge.builder("baton.held", held::get).description("Leases held now").register(registry);

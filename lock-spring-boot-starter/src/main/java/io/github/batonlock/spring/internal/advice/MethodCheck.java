@@ -1,4 +1,4 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.advice;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -9,7 +9,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** Refuses the methods whose work a proxy cannot keep under a lock. */
-final class Guardable {
+final class MethodCheck {
   /** By name, since most of these libraries are absent. */
   private static final Set<String> FINISH_LATER =
       Set.of(
@@ -34,7 +34,7 @@ final class Guardable {
   private static final Set<String> WRAPPERS =
       Set.of("java.util.Optional", "org.springframework.http.HttpEntity");
 
-  private Guardable() {}
+  private MethodCheck() {}
 
   static void check(Method method, Class<?> beanType) {
     int modifiers = method.getModifiers();
@@ -51,7 +51,7 @@ final class Guardable {
         (modifiers & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
             || method.getDeclaringClass().getPackageName().equals(beanType.getPackageName()),
         "it is package-private, and the bean's class is in another package. Make it public.");
-    require(!Lifecycle.isCallback(method, beanType), Lifecycle.REASON);
+    require(!LifecycleMethods.isCallback(method, beanType), LifecycleMethods.REASON);
     require(
         Arrays.stream(method.getParameterTypes())
             .noneMatch(type -> type.getName().equals("kotlin.coroutines.Continuation")),
@@ -77,7 +77,7 @@ final class Guardable {
   private static boolean finishesLater(Class<?> type) {
     return FINISH_LATER.contains(type.getName())
         || (type.getSuperclass() != null && finishesLater(type.getSuperclass()))
-        || Arrays.stream(type.getInterfaces()).anyMatch(Guardable::finishesLater);
+        || Arrays.stream(type.getInterfaces()).anyMatch(MethodCheck::finishesLater);
   }
 
   private static void require(boolean condition, String reason) {

@@ -1,13 +1,10 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.store;
 
-import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.config.Endpoint;
-import io.github.batonlock.redis.internal.config.RedisSettings;
-import io.github.batonlock.redis.internal.config.RedisSettings.Credentials;
-import io.github.batonlock.redis.internal.config.RedisSettings.Kind;
+import io.github.batonlock.redis.internal.integration.RedisStoreBuilder;
+import io.github.batonlock.redis.internal.integration.RedisStoreBuilder.Address;
+import io.github.batonlock.spring.internal.OptionalLibraries;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -42,7 +39,7 @@ final class ConnectionFactories {
   private ConnectionFactories() {}
 
   /** Null if the application has no factory. */
-  static @Nullable RedisSettings settings(ApplicationContext context) {
+  static @Nullable RedisStoreBuilder find(ApplicationContext context) {
     var factories = context.getBeanProvider(RedisConnectionFactory.class);
     RedisConnectionFactory bean = factories.getIfUnique();
     if (bean == null) {
@@ -54,10 +51,10 @@ final class ConnectionFactories {
     Object factory = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(bean), bean);
     RedisConfiguration standalone;
     boolean tls;
-    if (Present.LETTUCE && factory instanceof LettuceConnectionFactory lettuce) {
+    if (OptionalLibraries.LETTUCE && factory instanceof LettuceConnectionFactory lettuce) {
       standalone = lettuce.getStandaloneConfiguration();
       tls = lettuce.isUseSsl();
-    } else if (Present.JEDIS && factory instanceof JedisConnectionFactory jedis) {
+    } else if (OptionalLibraries.JEDIS && factory instanceof JedisConnectionFactory jedis) {
       standalone = jedis.getStandaloneConfiguration();
       tls = jedis.isUseSsl();
     } else {
@@ -71,38 +68,39 @@ final class ConnectionFactories {
     return read(actual != null ? actual : Objects.requireNonNull(standalone), tls, context);
   }
 
-  private static RedisSettings read(Object configuration, boolean tls, ApplicationContext context) {
-    Kind kind;
-    List<Endpoint> endpoints;
-    String master = "";
-    Credentials forSentinels = Credentials.NONE;
+  private static RedisStoreBuilder read(
+      Object configuration, boolean tls, ApplicationContext context) {
+    RedisStoreBuilder redis;
+    String topology;
     if (configuration instanceof RedisSentinelConfiguration sentinel) {
-      kind = Kind.SENTINEL;
-      endpoints = endpoints(sentinel.getSentinels());
-      master = Objects.requireNonNull(Objects.requireNonNull(sentinel.getMaster()).getName());
-      forSentinels = credentials(sentinel.getSentinelUsername(), sentinel.getSentinelPassword());
+      topology = "sentinel";
+      String master =
+          Objects.requireNonNull(Objects.requireNonNull(sentinel.getMaster()).getName());
+      redis =
+          RedisStoreBuilder.sentinel(addresses(sentinel.getSentinels()), master)
+              .sentinelLogin(sentinel.getSentinelUsername(), text(sentinel.getSentinelPassword()));
     } else if (configuration instanceof RedisClusterConfiguration cluster) {
-      kind = Kind.CLUSTER;
-      endpoints = endpoints(cluster.getClusterNodes());
+      topology = "cluster";
+      redis = RedisStoreBuilder.cluster(addresses(cluster.getClusterNodes()));
     } else if (configuration instanceof RedisStandaloneConfiguration one) {
-      kind = Kind.STANDALONE;
-      endpoints = List.of(DataRedisProperties.endpoint(one.getHostName(), one.getPort()));
+      topology = "standalone";
+      redis =
+          RedisStoreBuilder.standalone(
+              DataRedisProperties.address(one.getHostName(), one.getPort()));
     } else {
       throw cannotFollow("it uses a " + configuration.getClass().getSimpleName());
     }
+    if (configuration instanceof RedisConfiguration.WithDatabaseIndex indexed) {
+      redis.database(indexed.getDatabase());
+    }
+    if (tls) {
+      DataRedisProperties.useTls(redis, sslBundle(context, topology));
+    }
     var login = (RedisConfiguration.WithAuthentication) configuration;
-    return new RedisSettings(
-        kind,
-        endpoints,
-        master,
-        configuration instanceof RedisConfiguration.WithDatabaseIndex in ? in.getDatabase() : 0,
-        credentials(login.getUsername(), login.getPassword()),
-        forSentinels,
-        tls ? DataRedisProperties.tls(sslBundle(context, kind)) : null,
-        RedisOptions.defaults());
+    return redis.login(login.getUsername(), text(login.getPassword()));
   }
 
-  private static @Nullable SslBundle sslBundle(ApplicationContext context, Kind kind) {
+  private static @Nullable SslBundle sslBundle(ApplicationContext context, String topology) {
     for (String type : CONNECTION_DETAILS) {
       ClassLoader loader = context.getClassLoader();
       Object details =
@@ -112,7 +110,7 @@ final class ConnectionFactories {
       if (details != null) {
         // Boot 4 has one bundle; Boot 3 has one for each topology.
         BeanWrapper properties = new BeanWrapperImpl(details);
-        for (String path : List.of("", kind.name().toLowerCase(Locale.ROOT) + ".")) {
+        for (String path : List.of("", topology + ".")) {
           if (properties.isReadableProperty(path + "sslBundle")) {
             return (SslBundle) properties.getPropertyValue(path + "sslBundle");
           }
@@ -122,17 +120,17 @@ final class ConnectionFactories {
     return null;
   }
 
-  private static List<Endpoint> endpoints(Collection<RedisNode> nodes) {
+  private static List<Address> addresses(Collection<RedisNode> nodes) {
     return nodes.stream()
         .map(
             node ->
-                DataRedisProperties.endpoint(
+                DataRedisProperties.address(
                     Objects.requireNonNull(node.getHost()), Objects.requireNonNull(node.getPort())))
         .toList();
   }
 
-  private static Credentials credentials(@Nullable String user, RedisPassword password) {
-    return Credentials.of(user, password.map(String::new).orElse(null));
+  private static @Nullable String text(RedisPassword password) {
+    return password.map(String::new).orElse(null);
   }
 
   private static IllegalStateException cannotFollow(String reason) {

@@ -1,19 +1,20 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal;
 
-import io.github.batonlock.internal.config.Durations;
+import io.github.batonlock.redis.internal.integration.FrameworkSupport;
+import io.github.batonlock.spring.Locked;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a duration from a property or from an attribute of {@link Locked}. */
-final class DurationSetting {
+public final class DurationSetting {
   private DurationSetting() {}
 
   /** Null if the text is absent or blank. */
-  static @Nullable Duration parse(String setting, @Nullable String text) {
+  public static @Nullable Duration parse(String setting, @Nullable String text) {
     if (text == null || text.isBlank()) {
       return null;
     }
-    return Durations.parse(text)
+    return FrameworkSupport.parseDuration(text)
         .orElseThrow(
             () ->
                 new IllegalArgumentException(

@@ -1,8 +1,10 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.advice;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.Locks;
+import io.github.batonlock.spring.Locked;
+import io.github.batonlock.spring.internal.DurationSetting;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;

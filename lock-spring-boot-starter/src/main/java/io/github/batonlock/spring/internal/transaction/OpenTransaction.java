@@ -1,6 +1,8 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.transaction;
 
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.spring.internal.LockedInvocation;
+import io.github.batonlock.spring.internal.ReentrantHold;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,38 +29,38 @@ final class OpenTransaction implements TransactionSynchronization {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
 
   /** Innermost first. Replaced and never changed, since transactions end while it is read. */
-  private static final ThreadLocal<List<Begun>> STACK = ThreadLocal.withInitial(List::of);
+  private static final ThreadLocal<List<StackEntry>> STACK = ThreadLocal.withInitial(List::of);
 
   /** JTA can end a transaction on a thread of its own. */
-  private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
+  private final Set<ReentrantHold> holds = ConcurrentHashMap.newKeySet();
 
   private OpenTransaction() {}
 
   /** Those that work on this thread can write in, once these managers have suspended theirs. */
-  static List<OpenTransaction> reachable(List<TransactionManager> suspending) {
-    List<OpenTransaction> reachable = new ArrayList<>();
-    List<TransactionManager> passed = new ArrayList<>(suspending);
-    for (Begun begun : STACK.get()) {
-      if (begun.execution().isCompleted()) {
-        begun.transaction().afterCompletion(STATUS_UNKNOWN); // An earlier listener threw.
-      } else if (!passed.contains(begun.manager())) {
-        passed.add(begun.manager());
-        if (begun.resource() == null || begun.resource() == resourceOf(begun.manager())) {
-          reachable.add(begun.transaction());
+  static List<OpenTransaction> writable(List<TransactionManager> suspending) {
+    List<OpenTransaction> writable = new ArrayList<>();
+    List<TransactionManager> seen = new ArrayList<>(suspending);
+    for (StackEntry entry : STACK.get()) {
+      if (entry.execution().isCompleted()) {
+        entry.transaction().afterCompletion(STATUS_UNKNOWN); // An earlier listener threw.
+      } else if (!seen.contains(entry.manager())) {
+        seen.add(entry.manager());
+        if (entry.resource() == null || entry.resource() == resourceOf(entry.manager())) {
+          writable.add(entry.transaction());
         }
       }
     }
     if (TransactionSynchronizationManager.isSynchronizationActive()
         && TransactionSynchronizationManager.isActualTransactionActive()) {
-      OpenTransaction current = synchronizedOne();
-      if (STACK.get().stream().noneMatch(begun -> begun.transaction() == current)) {
-        reachable.add(current); // Its manager is unknown, so it may not be among the suspending.
+      OpenTransaction current = ofCurrentSynchronization();
+      if (STACK.get().stream().noneMatch(entry -> entry.transaction() == current)) {
+        writable.add(current); // Its manager is unknown, so it may not be among the suspending.
       }
     }
-    return reachable;
+    return writable;
   }
 
-  private static OpenTransaction synchronizedOne() {
+  private static OpenTransaction ofCurrentSynchronization() {
     for (var synchronization : TransactionSynchronizationManager.getSynchronizations()) {
       if (synchronization instanceof OpenTransaction known) {
         return known;
@@ -77,9 +79,9 @@ final class OpenTransaction implements TransactionSynchronization {
   }
 
   /** Keeps a hold, which the running call is using, until this transaction ends. */
-  void share(Hold hold) {
+  void keep(ReentrantHold hold) {
     if (holds.add(hold)) {
-      hold.share();
+      hold.retain();
     }
   }
 
@@ -91,10 +93,10 @@ final class OpenTransaction implements TransactionSynchronization {
   /** Both the listener and the synchronization call this. The first to come does the work. */
   @Override
   public void afterCompletion(int status) {
-    STACK.set(STACK.get().stream().filter(begun -> begun.transaction() != this).toList());
-    List<Hold> leaving = List.copyOf(holds);
+    STACK.set(STACK.get().stream().filter(entry -> entry.transaction() != this).toList());
+    List<ReentrantHold> leaving = List.copyOf(holds);
     holds.clear();
-    for (Hold hold : leaving) {
+    for (ReentrantHold hold : leaving) {
       try {
         hold.leave();
       } catch (LeaseLostException e) {
@@ -107,7 +109,7 @@ final class OpenTransaction implements TransactionSynchronization {
     }
   }
 
-  private record Begun(
+  private record StackEntry(
       OpenTransaction transaction,
       TransactionExecution execution,
       TransactionManager manager,
@@ -122,17 +124,19 @@ final class OpenTransaction implements TransactionSynchronization {
       }
       OpenTransaction transaction =
           execution instanceof DefaultTransactionStatus status && status.isNewSynchronization()
-              ? synchronizedOne()
+              ? ofCurrentSynchronization()
               : new OpenTransaction();
-      List<Begun> stack = new ArrayList<>(STACK.get());
-      stack.add(0, new Begun(transaction, execution, manager, resourceOf(manager)));
+      List<StackEntry> stack = new ArrayList<>(STACK.get());
+      stack.add(0, new StackEntry(transaction, execution, manager, resourceOf(manager)));
       STACK.set(stack);
     }
 
     /** Runs after every synchronization, some of which may have been slow or have taken locks. */
     @Override
     public void beforeCommit(TransactionExecution execution) {
-      for (LockedCall call = LockedCall.innermost(); call != null; call = call.outer()) {
+      for (LockedInvocation call = LockedInvocation.innermost();
+          call != null;
+          call = call.outer()) {
         call.hold().lease().ensureValid();
       }
       find(execution).ifPresent(transaction -> transaction.beforeCommit(execution.isReadOnly()));
@@ -150,8 +154,8 @@ final class OpenTransaction implements TransactionSynchronization {
 
     private static Optional<OpenTransaction> find(TransactionExecution execution) {
       return STACK.get().stream()
-          .filter(begun -> begun.execution() == execution)
-          .map(Begun::transaction)
+          .filter(entry -> entry.execution() == execution)
+          .map(StackEntry::transaction)
           .findFirst();
     }
   }

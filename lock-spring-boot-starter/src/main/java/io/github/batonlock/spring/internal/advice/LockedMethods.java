@@ -1,5 +1,6 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.advice;
 
+import io.github.batonlock.spring.Locked;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,13 +18,13 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds, checks and remembers the {@link Locked} methods of an application's classes. */
-final class LockedMethods {
+public final class LockedMethods {
   private final Environment environment;
   private final ConfigurableBeanFactory beans;
   private final Map<Class<?>, Map<Method, LockedMethod>> byClass = new ConcurrentHashMap<>();
   private final Set<String> names = ConcurrentHashMap.newKeySet();
 
-  LockedMethods(Environment environment, ConfigurableBeanFactory beans) {
+  public LockedMethods(Environment environment, ConfigurableBeanFactory beans) {
     this.environment = environment;
     this.beans = beans;
   }
@@ -38,7 +39,7 @@ final class LockedMethods {
   }
 
   /** The longest annotation's name that a lock's name is, or extends with a key. */
-  @Nullable String declaredName(String lockName) {
+  public @Nullable String declaredName(String lockName) {
     for (int end = lockName.length(); end > 0; end = lockName.lastIndexOf(':', end - 1)) {
       String start = lockName.substring(0, end);
       if (names.contains(start)) {
@@ -71,7 +72,7 @@ final class LockedMethods {
 
   private LockedMethod read(Method method, Class<?> type, MergedAnnotation<Locked> locked) {
     try {
-      Guardable.check(method, type);
+      MethodCheck.check(method, type);
       Method annotated = locked.getSource() instanceof Method source ? source : method;
       LockedMethod read =
           new LockedMethod(

@@ -1,4 +1,4 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
  * the first unlock, and a second call could then take a new lease in the middle of the old one's
  * work.
  */
-final class Hold {
+public final class ReentrantHold {
   private record Key(Locks locks, String name, Thread thread) {}
 
-  private static final Map<Key, Hold> ALL = new ConcurrentHashMap<>();
+  private static final Map<Key, ReentrantHold> ALL = new ConcurrentHashMap<>();
 
   private final Key key;
   private final DistributedLock lock;
   private final Lease lease;
   private final AtomicInteger uses = new AtomicInteger(1);
 
-  private Hold(Key key, DistributedLock lock) {
+  private ReentrantHold(Key key, DistributedLock lock) {
     this.key = key;
     this.lock = lock;
     this.lease = lock.currentLease().orElseThrow();
@@ -39,10 +39,10 @@ final class Hold {
    * Takes or re-enters the lock for one use, which must {@link #leave}. Null if it is busy. The
    * lease of a re-entered hold may have been lost.
    */
-  static @Nullable Hold enter(Locks locks, DistributedLock lock, Duration wait)
+  public static @Nullable ReentrantHold enter(Locks locks, DistributedLock lock, Duration wait)
       throws InterruptedException {
     Key key = new Key(locks, lock.name(), Thread.currentThread());
-    Hold held = ALL.get(key);
+    ReentrantHold held = ALL.get(key);
     if (held != null && held.uses.getAndUpdate(uses -> uses > 0 ? uses + 1 : 0) > 0) {
       return held;
     }
@@ -53,22 +53,22 @@ final class Hold {
     if (!(wait.isZero() ? view.tryLock() : view.tryLock(NANOSECONDS.convert(wait), NANOSECONDS))) {
       return null;
     }
-    Hold hold = new Hold(key, lock);
+    ReentrantHold hold = new ReentrantHold(key, lock);
     ALL.put(key, hold);
     return hold;
   }
 
-  Lease lease() {
+  public Lease lease() {
     return lease;
   }
 
   /** Adds a use, which must {@link #leave}. Only for a caller that has one already. */
-  void share() {
+  public void retain() {
     uses.incrementAndGet();
   }
 
   /** Ends one use, and with the last the hold. Throws if the lease was lost. */
-  void leave() {
+  public void leave() {
     if (uses.decrementAndGet() > 0) {
       lease.ensureValid();
     } else if (key.thread().equals(Thread.currentThread())) {

@@ -1,5 +1,6 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.store;
 
+import io.github.batonlock.spring.internal.DurationSetting;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -9,7 +10,7 @@ import org.springframework.core.env.Environment;
  * The {@code baton.*} properties, each null if unset. {@code spring-configuration-metadata.json}
  * describes them to IDEs.
  */
-record BatonProperties(
+public record BatonProperties(
     @Nullable String url,
     @Nullable String provider,
     @Nullable String prefix,
@@ -18,7 +19,7 @@ record BatonProperties(
     @Nullable String label) {
   private static final int MAX_LABEL = 64;
 
-  static BatonProperties of(Environment environment) {
+  public static BatonProperties of(Environment environment) {
     Binder binder = Binder.get(environment);
     String url = text(binder, "baton.url");
     if (url != null && url.isEmpty()) {

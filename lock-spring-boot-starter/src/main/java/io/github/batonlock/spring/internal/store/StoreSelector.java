@@ -1,13 +1,12 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.store;
 
-import io.github.batonlock.internal.config.Discovery;
 import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.config.RedisSettings;
-import io.github.batonlock.redis.internal.config.RedisUrl;
-import io.github.batonlock.redis.internal.lock.RedisProvider;
+import io.github.batonlock.redis.internal.integration.FrameworkSupport;
+import io.github.batonlock.redis.internal.integration.RedisStoreBuilder;
 import io.github.batonlock.spi.LockProvider;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.StoreConfig;
+import io.github.batonlock.spring.internal.OptionalLibraries;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -15,23 +14,24 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 
 /** Opens the store at {@code baton.url}, or else in the application's Redis. It never guesses. */
-final class StoreChoice {
+public final class StoreSelector {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
 
   private final BatonProperties properties;
   private final ApplicationContext context;
 
-  StoreChoice(BatonProperties properties, ApplicationContext context) {
+  public StoreSelector(BatonProperties properties, ApplicationContext context) {
     this.properties = properties;
     this.context = context;
   }
 
-  LockStore open() {
+  public LockStore open() {
     if (properties.url() != null) {
-      return at(StoreConfig.of(properties.url()));
+      return openAt(StoreConfig.of(properties.url()));
     }
-    RedisSettings redis = Present.DATA_REDIS ? ConnectionFactories.settings(context) : null;
-    redis = redis != null ? redis : DataRedisProperties.settings(context);
+    RedisStoreBuilder redis =
+        OptionalLibraries.DATA_REDIS ? ConnectionFactories.find(context) : null;
+    redis = redis != null ? redis : DataRedisProperties.find(context);
     if (redis != null) {
       return follow(redis);
     }
@@ -41,18 +41,19 @@ final class StoreChoice {
           "Baton has no store for its locks. Set baton.url to redis://host:port, or to memory: in a"
               + " test, or add spring-boot-starter-data-redis.");
     }
-    return at(StoreConfig.defaults());
+    return openAt(StoreConfig.defaults());
   }
 
-  private LockStore at(StoreConfig config) {
+  private LockStore openAt(StoreConfig config) {
     String url = config.url().orElse("");
     LockProvider provider =
-        provider(config, RedisUrl.hasRedisScheme(url) ? client() : properties.provider());
-    if (provider instanceof RedisProvider redis) {
-      RedisSettings settings = RedisUrl.parse(url.isEmpty() ? "redis://localhost" : url);
-      requireOneValue(url, "prefix", settings.options().prefix(), properties.prefix());
-      requireOneValue(url, "timeout", settings.options().timeout(), properties.timeout());
-      return open(redis, settings);
+        provider(config, FrameworkSupport.isRedisUrl(url) ? client() : properties.provider());
+    if (FrameworkSupport.isRedisProvider(provider)) {
+      RedisStoreBuilder redis =
+          RedisStoreBuilder.fromUrl(url.isEmpty() ? "redis://localhost" : url);
+      requireOneValue(url, "prefix", redis.options().prefix(), properties.prefix());
+      requireOneValue(url, "timeout", redis.options().timeout(), properties.timeout());
+      return open(provider, redis);
     }
     // A test replaces the URL alone, and keeps production's other settings.
     if (!provider.name().equals("memory")
@@ -65,41 +66,40 @@ final class StoreChoice {
     return provider.open(config);
   }
 
-  private LockStore follow(RedisSettings settings) {
-    StoreConfig place = StoreConfig.of("redis://" + settings.endpoints().get(0));
-    if (provider(place, client()) instanceof RedisProvider redis) {
-      return open(redis, settings);
+  private LockStore follow(RedisStoreBuilder redis) {
+    LockProvider provider = provider(redis.firstServer(), client());
+    if (FrameworkSupport.isRedisProvider(provider)) {
+      return open(provider, redis);
     }
     throw new IllegalStateException(
         "Only the providers lettuce and jedis follow the application's Redis. Set baton.url.");
   }
 
-  private LockStore open(RedisProvider provider, RedisSettings settings) {
-    RedisOptions options = settings.options();
+  private LockStore open(LockProvider provider, RedisStoreBuilder redis) {
+    RedisOptions options = redis.options();
     options = properties.prefix() == null ? options : options.withPrefix(properties.prefix());
     options = properties.timeout() == null ? options : options.withTimeout(properties.timeout());
     LOG.log(
         Level.INFO,
-        "Locks are in Redis at %s, database %s, through %s: %s"
-            .formatted(settings.endpoints(), settings.database(), provider.name(), options));
-    return provider.open(settings.withOptions(options));
+        "Locks are in Redis at %s, through %s: %s".formatted(redis, provider.name(), options));
+    return redis.options(options).open(provider);
   }
 
   private LockProvider provider(StoreConfig config, @Nullable String name) {
-    return Discovery.provider(config, name, context.getClassLoader());
+    return FrameworkSupport.findProvider(config, name, context.getClassLoader());
   }
 
   /** The named provider, or else the one for the client that Boot would choose. */
   private String client() {
-    String boots =
+    String bootsChoice =
         context
             .getEnvironment()
             .getProperty(
                 "spring.data.redis.client-type",
-                Present.JEDIS && !Present.LETTUCE ? "jedis" : "lettuce");
-    String name = Objects.requireNonNullElse(properties.provider(), boots.strip());
-    if ((name.equalsIgnoreCase("jedis") && !Present.JEDIS)
-        || (name.equalsIgnoreCase("lettuce") && !Present.LETTUCE)) {
+                OptionalLibraries.JEDIS && !OptionalLibraries.LETTUCE ? "jedis" : "lettuce");
+    String name = Objects.requireNonNullElse(properties.provider(), bootsChoice.strip());
+    if ((name.equalsIgnoreCase("jedis") && !OptionalLibraries.JEDIS)
+        || (name.equalsIgnoreCase("lettuce") && !OptionalLibraries.LETTUCE)) {
       throw new IllegalStateException(
           "Baton needs a Redis client, and "
               + name

@@ -1,7 +1,8 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.advice;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.batonlock.spring.Locked;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;

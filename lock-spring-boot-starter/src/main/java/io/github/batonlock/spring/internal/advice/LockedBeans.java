@@ -1,6 +1,9 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.advice;
 
 import io.github.batonlock.Locks;
+import io.github.batonlock.spring.Locked;
+import io.github.batonlock.spring.internal.OptionalLibraries;
+import io.github.batonlock.spring.internal.transaction.Transactions;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -15,25 +18,36 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.NamedBeanHolder;
 import org.springframework.beans.factory.support.AbstractBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.PriorityOrdered;
-import org.springframework.util.ClassUtils;
 
 /**
  * Sees every bean from the earliest on: follows transaction managers, and fails the start-up where
  * a {@link Locked} method would run unguarded or fail at its first call.
  */
-final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
+public final class LockedBeans
+    implements BeanFactoryPostProcessor,
+        BeanPostProcessor,
+        PriorityOrdered,
+        SmartInitializingSingleton {
   private final LockedMethods methods;
   private final ConfigurableListableBeanFactory beans;
+  private final MockBeans mocks;
 
-  LockedBeans(LockedMethods methods, ConfigurableListableBeanFactory beans) {
+  public LockedBeans(LockedMethods methods, ConfigurableListableBeanFactory beans) {
     this.methods = methods;
     this.beans = beans;
+    this.mocks = new MockBeans(beans);
+  }
+
+  @Override
+  public void postProcessBeanFactory(ConfigurableListableBeanFactory factory) {
+    mocks.watch();
   }
 
   /** Before an init method can run unguarded. */
@@ -45,7 +59,7 @@ final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
-    if (Present.TRANSACTIONS) {
+    if (OptionalLibraries.TRANSACTIONS) {
       Transactions.follow(bean);
     }
     for (Method method : methods.of(bean.getClass()).keySet()) {
@@ -70,7 +84,7 @@ final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
     names.addAll(Arrays.asList(beans.getSingletonNames()));
     for (String name : names) {
       Object singleton = beans.getSingleton(name);
-      if (Present.TRANSACTIONS) {
+      if (OptionalLibraries.TRANSACTIONS) {
         Transactions.follow(singleton);
       }
       Class<?> type =
@@ -93,7 +107,7 @@ final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
     beans.registerDependentBean(locks.getBeanName(), name);
     for (Map.Entry<Method, LockedMethod> locked : methods.of(type).entrySet()) {
       locked.getValue().checkLimits(locks.getBeanInstance());
-      if (bean != null && !isGuarded(bean) && !isMock(bean)) {
+      if (bean != null && !isGuarded(bean) && !mocks.isMock(bean, name)) {
         throw LockedMethod.refusal(
             locked.getKey(),
             "the bean '"
@@ -111,8 +125,8 @@ final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
     for (Method method : methods.of(type).keySet()) {
       if (beans.containsBeanDefinition(name)
           && beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition
-          && Lifecycle.isNamedBy(definition, method, type)) {
-        throw LockedMethod.refusal(method, Lifecycle.REASON);
+          && LifecycleMethods.isNamedBy(definition, method, type)) {
+        throw LockedMethod.refusal(method, LifecycleMethods.REASON);
       }
     }
   }
@@ -125,19 +139,6 @@ final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
             || isGuarded(AopProxyUtils.getSingletonTarget(proxy)));
   }
 
-  /** {@code @MockitoBean} registers a bare singleton, which has none of the work to guard. */
-  private static boolean isMock(Object bean) {
-    try {
-      Object details =
-          ClassUtils.forName("org.mockito.Mockito", bean.getClass().getClassLoader())
-              .getMethod("mockingDetails", Object.class)
-              .invoke(null, bean);
-      return (boolean) details.getClass().getMethod("isMock").invoke(details);
-    } catch (ReflectiveOperationException noMockito) {
-      return false;
-    }
-  }
-
   private @Nullable Class<?> typeOf(String name) {
     try {
       return AutoProxyUtils.determineTargetClass(beans, name);
@@ -148,7 +149,7 @@ final class LockedBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
 
   private static void checkExposed(Method method, Class<?> type, Object proxy) {
     if (Arrays.stream(proxy.getClass().getInterfaces())
-        .flatMap(face -> Arrays.stream(face.getMethods()))
+        .flatMap(implemented -> Arrays.stream(implemented.getMethods()))
         .noneMatch(exposed -> AopUtils.getMostSpecificMethod(exposed, type).equals(method))) {
       throw LockedMethod.refusal(
           method,

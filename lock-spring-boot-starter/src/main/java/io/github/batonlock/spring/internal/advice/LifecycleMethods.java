@@ -1,4 +1,4 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.advice;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -14,7 +14,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ObjectUtils;
 
 /** Knows the methods that Spring calls on a bean itself, as it creates and destroys it. */
-final class Lifecycle {
+final class LifecycleMethods {
   static final String REASON =
       "Spring calls lifecycle methods past the proxy. Take the lock with the Locks bean.";
 
@@ -27,22 +27,23 @@ final class Lifecycle {
           "org.springframework.beans.factory.annotation.Autowired",
           "org.springframework.beans.factory.annotation.Value");
 
-  private Lifecycle() {}
+  private LifecycleMethods() {}
 
   /** Whether an annotation or an interface makes it one. */
   static boolean isCallback(Method method, Class<?> beanType) {
     return ANNOTATIONS.stream().anyMatch(MergedAnnotations.from(method)::isPresent)
         || ClassUtils.getAllInterfacesForClassAsSet(beanType).stream()
-            .anyMatch(face -> declaresCallback(face, method));
+            .anyMatch(type -> declaresCallback(type, method));
   }
 
-  private static boolean declaresCallback(Class<?> face, Method method) {
-    boolean springs =
-        face == InitializingBean.class
-            || face == DisposableBean.class
-            || Arrays.asList(face.getInterfaces()).contains(Aware.class);
-    return (springs && ClassUtils.hasMethod(face, method.getName(), method.getParameterTypes()))
-        || Arrays.stream(face.getInterfaces()).anyMatch(parent -> declaresCallback(parent, method));
+  private static boolean declaresCallback(Class<?> type, Method method) {
+    boolean isCallbackInterface =
+        type == InitializingBean.class
+            || type == DisposableBean.class
+            || Arrays.asList(type.getInterfaces()).contains(Aware.class);
+    return (isCallbackInterface
+            && ClassUtils.hasMethod(type, method.getName(), method.getParameterTypes()))
+        || Arrays.stream(type.getInterfaces()).anyMatch(parent -> declaresCallback(parent, method));
   }
 
   /** Whether the definition makes it one, by name or as an inferred close() or shutdown(). */

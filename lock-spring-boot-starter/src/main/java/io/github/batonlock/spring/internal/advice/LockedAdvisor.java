@@ -1,7 +1,12 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.advice;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Locks;
+import io.github.batonlock.spring.Locked;
+import io.github.batonlock.spring.internal.LockedInvocation;
+import io.github.batonlock.spring.internal.OptionalLibraries;
+import io.github.batonlock.spring.internal.ReentrantHold;
+import io.github.batonlock.spring.internal.transaction.Transactions;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -17,7 +22,7 @@ import org.springframework.core.Ordered;
 import org.springframework.util.ReflectionUtils;
 
 /** Runs each {@link Locked} method under its lock. */
-final class LockedAdvisor extends StaticMethodMatcherPointcut
+public final class LockedAdvisor extends StaticMethodMatcherPointcut
     implements PointcutAdvisor, MethodInterceptor, Ordered {
   /** Inside Spring Security's checks, which end at 600, and outside transactions and caches. */
   private static final int ORDER = 1000;
@@ -25,7 +30,7 @@ final class LockedAdvisor extends StaticMethodMatcherPointcut
   private final LockedMethods methods;
   private final Supplier<Locks> locks;
 
-  LockedAdvisor(LockedMethods methods, Supplier<Locks> locks) {
+  public LockedAdvisor(LockedMethods methods, Supplier<Locks> locks) {
     this.methods = methods;
     this.locks = locks;
     setClassFilter(type -> !methods.of(type).isEmpty());
@@ -41,19 +46,19 @@ final class LockedAdvisor extends StaticMethodMatcherPointcut
     Class<?> type = Objects.requireNonNull(invocation.getThis()).getClass();
     LockedMethod method = Objects.requireNonNull(methods.of(invocation.getMethod(), type));
     DistributedLock lock = method.lockFor(locks.get(), invocation.getArguments());
-    Hold hold;
+    ReentrantHold hold;
     try {
-      hold = Hold.enter(locks.get(), lock, method.waitFor());
+      hold = ReentrantHold.enter(locks.get(), lock, method.waitFor());
     } catch (InterruptedException e) {
       throw interrupted(invocation.getMethod(), lock, e);
     }
     if (hold == null) {
       return method.busy(lock);
     }
-    try (LockedCall call = LockedCall.begin(hold)) {
+    try (LockedInvocation call = LockedInvocation.begin(hold)) {
       hold.lease().ensureValid();
-      if (Present.TRANSACTIONS) {
-        Transactions.holdUntilCallersEnd(hold, invocation, this);
+      if (OptionalLibraries.TRANSACTIONS) {
+        Transactions.holdForCallersTransactions(hold, invocation, this);
       }
       return invocation.proceed();
     }

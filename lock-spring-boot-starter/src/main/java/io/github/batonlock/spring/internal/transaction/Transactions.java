@@ -1,9 +1,10 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.transaction;
 
 import static java.util.Objects.requireNonNull;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NOT_SUPPORTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 
+import io.github.batonlock.spring.internal.ReentrantHold;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +28,7 @@ import org.springframework.util.ReflectionUtils;
  * <p>A caller's transaction outlives the locked call, so it gets a share in the hold. One that
  * begins inside the call also ends inside it, and needs only the check before its commit.
  */
-final class Transactions {
+public final class Transactions {
   /** Protected, but an application can override it, so no copy of its rules would be right. */
   private static final Method DETERMINE_MANAGER =
       requireNonNull(
@@ -44,7 +45,7 @@ final class Transactions {
   private Transactions() {}
 
   /** If the bean is or names a transaction manager, follows its transactions from now on. */
-  static void follow(@Nullable Object bean) {
+  public static void follow(@Nullable Object bean) {
     if (bean instanceof TransactionInterceptor interceptor) {
       follow(interceptor.getTransactionManager());
     } else if (bean instanceof PlatformTransactionManager
@@ -55,9 +56,10 @@ final class Transactions {
     }
   }
 
-  static void holdUntilCallersEnd(Hold hold, MethodInvocation invocation, Advisor locking) {
-    OpenTransaction.reachable(suspendingManagers(invocation, locking))
-        .forEach(transaction -> transaction.share(hold));
+  public static void holdForCallersTransactions(
+      ReentrantHold hold, MethodInvocation invocation, Advisor locking) {
+    OpenTransaction.writable(suspendingManagers(invocation, locking))
+        .forEach(transaction -> transaction.keep(hold));
   }
 
   /**

@@ -1,4 +1,4 @@
-package io.github.batonlock.spring;
+package io.github.batonlock.spring.internal.actuator;
 
 import io.github.batonlock.Lease;
 import io.github.batonlock.LockStoreException;
@@ -9,7 +9,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 
 /** The health indicator, once for each Boot: version 4 moved the types to other packages. */
-final class LockHealth {
+public final class LockHealth {
   static final String PROBE = "baton-health";
 
   private LockHealth() {}
@@ -27,12 +27,13 @@ final class LockHealth {
     }
   }
 
+  /** For Boot 3. */
   @ConditionalOnClass(
       name =
           "org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator")
   @org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator(
       "baton")
-  static class Boot3 {
+  public static class Boot3 {
     @Bean
     @ConditionalOnMissingBean(name = "batonHealthIndicator")
     org.springframework.boot.actuate.health.HealthIndicator batonHealthIndicator(Locks locks) {
@@ -44,10 +45,11 @@ final class LockHealth {
     }
   }
 
+  /** For Boot 4. */
   @ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
   @org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator(
       "baton")
-  static class Boot4 {
+  public static class Boot4 {
     @Bean
     @ConditionalOnMissingBean(name = "batonHealthIndicator")
     org.springframework.boot.health.contributor.HealthIndicator batonHealthIndicator(Locks locks) {

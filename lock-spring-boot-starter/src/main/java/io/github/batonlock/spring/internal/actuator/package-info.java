@@ -1,0 +1,8 @@
+/**
+ * Metrics and the health indicator. It asks {@code advice} for the declared lock names. Not API:
+ * any release may change it.
+ */
+@NullMarked
+package io.github.batonlock.spring.internal.actuator;
+
+import org.jspecify.annotations.NullMarked;

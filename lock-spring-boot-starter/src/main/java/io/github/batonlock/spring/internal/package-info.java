@@ -1,0 +1,9 @@
+/**
+ * What the packages below share: the locks that a thread holds, durations in settings, and which
+ * optional libraries are present. It uses none of those packages. Not API: any release may change
+ * it.
+ */
+@NullMarked
+package io.github.batonlock.spring.internal;
+
+import org.jspecify.annotations.NullMarked;
