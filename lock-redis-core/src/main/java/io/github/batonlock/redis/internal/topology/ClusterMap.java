@@ -34,8 +34,7 @@ public final class ClusterMap implements Topology {
   private final Duration timeout;
   private final AtomicReferenceArray<@Nullable Endpoint> masters =
       new AtomicReferenceArray<>(Slots.COUNT);
-  private final Poller poller =
-      new Poller("redis-cluster", POLL_EVERY, this::poll, this::disconnect);
+  private final Poller poller;
   private volatile LockStoreException failure = Failures.of("the cluster", Deadline.timedOut());
 
   // The poller's own. It stays with one node for as long as that node answers and sees no doubt.
@@ -46,9 +45,15 @@ public final class ClusterMap implements Topology {
   private record Source(Endpoint node, ReconnectingConnection connection) {}
 
   public ClusterMap(Transport transport, Supplier<List<Endpoint>> seeds, Duration timeout) {
+    this(transport, seeds, timeout, POLL_EVERY);
+  }
+
+  ClusterMap(
+      Transport transport, Supplier<List<Endpoint>> seeds, Duration timeout, Duration pollEvery) {
     this.transport = transport;
     this.seeds = seeds;
     this.timeout = timeout;
+    this.poller = new Poller("redis-cluster", pollEvery, this::poll, this::disconnect);
     poller.start();
   }
 

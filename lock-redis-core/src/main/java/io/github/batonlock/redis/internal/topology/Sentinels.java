@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,7 @@ public final class Sentinels implements Topology {
   private final Transport transport;
   private final String masterName;
   private final Duration timeout;
+  private final LongSupplier nanoTime;
   private final List<Sentinel> sentinels;
   private final ReentrantLock choosing = new ReentrantLock();
   private final CompletableFuture<Void> firstAnswer = new CompletableFuture<>();
@@ -46,10 +48,21 @@ public final class Sentinels implements Topology {
 
   public Sentinels(
       Transport transport, List<Endpoint> addresses, String masterName, Duration timeout) {
+    this(transport, addresses, masterName, timeout, POLL_EVERY, System::nanoTime);
+  }
+
+  Sentinels(
+      Transport transport,
+      List<Endpoint> addresses,
+      String masterName,
+      Duration timeout,
+      Duration pollEvery,
+      LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
     this.transport = transport;
     this.masterName = masterName;
     this.timeout = timeout;
-    this.sentinels = addresses.stream().map(Sentinel::new).toList();
+    this.sentinels = addresses.stream().map(address -> new Sentinel(address, pollEvery)).toList();
     sentinels.forEach(sentinel -> sentinel.poller.start());
   }
 
@@ -98,7 +111,7 @@ public final class Sentinels implements Topology {
   private void chooseMaster() {
     choosing.lock();
     try {
-      long now = System.nanoTime();
+      long now = nanoTime.getAsLong();
       sentinels.stream()
           .map(sentinel -> sentinel.answer)
           .filter(Objects::nonNull)
@@ -115,16 +128,17 @@ public final class Sentinels implements Topology {
     final String label;
     final Endpoint address;
     final ReconnectingConnection connection;
-    final Poller poller = new Poller("redis-sentinel", POLL_EVERY, this::poll, this::disconnect);
+    final Poller poller;
     volatile @Nullable Answer answer;
     volatile LockStoreException failure;
     private Transport.@Nullable Subscription subscription;
     private volatile boolean subscriptionEnded;
     private boolean subscriptionRefused;
 
-    Sentinel(Endpoint address) {
+    Sentinel(Endpoint address, Duration pollEvery) {
       this.label = address + " (a sentinel, asked for '" + masterName + "')";
       this.address = address;
+      this.poller = new Poller("redis-sentinel", pollEvery, this::poll, this::disconnect);
       this.connection = new ReconnectingConnection(transport, address, timeout);
       this.failure = Failures.of(label, Deadline.timedOut());
     }
@@ -156,7 +170,7 @@ public final class Sentinels implements Topology {
       return new Answer(
           new Endpoint((String) hostAndPort.get(0), Integer.parseInt((String) hostAndPort.get(1))),
           Long.parseLong((String) fields.get(fields.indexOf("config-epoch") + 1)),
-          System.nanoTime());
+          nanoTime.getAsLong());
     }
 
     private void subscribe() throws IOException {

@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.internal.connection;
 
+import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,58 +11,37 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class ReconnectingConnectionTest {
   private static final List<String[]> PING = List.<String[]>of(new String[] {"PING"});
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Endpoint SERVER = new Endpoint("scripted", 1);
 
-  private final SlowTransport transport = new SlowTransport();
+  private final Semaphore mayConnect = new Semaphore(0);
+  private final AtomicInteger connects = new AtomicInteger();
+  private final ScriptedTransport transport =
+      new ScriptedTransport() {
+        @Override
+        public CommandConnection connect(Endpoint server) throws IOException {
+          connects.incrementAndGet();
+          mayConnect.acquireUninterruptibly();
+          return super.connect(server);
+        }
+      };
   private final ReconnectingConnection connection =
-      new ReconnectingConnection(transport, new Endpoint("redis", 1), PATIENCE);
+      new ReconnectingConnection(transport, SERVER, PATIENCE);
 
   @Test
   void aConnectThatOutlastsItsCallersServesTheNextOne() throws IOException {
+    transport.serve(SERVER, command -> "PONG");
     for (int caller = 0; caller < 3; caller++) {
       assertThatThrownBy(() -> connection.exchange(PING, Deadline.after(Duration.ofMillis(10))))
           .isInstanceOf(SocketTimeoutException.class);
     }
 
-    transport.mayConnect.release(10);
+    mayConnect.release(10);
 
     assertThat(connection.exchange(PING, Deadline.after(PATIENCE)).all()).containsExactly("PONG");
-    assertThat(transport.connects).hasValue(1);
-  }
-
-  private static final class SlowTransport implements Transport, Transport.CommandConnection {
-    final Semaphore mayConnect = new Semaphore(0);
-    final AtomicInteger connects = new AtomicInteger();
-
-    @Override
-    public CommandConnection connect(Endpoint server) {
-      connects.incrementAndGet();
-      mayConnect.acquireUninterruptibly();
-      return this;
-    }
-
-    @Override
-    public List<Object> exchange(List<String[]> commands, Deadline deadline) {
-      return List.of("PONG");
-    }
-
-    @Override
-    public Subscription subscribe(
-        Endpoint server, String channel, Consumer<String> onMessage, Runnable onEnd) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public boolean multiplexes() {
-      return false;
-    }
-
-    @Override
-    public void close() {}
+    assertThat(connects).hasValue(1);
   }
 }

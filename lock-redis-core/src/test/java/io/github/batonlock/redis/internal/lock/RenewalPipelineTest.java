@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.internal.lock;
 
+import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,16 +22,16 @@ import org.junit.jupiter.api.Test;
 
 /** The lane's own queueing, behind a first pipeline that the test holds up. */
 class RenewalPipelineTest {
-  private static final Duration BOUND = Duration.ofSeconds(20);
+
   private static final Endpoint SERVER = new Endpoint("scripted", 1);
 
   private final CompletableFuture<Void> gate = new CompletableFuture<>();
-  private final List<Integer> pipelines = new CopyOnWriteArrayList<>();
+  private final List<Integer> batchSizes = new CopyOnWriteArrayList<>();
   private final RenewalPipeline pipeline =
       new RenewalPipeline(
           new Gated(),
           SERVER,
-          RedisOptions.defaults().withTimeout(BOUND),
+          RedisOptions.defaults().withTimeout(PATIENCE),
           Topology.single(() -> SERVER));
 
   @AfterEach
@@ -41,7 +42,7 @@ class RenewalPipelineTest {
   @Test
   void aBacklogGoesInOnePipelineWithoutTheRenewalsThatHaveWaitedTooLong() {
     var first = renew("first", Duration.ofHours(1));
-    await().until(() -> pipelines.size() == 1);
+    await().until(() -> batchSizes.size() == 1);
     var stale = renew("stale", Duration.ofMillis(300));
     var second = renew("second", Duration.ofHours(1));
     var third = renew("third", Duration.ofHours(1));
@@ -50,12 +51,12 @@ class RenewalPipelineTest {
     gate.complete(null);
 
     assertThat(List.of(first, second, third))
-        .allSatisfy(answer -> assertThat(answer).succeedsWithin(BOUND).isEqualTo(true));
+        .allSatisfy(answer -> assertThat(answer).succeedsWithin(PATIENCE).isEqualTo(true));
     assertThat(stale)
-        .failsWithin(BOUND)
+        .failsWithin(PATIENCE)
         .withThrowableThat()
         .withCauseInstanceOf(StoreUnavailableException.class);
-    assertThat(pipelines).containsExactly(1, 2);
+    assertThat(batchSizes).containsExactly(1, 2);
   }
 
   private CompletableFuture<Boolean> renew(String name, Duration lease) {
@@ -70,7 +71,7 @@ class RenewalPipelineTest {
 
     @Override
     public List<Object> exchange(List<String[]> commands, Deadline deadline) {
-      pipelines.add(commands.size());
+      batchSizes.add(commands.size());
       gate.join();
       return Collections.nCopies(commands.size(), 1L);
     }

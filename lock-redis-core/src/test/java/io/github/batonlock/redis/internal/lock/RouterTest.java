@@ -1,0 +1,311 @@
+package io.github.batonlock.redis.internal.lock;
+
+import static io.github.batonlock.testing.Eventually.PATIENCE;
+import static io.github.batonlock.testing.Eventually.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ErrorReply;
+import io.github.batonlock.redis.internal.connection.ScriptedTransport;
+import io.github.batonlock.redis.internal.topology.Topology;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RouterTest {
+  private static final Endpoint A = new Endpoint("a", 1);
+  private static final Endpoint B = new Endpoint("b", 2);
+  private static final Long DONE = 1L;
+
+  private final ScriptedTransport transport = new ScriptedTransport();
+  private final OneSlot topology = new OneSlot();
+  private final GrantDispatcher grants = new GrantDispatcher("", true);
+  private final Router router =
+      new Router(transport, topology, RedisOptions.defaults().withTimeout(PATIENCE), grants);
+
+  /** Each command as its server's host and its name, such as "a EVAL". */
+  private final List<String> sent = new ArrayList<>();
+
+  @AfterEach
+  void close() {
+    router.close();
+  }
+
+  @Test
+  void aScriptIsSentInFullOnceAndThenByItsHash() {
+    script(A, DONE, DONE);
+
+    assertAnswered(run(), A, false);
+    assertAnswered(run(), A, false);
+    assertThat(sent).containsExactly("a EVAL", "a EVALSHA");
+  }
+
+  @Test
+  void aScriptThatTheServerHasForgottenIsSentInFullAgain() {
+    script(A, DONE, new ErrorReply("NOSCRIPT No matching script"), DONE);
+    run();
+
+    assertAnswered(run(), A, false);
+    assertThat(sent).containsExactly("a EVAL", "a EVALSHA", "a EVAL");
+  }
+
+  @Test
+  void movedRedirectsThisCallAndLaterOnes() {
+    script(A, new ErrorReply("MOVED 7 b:2"));
+    script(B, DONE, DONE);
+
+    assertAnswered(run(), B, false);
+    assertAnswered(run(), B, false);
+    assertThat(sent).containsExactly("a EVAL", "b EVAL", "b EVALSHA");
+  }
+
+  @Test
+  void aRedirectWithoutAHostStaysOnTheSameHost() {
+    Endpoint otherPort = new Endpoint("a", 2);
+    script(A, new ErrorReply("MOVED 7 :2"));
+    script(otherPort, DONE);
+
+    assertAnswered(run(), otherPort, false);
+  }
+
+  @Test
+  void movedTellsAUserWhoDidNotConfigureAClusterToDoSo() {
+    topology.isCluster = false;
+    script(A, new ErrorReply("MOVED 7 b:2"));
+
+    assertThatThrownBy(this::run)
+        .isExactlyInstanceOf(LockStoreException.class)
+        .hasMessageContaining("redis+cluster://");
+  }
+
+  @Test
+  void askRedirectsOnlyThisCallAndSendsAskingFirst() {
+    script(A, new ErrorReply("ASK 7 b:2"), DONE);
+    script(B, "OK", DONE);
+
+    assertAnswered(run(), B, false);
+    assertAnswered(run(), A, false);
+    assertThat(sent).containsExactly("a EVAL", "b ASKING", "b EVAL", "a EVAL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"TRYAGAIN Multiple keys", "ERR Script tried to access a non local key"})
+  void keysThatAreSplitByAMoveAreTriedAgainAtTheSlotsMaster(String error) {
+    script(A, new ErrorReply("ASK 7 b:2"), DONE);
+    script(B, "OK", new ErrorReply(error));
+
+    assertAnswered(run(), A, false);
+    assertThat(sent).containsExactly("a EVAL", "b ASKING", "b EVAL", "a EVAL");
+  }
+
+  @Test
+  void aMoveThatOutlastsTheDeadlineIsAnOutage() {
+    script(A, DONE);
+    run(); // Connects, so that the short deadline below does not have to cover that.
+    transport.serve(A, command -> new ErrorReply("TRYAGAIN Multiple keys"));
+
+    assertThatThrownBy(() -> run(ReplicaWait.NONE, Duration.ofMillis(50)))
+        .isInstanceOf(StoreUnavailableException.class);
+  }
+
+  @Test
+  void readOnlySendsTheCallToTheNewMaster() {
+    script(A, readOnly());
+    script(B, DONE);
+    topology.afterRefresh = B;
+
+    assertAnswered(run(), B, false);
+  }
+
+  @Test
+  void readOnlyReconnectsSinceTheSameNameMayLeadToANewMaster() {
+    script(A, readOnly(), DONE);
+
+    assertAnswered(run(), A, false);
+    assertThat(transport.connects()).isEqualTo(2);
+  }
+
+  @Test
+  void aSecondReadOnlyFromTheSameAddressIsAnOutage() {
+    script(A, readOnly(), readOnly());
+
+    assertThatThrownBy(this::run)
+        .isInstanceOf(StoreUnavailableException.class)
+        .hasMessageContaining("READONLY");
+  }
+
+  @Test
+  void aRequestOnAConnectionThatHasDiedIsRepeatedOnANewOne() {
+    script(A, DONE, new IOException("reset"), DONE);
+    run();
+
+    assertAnswered(run(), A, true);
+  }
+
+  @Test
+  void aRepeatIsStillReportedAfterARedirect() {
+    script(A, DONE, new IOException("reset"), new ErrorReply("MOVED 7 b:2"));
+    script(B, DONE);
+    run();
+
+    assertAnswered(run(), B, true);
+  }
+
+  @Test
+  void aRequestWhoseMasterDiesIsRepeatedOnItsSuccessor() {
+    script(A, new IOException("reset"));
+    script(B, DONE);
+    topology.afterRefresh = B;
+
+    assertAnswered(run(), B, true);
+  }
+
+  @Test
+  void aMasterThatDiesWithoutASuccessorIsAnOutage() {
+    script(A, new IOException("reset"));
+
+    assertThatThrownBy(this::run)
+        .isInstanceOf(StoreUnavailableException.class)
+        .hasMessageContaining("Cannot reach Redis at a:1");
+    assertThat(sent).containsExactly("a EVAL");
+  }
+
+  @Test
+  void aTransientErrorIsRepeatedOnASuccessor() {
+    script(A, new ErrorReply("CLUSTERDOWN The cluster is down"));
+    script(B, DONE);
+    topology.afterRefresh = B;
+
+    assertAnswered(run(), B, true);
+  }
+
+  @Test
+  void aPermanentErrorIsThrownEvenIfThereIsASuccessor() {
+    script(A, new ErrorReply("NOPERM no permissions to run EVAL"));
+    script(B, DONE);
+    topology.afterRefresh = B;
+
+    assertThatThrownBy(this::run)
+        .isExactlyInstanceOf(LockStoreException.class)
+        .hasMessageContaining("NOPERM");
+  }
+
+  @Test
+  void theWaitForReplicasFollowsTheScriptWhereverItGoes() {
+    script(A, new ErrorReply("ASK 7 b:2"), 0L);
+    script(B, "OK", DONE, 2L);
+
+    assertAnswered(run(new ReplicaWait(2), PATIENCE), B, false);
+    assertThat(sent).containsExactly("a EVAL", "a WAIT", "b ASKING", "b EVAL", "b WAIT");
+  }
+
+  @Test
+  void aFormerMasterIsDisconnectedAndTheWaitersAreWoken() {
+    AtomicInteger wakeUps = new AtomicInteger();
+    grants.add(
+        new WaitQueue.Listener() {
+          @Override
+          public void granted(long stamp, long fencingToken, Duration lasts) {}
+
+          @Override
+          public void wake() {
+            wakeUps.incrementAndGet();
+          }
+        });
+    script(A, DONE);
+    script(B, DONE);
+    run();
+
+    topology.master = B;
+    run();
+
+    assertThat(wakeUps).hasValue(1);
+    await().until(() -> transport.openConnections() == 1);
+  }
+
+  @Test
+  void closingDisconnectsAndRefusesFurtherCalls() {
+    script(A, DONE);
+    run();
+
+    router.close();
+
+    await().until(() -> transport.openConnections() == 0);
+    assertThatThrownBy(this::run).hasMessage("This lock store is closed.");
+  }
+
+  /** The server gives these replies in turn. A plain IOException breaks the connection instead. */
+  private void script(Endpoint server, Object... replies) {
+    Queue<Object> left = new ArrayDeque<>(List.of(replies));
+    transport.serve(
+        server,
+        command -> {
+          sent.add(server.host() + " " + command.get(0));
+          Object reply = left.remove();
+          if (reply.getClass() == IOException.class) {
+            throw (IOException) reply;
+          }
+          return reply;
+        });
+  }
+
+  private Router.Result run() {
+    return run(ReplicaWait.NONE, PATIENCE);
+  }
+
+  private Router.Result run(ReplicaWait wait, Duration limit) {
+    return router.run(Script.RELEASE, Keys.of("", "job"), wait, Deadline.after(limit), "owner");
+  }
+
+  private static void assertAnswered(Router.Result result, Endpoint by, boolean repeated) {
+    assertThat(result.reply()).isEqualTo(DONE);
+    assertThat(result.server()).isEqualTo(by);
+    assertThat(result.repeated()).as("repeated").isEqualTo(repeated);
+  }
+
+  private static ErrorReply readOnly() {
+    return new ErrorReply("READONLY You can't write against a read only replica.");
+  }
+
+  private static final class OneSlot implements Topology {
+    Endpoint master = A;
+    Endpoint afterRefresh = A;
+    boolean isCluster = true;
+
+    @Override
+    public Endpoint masterOf(int slot, Deadline deadline) {
+      return master;
+    }
+
+    @Override
+    public Set<Endpoint> masters() {
+      return Set.of(master);
+    }
+
+    @Override
+    public void refresh(Deadline deadline) {
+      master = afterRefresh;
+    }
+
+    @Override
+    public boolean moved(int slot, Endpoint to) {
+      master = to;
+      return isCluster;
+    }
+  }
+}
