@@ -1,6 +1,7 @@
 package io.github.batonlock.redis.tests;
 
 import static io.github.batonlock.testing.Eventually.PATIENCE;
+import static io.github.batonlock.testing.Eventually.awaitOrGiveUp;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
@@ -15,6 +16,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import javax.management.JMException;
+import javax.management.ObjectName;
 
 /** What a {@link ChildJvm} runs. The URL and the provider come from its environment. */
 final class ChildPrograms {
@@ -50,13 +53,14 @@ final class ChildPrograms {
     }
   }
 
-  /** Answers by how many bytes the heap grew over the later half of the names. */
+  /** Answers with the growth of the live heap, in bytes, over the second half of the names. */
   private static void useNames(int count) throws Exception {
     try (Locks locks = Locks.open()) {
+      liveBytes(); // The first measurement loads classes, which must not count as growth.
       useEachOnce(locks, "early", count / 2);
-      long before = usedHeap();
+      long before = liveBytes();
       useEachOnce(locks, "late", count / 2);
-      answer(usedHeap() - before);
+      answer(liveBytes() - before);
     }
   }
 
@@ -80,9 +84,21 @@ final class ChildPrograms {
     pool.shutdown();
   }
 
-  private static long usedHeap() {
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  /**
+   * The size of all reachable objects, from the JVM's class histogram. The heap's "used" figure
+   * will not do, because a full collection may leave megabytes of garbage in place.
+   */
+  private static long liveBytes() throws JMException {
+    Object histogram =
+        ManagementFactory.getPlatformMBeanServer()
+            .invoke(
+                new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                "gcClassHistogram",
+                new Object[] {new String[0]},
+                new String[] {String[].class.getName()});
+    // It ends with "Total <objects> <bytes>".
+    String text = histogram.toString().strip();
+    return Long.parseLong(text.substring(text.lastIndexOf(' ') + 1));
   }
 
   /** Answers with the threads that are left, and pauses so that connections can be counted. */
@@ -96,10 +112,7 @@ final class ChildPrograms {
         }
       }
     }
-    long start = System.nanoTime();
-    while (!threadsBeyond(before).isEmpty() && RedisFixture.since(start).compareTo(PATIENCE) < 0) {
-      Thread.sleep(50);
-    }
+    awaitOrGiveUp(PATIENCE, () -> threadsBeyond(before).isEmpty());
     answer(threadsBeyond(before));
     pause();
   }

@@ -19,21 +19,24 @@ class GrowthTest extends RedisFixture {
 
   @OnBothClients
   void neitherTheJvmNorRedisGrowsWithTheNamesUsed(ClientKind client) throws Exception {
-    assertNoGrowth(client, 40_000);
+    // More names than slots, so that a key for each name would show in Redis. The heap is measured
+    // over 10,000 of them, and keeping only their strings would take 560 kB.
+    assertNoGrowth(client, 20_000, 250_000);
   }
 
   @Tag("slow")
   @OnBothClients
   void neitherTheJvmNorRedisGrowsWithAMillionNames(ClientKind client) throws Exception {
-    assertNoGrowth(client, 1_000_000);
+    assertNoGrowth(client, 1_000_000, 500_000);
   }
 
-  private void assertNoGrowth(ClientKind client, int names) throws Exception {
+  private void assertNoGrowth(ClientKind client, int names, long heapLimit) throws Exception {
     ChildJvm child =
         closing(ChildJvm.start(client, redis.url(), "use-names", Integer.toString(names)));
 
-    // Keeping as much as each name's string would take a megabyte in the smaller run.
-    assertThat(Long.parseLong(child.answer())).as("bytes of heap").isLessThan(500_000);
+    assertThat(Long.parseLong(child.answer()))
+        .as("growth of the live heap in bytes")
+        .isLessThan(heapLimit);
     assertThat(scriptCalls(redis)).isGreaterThanOrEqualTo(2L * names);
     long keys = redis.number("DBSIZE");
     assertThat(keys).isLessThanOrEqualTo(HASH_SLOTS);
