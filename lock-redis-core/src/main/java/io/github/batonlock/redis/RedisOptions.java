@@ -3,7 +3,10 @@ package io.github.batonlock.redis;
 import java.time.Duration;
 import java.util.regex.Pattern;
 
-/** What a Redis URL's options say, for a store made from a client instead. Immutable. */
+/**
+ * The options of a store that is made from the application's client. They are the same as the
+ * options of a Redis URL. Immutable.
+ */
 public final class RedisOptions {
   private static final int MAX_PREFIX = 256;
   private static final int MAX_REPLICAS = 100;

@@ -79,7 +79,7 @@ public final class BatonAutoConfiguration {
     return new LockedBeans(methods, beans);
   }
 
-  /** Boot sets up no proxies of its own under some {@code spring.aop} settings. */
+  /** Turns on Spring's proxies, since Boot does not under some {@code spring.aop} settings. */
   static final class Proxies implements ImportBeanDefinitionRegistrar {
     @Override
     public void registerBeanDefinitions(

@@ -23,8 +23,8 @@ public final class LettuceStore {
   }
 
   /**
-   * A store on the server or the sentinels of the URI. A client does not tell its own URI, and the
-   * store needs it to follow a failover as it happens.
+   * A store on the server or the sentinels of the URI. The store needs the URI to follow a failover
+   * as it happens, and a {@code RedisClient} does not reveal its own.
    */
   public static LockStore of(RedisClient client, RedisURI uri, RedisOptions options) {
     return SharedClient.open(client, uri, options);

@@ -1,9 +1,11 @@
 package io.github.batonlock.spring.internal;
 
-import io.github.batonlock.spring.Locked;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Locked} method that is running on this thread, and the one that it runs inside. */
+/**
+ * A call of a {@code @Locked} method that is running on this thread. {@code outer} is the locked
+ * call around it, if there is one.
+ */
 public record LockedInvocation(ReentrantHold hold, @Nullable LockedInvocation outer)
     implements AutoCloseable {
   private static final ThreadLocal<LockedInvocation> INNERMOST = new ThreadLocal<>();

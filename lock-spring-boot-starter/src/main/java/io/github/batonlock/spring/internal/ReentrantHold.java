@@ -13,11 +13,12 @@ import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's hold on a lock, used by its nested calls and by the transactions that they ran in.
+ * One thread's hold on a lock. Each nested {@code @Locked} call is one use of it, and so is each
+ * transaction that such a call ran in. The lock is released when the last use ends.
  *
- * <p>It enters the JDK view just once and counts the rest itself. That view forgets a lost lease at
- * the first unlock, and a second call could then take a new lease in the middle of the old one's
- * work.
+ * <p>The hold locks {@link DistributedLock#asJdkLock} only once, and counts the uses itself. The
+ * JDK view's own count will not do, because the view forgets a lost lease at the first unlock. A
+ * second call could then take a new lease in the middle of the work that began under the old one.
  */
 public final class ReentrantHold {
   private record Key(Locks locks, String name, Thread thread) {}
@@ -36,8 +37,8 @@ public final class ReentrantHold {
   }
 
   /**
-   * Takes or re-enters the lock for one use, which must {@link #leave}. Null if it is busy. The
-   * lease of a re-entered hold may have been lost.
+   * Takes or re-enters the lock for one use, which must end with {@link #leave}. Returns null if
+   * the lock is busy. After a re-entry, the lease may already be lost.
    */
   public static @Nullable ReentrantHold enter(Locks locks, DistributedLock lock, Duration wait)
       throws InterruptedException {
@@ -47,7 +48,7 @@ public final class ReentrantHold {
       return held;
     }
     if (held != null) {
-      held.unlock(); // Another thread ended it, and could not do this.
+      held.unlock(); // Its last use ended on another thread, which cannot unlock the JDK view.
     }
     Lock view = lock.asJdkLock();
     if (!(wait.isZero() ? view.tryLock() : view.tryLock(NANOSECONDS.convert(wait), NANOSECONDS))) {
@@ -62,12 +63,12 @@ public final class ReentrantHold {
     return lease;
   }
 
-  /** Adds a use, which must {@link #leave}. Only for a caller that has one already. */
+  /** Adds a use, which must end with {@link #leave}. The caller must have a use already. */
   public void retain() {
     uses.incrementAndGet();
   }
 
-  /** Ends one use, and with the last the hold. Throws if the lease was lost. */
+  /** Ends one use, and releases the lock if it was the last. Throws if the lease was lost. */
   public void leave() {
     if (uses.decrementAndGet() > 0) {
       lease.ensureValid();
@@ -83,7 +84,8 @@ public final class ReentrantHold {
     if (lock.currentLease().filter(lease::equals).isPresent()) {
       lock.asJdkLock().unlock();
     } else {
-      lease.ensureValid(); // The method's own unlock() found the loss, and cleared the view.
+      // The method called unlock() itself, which found the lease lost and cleared the view.
+      lease.ensureValid();
     }
   }
 }

@@ -62,7 +62,7 @@ class TwoManagersTest {
       return A;
     }
 
-    /** Past every post-processor. */
+    /** Registered so that no post-processor sees it. */
     @Bean
     static BeanFactoryPostProcessor registersB() {
       return beans -> beans.registerSingleton("b", B);

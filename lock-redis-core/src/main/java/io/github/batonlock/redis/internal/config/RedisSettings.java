@@ -34,7 +34,9 @@ public record RedisSettings(
   public record Credentials(@Nullable String user, @Nullable String password) {
     public static final Credentials NONE = new Credentials(null, null);
 
-    /** Takes empty text for absent, except as the password of a user. */
+    /**
+     * An empty user or password counts as absent. A user with no password has the empty password.
+     */
     public static Credentials of(@Nullable String user, @Nullable String password) {
       if (user != null && !user.isEmpty()) {
         return new Credentials(user, password == null ? "" : password);
@@ -48,6 +50,6 @@ public record RedisSettings(
     }
   }
 
-  /** Whom to trust (null: the JVM's default) and the client's own key, if any. */
+  /** The certificates to trust, or null for the JVM's. The client's own key, or null for none. */
   public record Tls(@Nullable TrustManagerFactory trust, @Nullable KeyManagerFactory keys) {}
 }

@@ -13,8 +13,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads Redis URLs. {@link java.net.URI} cannot: it finds no host in {@code redis_1} or in a list,
- * and quotes the password when it fails. No message here repeats text that may be a password.
+ * Parses Redis URLs. {@link java.net.URI} is no use here: it finds no host in {@code redis_1} or in
+ * a list of hosts, and its errors quote the password. No message here repeats text that may be a
+ * password.
  */
 public final class RedisUrl {
   public static final String DEFAULT = "redis://localhost:6379";

@@ -10,7 +10,10 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 
-/** The lines to one server that callers share: one for all, or a pool that dials as needed. */
+/**
+ * The connections to one server that callers share. If the transport multiplexes, one connection
+ * serves all callers. Otherwise each call borrows one, and they connect only as they are needed.
+ */
 public final class ConnectionPool {
   private static final int POOL_SIZE = 32;
 
@@ -20,7 +23,7 @@ public final class ConnectionPool {
   private final Semaphore permits = new Semaphore(POOL_SIZE, true);
 
   public ConnectionPool(Transport transport, Endpoint server, RedisOptions options) {
-    // WAIT blocks its connection, and would hold up everyone who shares it.
+    // WAIT blocks its connection, so with replicas even a multiplexing client needs a pool.
     pooled = !transport.multiplexes() || options.replicas() > 0;
     all =
         Stream.generate(() -> new ReconnectingConnection(transport, server, options.timeout()))
@@ -38,7 +41,7 @@ public final class ConnectionPool {
     try {
       Replies replies = connection.exchange(commands, deadline);
       if (replies.repeated()) {
-        disconnect(); // Whatever killed this link has most likely killed the idle ones too.
+        disconnect(); // What broke this connection has probably broken the idle ones too.
       }
       return replies;
     } finally {
@@ -47,7 +50,7 @@ public final class ConnectionPool {
     }
   }
 
-  /** Drops the links that no one caller has to itself. */
+  /** Drops every connection that no caller has borrowed. */
   public void disconnect() {
     idle.forEach(ReconnectingConnection::disconnect);
   }

@@ -12,8 +12,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 
 /**
- * When a call must end. Its waits are short and bounded, so they sit out an interrupt and keep the
- * flag: abandoning a request would only turn a known outcome into an unknown one.
+ * The time by which a call must end.
+ *
+ * <p>The waits here ignore an interrupt, and set the thread's flag again when they end. They are
+ * short, and abandoning a request would leave the caller not knowing whether Redis ran it.
  */
 public final class Deadline {
   private static final Duration COLD_START = Duration.ofSeconds(8);
@@ -29,8 +31,9 @@ public final class Deadline {
   }
 
   /**
-   * For a first connection that no lock call is waiting for. A cold JVM can take longer to load a
-   * client than the timeout allows; the client's own timeouts still end the wait for a dead server.
+   * The timeout plus several seconds, for connecting while no lock call is waiting. A JVM that has
+   * just started can need longer than the timeout to load the Redis client. If the server is dead,
+   * the client's own timeouts still end the attempt.
    */
   public static Deadline forBackgroundWork(Duration timeout) {
     return after(timeout.plus(COLD_START));
@@ -41,7 +44,7 @@ public final class Deadline {
     return (int) Math.max(1, (nanosLeft() + 999_999) / 1_000_000);
   }
 
-  /** The future's value. Its failure, and running out of time, are thrown as I/O failures. */
+  /** Returns the future's value. Throws {@link IOException} if it fails or the deadline passes. */
   public <T> T await(Future<T> future) throws IOException {
     return uninterruptibly(
         () -> {
@@ -57,7 +60,7 @@ public final class Deadline {
         });
   }
 
-  /** Waits for the future, however it ends, and returns whether it ended well in time. */
+  /** Like {@link #await}, but returns false instead of throwing. */
   public boolean awaitQuietly(Future<?> future) {
     try {
       await(future);
@@ -77,11 +80,12 @@ public final class Deadline {
     return nanosLeft() <= 0;
   }
 
-  /** The deadline after one nth of the time that is left. */
+  /** An earlier deadline, with one nth of the time that is left. */
   public Deadline dividedBy(int n) {
     return new Deadline(nanosLeft() / n);
   }
 
+  /** This deadline, or the given time from now if that is sooner. */
   public Deadline atMost(Duration time) {
     return new Deadline(Math.min(nanosLeft(), time.toNanos()));
   }

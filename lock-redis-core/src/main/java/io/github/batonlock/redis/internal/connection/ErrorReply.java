@@ -7,14 +7,14 @@ import java.util.regex.Pattern;
 public final class ErrorReply extends IOException {
   private static final long serialVersionUID = 1L;
 
-  /** Inside a script the code is not the first word. */
+  /** Matches anywhere in the reply, because an error from a script does not start with its code. */
   private static final Pattern TRANSIENT =
       Pattern.compile(
           "\\b(LOADING|BUSY|OOM|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|NOREPLICAS|MISCONF"
               + "|UNBLOCKED|MOVED|ASK|NOSCRIPT)\\b|max number of clients|cluster is down|Script killed"
               + "|non local key");
 
-  /** Keeps the reply but for any arguments that it quotes, as those of AUTH are secret. */
+  /** Removes any arguments that the reply quotes, because those of AUTH are secret. */
   public ErrorReply(String reply) {
     super(reply.replaceFirst("(?s),? with args beginning with.*", ""));
   }
@@ -28,15 +28,20 @@ public final class ErrorReply extends IOException {
     return getMessage().startsWith(code);
   }
 
+  /** Whether the same request may succeed later, with no change to the settings. */
   public boolean isTransient() {
     return !is("NOPERM") && TRANSIENT.matcher(getMessage()).find();
   }
 
-  /** Said before a script starts, or when it turns to a key that it has just emptied. */
+  /**
+   * Whether the lock's slot is moving to another node. Redis says so before a script starts, or
+   * when the script touches a key that it has just emptied.
+   */
   public boolean isFromMovingSlot() {
     return is("TRYAGAIN") || getMessage().contains("non local key");
   }
 
+  /** Whether the server is a replica, or became one during the request. */
   public boolean isFromReplica() {
     return isTransient() && (getMessage().contains("READONLY") || is("UNBLOCKED"));
   }

@@ -6,7 +6,10 @@ import io.github.batonlock.redis.internal.config.Endpoint;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 
-/** Words a failure for the user, and decides whether trying again may help. */
+/**
+ * Turns failures into exceptions for the user. A {@link StoreUnavailableException} means that
+ * trying again may help.
+ */
 public final class Failures {
   public static final System.Logger LOG = System.getLogger("io.github.batonlock.redis");
 
@@ -45,7 +48,10 @@ public final class Failures {
         moved);
   }
 
-  /** A remembered failure as a new exception, since callers add to the one that they catch. */
+  /**
+   * Copies a stored failure. Callers add suppressed exceptions to what they catch, so they must not
+   * share one instance.
+   */
   public static LockStoreException copyOf(LockStoreException failure) {
     String message = String.valueOf(failure.getMessage());
     return failure instanceof StoreUnavailableException

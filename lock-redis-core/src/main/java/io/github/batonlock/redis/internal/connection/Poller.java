@@ -7,9 +7,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** A thread that does a round of upkeep at intervals, and sooner when asked. */
+/** A thread that runs a task at intervals, and sooner when it is woken. */
 public final class Poller {
-  /** However many callers ask, the server is not asked more often than this. */
+  /** The least time between two polls, however often callers wake the thread. */
   private static final long SHORTEST_PAUSE_MILLIS = 25;
 
   private final Thread thread;
@@ -17,7 +17,7 @@ public final class Poller {
   private volatile CompletableFuture<Void> upcoming = new CompletableFuture<>();
   private volatile boolean stopped;
 
-  /** {@code atEnd} runs on the same thread, after the last round. */
+  /** {@code atEnd} runs on the same thread, after the last poll. */
   public Poller(String name, Duration every, Runnable poll, Runnable atEnd) {
     thread = Threads.daemon(name, () -> run(every, poll, atEnd));
   }
@@ -26,12 +26,12 @@ public final class Poller {
     thread.start();
   }
 
-  /** Asks for a round. */
+  /** Asks for a poll now, and does not wait for it. */
   public void wake() {
     wakeUps.release();
   }
 
-  /** Asks for a round; the future completes when one that began after this call has ended. */
+  /** Asks for a poll now. The future completes when a poll that began after this call has ended. */
   public CompletableFuture<Void> nextPoll() {
     CompletableFuture<Void> poll = upcoming;
     wake();

@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** A link to one server that is dialled when needed, and again after it fails. */
+/** A connection to one server. It connects on first use, and again after a failure. */
 public final class ReconnectingConnection {
   /** The replies to a pipeline, and whether Redis may have run it twice. */
   public record Replies(List<Object> all, boolean repeated) {
@@ -42,8 +42,11 @@ public final class ReconnectingConnection {
   }
 
   /**
-   * A link that was already open may have died unnoticed, so it gets only half of the time, and no
-   * more than {@code firstTry}. The rest is for one more try on a new link.
+   * Sends a pipeline and returns its replies.
+   *
+   * <p>A connection that is already open may have died unnoticed. If it fails, or does not answer
+   * within half of the time, the pipeline is sent once more on a new connection. {@code firstTry}
+   * can shorten that first wait further.
    */
   public Replies exchange(List<String[]> commands, Deadline deadline, Duration firstTry)
       throws IOException {
@@ -61,7 +64,7 @@ public final class ReconnectingConnection {
     return new Replies(exchangeOn(connectInBackground(), commands, deadline), open != null);
   }
 
-  /** Drops the link, so that the next exchange dials. */
+  /** Drops the connection. The next exchange makes a new one. */
   public void disconnect() {
     CompletableFuture<CommandConnection> connection = current.get();
     if (connection != null) {
@@ -77,7 +80,10 @@ public final class ReconnectingConnection {
     }
   }
 
-  /** Null if there is no connection yet, or if it is known to be dead. */
+  /**
+   * Null if there is no connection yet, or if it is known to be dead. Nothing is sent on a dead
+   * one, so the try on the next connection does not count as a repeat.
+   */
   private @Nullable CompletableFuture<CommandConnection> alreadyOpen() {
     CompletableFuture<CommandConnection> connection = current.get();
     if (connection == null || !connection.isDone()) {
@@ -97,7 +103,8 @@ public final class ReconnectingConnection {
     try {
       connected = deadline.await(connection);
     } catch (IOException e) {
-      // A slow dial goes on for the next caller. If each began anew, none might ever finish.
+      // A slow attempt to connect is left running for the next caller. If each caller started a new
+      // attempt, none might ever finish.
       if (connection.isCompletedExceptionally()
           || (!connection.isDone() && abandonConnectAt.hasPassed())) {
         drop(connection);
@@ -107,12 +114,12 @@ public final class ReconnectingConnection {
     try {
       return connected.exchange(commands, deadline.atMost(timeout));
     } catch (IOException | RuntimeException | Error e) {
-      drop(connection); // A reply may still come, and be taken for the next request's.
+      drop(connection); // A late reply would be mistaken for the next request's.
       throw e;
     }
   }
 
-  /** On a thread of its own, since name look-ups and an application's client ignore our timeout. */
+  /** Connects on another thread, because DNS and an application's client ignore our timeout. */
   private CompletableFuture<CommandConnection> connectInBackground() {
     CompletableFuture<CommandConnection> connecting = new CompletableFuture<>();
     if (current.get() == null) {

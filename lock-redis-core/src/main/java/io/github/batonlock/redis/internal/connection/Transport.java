@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * What a Redis client contributes: connections to one server at a time. It does not route, retry or
- * reconnect, because the algorithm has to know when a request may have been sent twice.
+ * What Jedis or Lettuce must provide: connections to a given server. A transport does not route,
+ * retry or reconnect, because the store has to know when a request may have been sent twice.
  *
- * <p>Connecting may block for as long as the client's own timeouts allow. An error reply on the way
- * is thrown as a {@link ErrorReply}.
+ * <p>Connecting may block for as long as the client's own timeouts allow. If Redis answers with an
+ * error meanwhile, such as for a wrong password, it is thrown as an {@link ErrorReply}.
  */
 public interface Transport {
   /** A connection that is logged in and on the right database. */
@@ -24,13 +24,13 @@ public interface Transport {
       Endpoint server, String channel, Consumer<String> onMessage, Runnable onEnd)
       throws IOException;
 
-  /** Whether many threads may use one link at once. */
+  /** Whether many threads may use one connection at once. */
   boolean multiplexes();
 
   /** Frees what the transport made itself, and leaves an application's client open. */
   default void close() {}
 
-  /** One TCP connection. After a failure it is only closed. */
+  /** One TCP connection. After a failure, the caller closes it and does not use it again. */
   interface CommandConnection {
     /**
      * Sends the commands at most once, as a pipeline, and returns a reply for each: a {@code
@@ -39,7 +39,7 @@ public interface Transport {
     List<Object> exchange(List<String[]> commands, Deadline deadline) throws IOException;
 
     /**
-     * False if the connection is known to be gone. A client that reads only on demand cannot know.
+     * False if the connection is known to be gone. Jedis cannot know, as it reads only in a call.
      */
     default boolean isOpen() {
       return true;

@@ -10,8 +10,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The waiters that the messages on a store's channels are for. A grant reads {@code ticket token
- * ms}; its ticket is {@code waiter.stamp}, and is only echoed by the scripts.
+ * Delivers each grant that Redis publishes to the waiter that it is for.
+ *
+ * <p>A message reads {@code ticket token ms}. The ticket is {@code waiter.stamp}: the waiter's
+ * number here, and the stamp of its request. The scripts copy the ticket without reading it.
  */
 final class GrantDispatcher {
   private static final Pattern GRANT =
@@ -22,7 +24,10 @@ final class GrantDispatcher {
   private final AtomicLong lastWaiter = new AtomicLong();
   private final Map<Long, WaitQueue.Listener> waiters = new ConcurrentHashMap<>();
 
-  /** A grant that has not waited for the replicas does not count, and only wakes its waiter. */
+  /**
+   * {@code grantsAreFinal} is false if the store waits for replicas. A published grant has not
+   * waited for them, so it only wakes its waiter, which then acquires in the ordinary way.
+   */
   GrantDispatcher(String prefix, boolean grantsAreFinal) {
     this.prefix = prefix;
     this.grantsAreFinal = grantsAreFinal;
@@ -51,7 +56,10 @@ final class GrantDispatcher {
     return waiter + "." + stamp + ' ' + grantMillis + ' ' + channel;
   }
 
-  /** A grant that nobody waits for is ignored, never released: it may repeat a live lease's. */
+  /**
+   * Ignores a grant that nobody waits for. Releasing it would be unsafe, because the waiter may
+   * have found the same grant by asking, and may be holding the lock now.
+   */
   void deliver(String message) {
     Matcher grant = GRANT.matcher(message);
     WaitQueue.Listener listener = grant.matches() ? waiters.get(number(grant, 1)) : null;

@@ -15,8 +15,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the store's channel subscribed on one master, from the first wait on. It only makes waits
- * fast: a waiter finds any grant by asking again.
+ * Listens for grants on one master. It subscribes when the first caller waits, and again if the
+ * connection is lost. It only makes waiting fast: a waiter also finds its grant by asking again.
  */
 final class GrantSubscription {
   private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
@@ -38,12 +38,12 @@ final class GrantSubscription {
   private volatile State state = State.UNTRIED;
 
   /**
-   * New for each connection. A restart or a failover can bring back places whose waiters have left,
-   * and each would be handed the lock if its channel still had a subscriber.
+   * Each connection gets a new channel. A restart or a failover can bring back the places of
+   * waiters that have left. If their channel still had a subscriber, each would be handed the lock.
    */
   private volatile String channel;
 
-  // The poller's own.
+  // Only the poller's thread uses these.
   private @Nullable Subscriber subscriber;
   private @Nullable Deadline refusedUntil;
 
@@ -66,8 +66,9 @@ final class GrantSubscription {
   }
 
   /**
-   * Whether a waiter should queue. The first waits a moment for the subscription, without which a
-   * release would take it for dead.
+   * Whether a waiter should join the queue, which it should unless subscribing has failed. If that
+   * has not been tried yet, this waits briefly for it, because a release skips a waiter whose
+   * channel has no subscriber.
    */
   boolean isWorthQueueing(Deadline deadline) {
     if (state == State.UNTRIED) {
@@ -101,7 +102,7 @@ final class GrantSubscription {
       fresh.connection = transport.subscribe(server, channel, fresh::hear, fresh::end);
       subscriber = fresh;
       state = State.UP;
-      grants.wakeAll(); // They may have been passed over, or have missed a grant.
+      grants.wakeAll(); // Waiters may have been skipped, or have missed a grant.
     } catch (IOException e) {
       state = State.FAILED;
       if (e instanceof ErrorReply error && !error.isTransient()) {
@@ -141,7 +142,10 @@ final class GrantSubscription {
       poller.wake();
     }
 
-    /** A connection can die silently, so a quiet one must echo a message while anyone waits. */
+    /**
+     * A connection can die without notice. So if nothing has been heard while callers wait, this
+     * publishes a message to the channel, and expects to have heard it by a later check.
+     */
     boolean isAlive() {
       if (ended) {
         return false;
@@ -162,7 +166,7 @@ final class GrantSubscription {
           echoDue = Deadline.after(CHECK_EVERY);
           return receivers > 0;
         }
-        return true; // Not allowed to publish, so there is no telling.
+        return true; // The user may not publish, so assume that the connection is alive.
       } catch (IOException e) {
         return false;
       }

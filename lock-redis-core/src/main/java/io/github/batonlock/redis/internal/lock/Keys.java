@@ -3,11 +3,12 @@ package io.github.batonlock.redis.internal.lock;
 import io.github.batonlock.redis.internal.topology.Slots;
 
 /**
- * The keys of one lock. This is the stored format: later releases keep the lock and the counter as
- * they are, and give the queue's keys a new version if their layout changes.
+ * The Redis keys of one lock. They are part of the stored format. Later releases must keep the
+ * lock's key and the counter's as they are. A new layout of the queue needs a new version number in
+ * the queue's keys.
  */
 record Keys(String prefix, String name, String lock, int slot) {
-  /** No name has a control character, so no lock's key is a helper's. */
+  /** Marks the helper keys. A name cannot contain it, so a helper key is never a lock's key. */
   private static final char HELPER = '\u0001';
 
   static Keys of(String prefix, String name) {
@@ -15,7 +16,10 @@ record Keys(String prefix, String name, String lock, int slot) {
     return new Keys(prefix, name, lock, Slots.of(lock));
   }
 
-  /** The tag comes before the name, so the name's own braces do not count. */
+  /**
+   * The lock, the counter, the queue and the places, all in one slot. The hash tag comes before the
+   * name, so braces in the name cannot change the slot.
+   */
   String[] all() {
     String helper = prefix + HELPER + '{' + Slots.tag(slot) + '}';
     return new String[] {

@@ -8,14 +8,17 @@ import io.github.batonlock.redis.internal.topology.Topology;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** All that a store keeps for one master. Nothing connects or starts a thread before it is used. */
+/** A store's connections to one master. None connects or starts a thread before it is used. */
 final class MasterConnections {
   final Endpoint server;
   final ConnectionPool pool;
   final RenewalPipeline renewals;
   final GrantSubscription subscription;
 
-  /** The scripts that the server is thought to have, so that even a first call is one request. */
+  /**
+   * The scripts that the server is thought to have. Those are sent by hash and the others in full,
+   * so even a script's first call takes only one request.
+   */
   final Set<Script> cachedScripts = ConcurrentHashMap.newKeySet();
 
   MasterConnections(

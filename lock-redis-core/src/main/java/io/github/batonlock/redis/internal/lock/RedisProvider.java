@@ -6,7 +6,7 @@ import io.github.batonlock.spi.LockProvider;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.StoreConfig;
 
-/** A provider for Redis URLs, whatever its client. */
+/** What the Jedis and Lettuce providers share: both serve Redis URLs. */
 public interface RedisProvider extends LockProvider {
   /** Opens a store with connections of its own. */
   LockStore open(RedisSettings settings);

@@ -21,7 +21,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** The lock operations as scripts, and what their replies mean. */
+/**
+ * The lock store on Redis. Each operation runs one Lua script through the {@link Router}, and this
+ * class interprets the reply.
+ *
+ * <p>If a connection breaks, the router may send a script twice, and only the second reply arrives.
+ * That is harmless if the second run succeeded. If it did not, the first run may have. Where that
+ * is possible, the store throws rather than give an answer that may be wrong.
+ */
 final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue {
   private static final String PLACE_LIFE_MILLIS = millis(PLACE_LIFE);
 
@@ -67,6 +74,7 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
   public boolean release(String name, String owner) {
     Result result = router.run(Script.RELEASE, keys(name), ReplicaWait.NONE, deadline(), owner);
     boolean released = result.reply().equals(1L);
+    // The first run may have released the lock, which would be why the second found it gone.
     if (!released && result.repeated()) {
       throw firstAnswerLost(result);
     }
@@ -113,15 +121,19 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
     if (checked(result, result.reply() instanceof String, leaseEnd)) {
       return Attempt.granted(Long.parseLong((String) result.reply()));
     }
-    // Without the replicas, the key's owner may itself be failing to acquire, and doing no work.
+    // "Busy" needs the replicas too. Without them, the key's owner may have failed its own acquire,
+    // so nobody would be doing the work.
     replicaWait.confirm(result.server(), result.replies());
     long left = (Long) result.reply();
     return left < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(left));
   }
 
   /**
-   * A yes must have reached the replicas. A no to a repeated request stands only while a yes to the
-   * first could not have lapsed yet.
+   * Returns {@code succeeded}, or throws if that answer cannot be trusted.
+   *
+   * <p>A success counts only once the replicas have confirmed it. A failure of a repeated request
+   * counts only before {@code leaseEnd}. After that, the first run may have succeeded and its lease
+   * expired before the second run.
    */
   private boolean checked(Result result, boolean succeeded, Deadline leaseEnd) {
     if (succeeded) {
@@ -156,6 +168,7 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
     return Deadline.after(options.timeout());
   }
 
+  /** One waiter's place in the queue. Without a subscription, it polls instead of queueing. */
   private final class QueuePlace implements Place {
     private final Keys keys;
     private final String owner;

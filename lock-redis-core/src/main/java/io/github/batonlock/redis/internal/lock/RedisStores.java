@@ -11,11 +11,11 @@ import io.github.batonlock.spi.LockStore;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Opens a store on a client's transport, which the store then closes. */
+/** Opens a store on a client's transport. Closing the store closes the transport. */
 public final class RedisStores {
   private RedisStores() {}
 
-  /** {@code sentinels} reaches the sentinels, with their credentials, and needs no closing. */
+  /** {@code sentinels} connects with the sentinels' credentials. The store does not close it. */
   public static LockStore open(RedisSettings settings, Transport transport, Transport sentinels) {
     List<Endpoint> endpoints = settings.endpoints();
     RedisOptions options = settings.options();
@@ -26,7 +26,7 @@ public final class RedisStores {
     };
   }
 
-  /** {@code master} does not block. */
+  /** {@code master} is asked on every call, so it must not block. */
   public static LockStore single(
       Transport transport, Supplier<Endpoint> master, RedisOptions options) {
     return RedisStore.open(transport, Topology.single(master), options);

@@ -9,6 +9,7 @@ import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
 import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;
 import io.github.batonlock.redis.internal.connection.Transport;
 import io.github.batonlock.redis.internal.topology.Topology;
 import io.github.batonlock.spi.Renewal;
@@ -24,11 +25,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
 /**
- * Pipelines the renewals of one master on a connection and a thread of their own, so that neither
- * waiters nor another master's trouble can delay them.
+ * Sends the renewals for one master in batches. It has its own connection and thread, so neither
+ * waiters nor trouble with another master can delay a renewal.
  */
 final class RenewalPipeline {
-  /** Fits a socket's send buffer, since no timeout covers a write that blocks. */
+  /**
+   * The batch size for a blocking client. It fits in a socket's send buffer, because no timeout
+   * covers a write that blocks.
+   */
   private static final int BLOCKING_PIPELINE_BYTES = 32 * 1024;
 
   private static final int PIPELINE_BYTES = 128 * 1024;
@@ -36,7 +40,8 @@ final class RenewalPipeline {
   private static final Duration SHORTEST_TIME_LIMIT = Duration.ofMillis(500);
 
   /**
-   * A handed-over grant has only seconds left, however long the lease that its renewal asks for.
+   * How long an open connection may take before a new one is tried. It is short because a grant
+   * that was handed over expires within seconds, however long a lease its renewal asks for.
    */
   private static final Duration FIRST_TRY = Duration.ofSeconds(1);
 
@@ -66,7 +71,10 @@ final class RenewalPipeline {
     this.connection = new ReconnectingConnection(transport, server, timeout);
   }
 
-  /** {@code alone} renews through the router, which can deal with any refusal. */
+  /**
+   * Queues a renewal. If Redis answers it with an error, {@code renewAlone} is called to send it
+   * through the {@link Router}, which handles redirects and failovers.
+   */
   CompletableFuture<Boolean> add(Keys keys, Renewal renewal, BooleanSupplier renewAlone) {
     Job job =
         new Job(
@@ -106,7 +114,8 @@ final class RenewalPipeline {
     Job job;
     for (int bytes = 0; bytes < pipelineBytes && (job = jobs.poll()) != null; ) {
       if (job.staleAt.hasPassed()) {
-        // Sent in turn, every renewal of a backlog would be late. Failed, it is simply asked again.
+        // Sending a stale renewal would make all those behind it late too. Fail it instead, and the
+        // engine will ask again.
         job.answer.completeExceptionally(
             new StoreUnavailableException(
                 "Renewals for Redis at " + server + " are backed up.", null));
@@ -124,7 +133,7 @@ final class RenewalPipeline {
     Deadline deadline = Deadline.after(timeout).atMost(shortest);
     List<String[]> commands = new ArrayList<>(batch.size() + 1);
     for (Job job : batch) {
-      // The first carries the script itself, so that none can meet NOSCRIPT.
+      // The first command carries the script's source, so no command can fail with NOSCRIPT.
       commands.add(
           Script.RENEW.command(
               !commands.isEmpty(),
@@ -133,7 +142,7 @@ final class RenewalPipeline {
               Script.millis(job.renewal.lease())));
     }
     replicaWait.addWait(commands, deadline);
-    ReconnectingConnection.Replies replies = connection.exchange(commands, deadline, FIRST_TRY);
+    Replies replies = connection.exchange(commands, deadline, FIRST_TRY);
     List<Job> refused = new ArrayList<>();
     for (int i = 0; i < batch.size(); i++) {
       Object reply = replies.all().get(i);
@@ -155,14 +164,17 @@ final class RenewalPipeline {
     }
   }
 
-  private boolean isConfirmed(boolean renewed, ReconnectingConnection.Replies replies) {
+  private boolean isConfirmed(boolean renewed, Replies replies) {
     if (renewed) {
       replicaWait.confirm(server, replies);
     }
     return renewed;
   }
 
-  /** A short lease cannot wait out the whole timeout on a connection that has died silently. */
+  /**
+   * How long a renewal may wait in the queue, and then for its reply. A short lease would expire if
+   * it waited the whole timeout on a connection that has died silently.
+   */
   private static Duration timeLimit(Renewal renewal) {
     Duration third = Duration.ofMillis(renewal.lease().toMillis() / 3);
     return third.compareTo(SHORTEST_TIME_LIMIT) > 0 ? third : SHORTEST_TIME_LIMIT;
@@ -176,7 +188,7 @@ final class RenewalPipeline {
     }
   }
 
-  /** Those still queued fail too: each batch would otherwise wait out a timeout of its own. */
+  /** Fails the queued renewals too. Otherwise each batch would wait for a timeout of its own. */
   private void failAll(List<Job> batch, Throwable failure) {
     for (Job queued = jobs.poll(); queued != null; queued = jobs.poll()) {
       batch.add(queued);

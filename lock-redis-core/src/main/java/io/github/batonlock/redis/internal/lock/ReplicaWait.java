@@ -5,23 +5,27 @@ import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
-import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;
 import java.util.List;
 
-/** Waits for replicas. {@code WAIT} speaks only for its own connection, so it ends the pipeline. */
+/**
+ * Waits for replicas to confirm a write. {@code WAIT} covers only the writes of its own connection,
+ * so it is sent as the last command of the same pipeline.
+ */
 record ReplicaWait(int replicas) {
   static final ReplicaWait NONE = new ReplicaWait(0);
 
   void addWait(List<String[]> commands, Deadline deadline) {
     if (replicas > 0) {
-      // Less than the half that a line gives its first try, so that Redis answers first.
+      // An open connection is given up after half of the time. WAIT gets a third, so that Redis
+      // answers before that.
       String millis = Integer.toString(deadline.dividedBy(3).millisLeft());
       commands.add(new String[] {"WAIT", Integer.toString(replicas), millis});
     }
   }
 
   /** Throws unless enough replicas have what the pipeline wrote. */
-  void confirm(Endpoint server, ReconnectingConnection.Replies replies) {
+  void confirm(Endpoint server, Replies replies) {
     if (replicas == 0) {
       return;
     }

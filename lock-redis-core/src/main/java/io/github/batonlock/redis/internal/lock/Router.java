@@ -5,7 +5,7 @@ import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
-import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;
 import io.github.batonlock.redis.internal.connection.Transport;
 import io.github.batonlock.redis.internal.topology.Topology;
 import java.io.IOException;
@@ -17,14 +17,24 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Runs a script on the master of its lock, through redirects, flushed scripts and failovers. */
+/**
+ * Runs a script on the master of its lock, and tries again where that can help.
+ *
+ * <p>It follows Cluster's redirects, waits for a slot that is moving, sends a script in full if the
+ * server has forgotten it, and turns to the new master after a failover. The deadline covers all
+ * the tries.
+ */
 final class Router {
   private static final String[] ASKING = {"ASKING"};
   private static final Duration PAUSE = Duration.ofMillis(10);
 
-  /** A script's reply, and whether Redis may have run the script twice. */
-  record Result(
-      Object reply, boolean repeated, Endpoint server, ReconnectingConnection.Replies replies) {}
+  /**
+   * A script's reply.
+   *
+   * @param repeated whether Redis may have run the script more than once
+   * @param replies the replies to the whole pipeline, which end with that of any {@code WAIT}
+   */
+  record Result(Object reply, boolean repeated, Endpoint server, Replies replies) {}
 
   private final Transport transport;
   private final Topology topology;
@@ -61,7 +71,7 @@ final class Router {
       commands.add(script.command(cached, keys, args));
       replicaWait.addWait(commands, deadline);
 
-      ReconnectingConnection.Replies replies;
+      Replies replies;
       try {
         replies = master.pool.exchange(commands, deadline);
       } catch (IOException e) {
@@ -79,11 +89,11 @@ final class Router {
         return new Result(reply, repeated, master.server, replies);
       }
 
-      // What follows are refusals that Redis gives before the script has changed what it would
-      // answer.
       if (tries > 2) {
-        deadline.atMost(PAUSE).awaitQuietly(new CompletableFuture<>());
+        deadline.atMost(PAUSE).awaitQuietly(new CompletableFuture<>()); // Only a pause.
       }
+      // Redis gives NOSCRIPT, redirects, TRYAGAIN and READONLY before the script has changed
+      // anything that affects its reply. Trying again after those does not count as a repeat.
       if (deadline.hasPassed()) {
         throw Failures.of(master.server, error);
       } else if (error.is("NOSCRIPT")) {
@@ -91,10 +101,11 @@ final class Router {
       } else if (error.is("MOVED") || error.is("ASK")) {
         master = redirect(master, keys, error);
         asking = error.is("ASK");
-      } else if (error.isFromMovingSlot()) { // Lasts until the slot has finished moving.
+      } else if (error.isFromMovingSlot()) { // Keep trying until the slot has moved.
         master = masterOf(keys, deadline);
         asking = false;
-      } else if (error.isFromReplica() && !reconnected) { // The same name may lead to a new master.
+      } else if (error.isFromReplica() && !reconnected) {
+        // Reconnect once, because the same host name may lead to the new master by now.
         master.pool.disconnect();
         topology.refresh(deadline.dividedBy(4));
         master = masterOf(keys, deadline);
@@ -115,7 +126,10 @@ final class Router {
     transport.close();
   }
 
-  /** The node that has taken over from one that failed. Throws the failure if there is none. */
+  /**
+   * The master that has replaced the failed one. Throws the failure if it is permanent, if no other
+   * master has taken over, or if the time is up.
+   */
   private MasterConnections successor(
       MasterConnections failed, Keys keys, Deadline deadline, IOException failure) {
     if (!(failure instanceof ErrorReply error) || error.isTransient()) {
@@ -128,7 +142,10 @@ final class Router {
     throw Failures.of(failed.server, failure);
   }
 
-  /** Reads {@code MOVED slot host:port} or {@code ASK slot host:port}. */
+  /**
+   * Follows {@code MOVED slot host:port} or {@code ASK slot host:port}. Only {@code MOVED} changes
+   * the slot's master for later calls.
+   */
   private MasterConnections redirect(MasterConnections from, Keys keys, ErrorReply error) {
     String text = error.getMessage();
     int colon = text.lastIndexOf(':');
@@ -157,6 +174,7 @@ final class Router {
     return master;
   }
 
+  /** Closes the connections to servers that are no longer masters. */
   private void retireFormerMasters(Endpoint newcomer) {
     Set<Endpoint> masters = topology.masters();
     byServer.forEach(

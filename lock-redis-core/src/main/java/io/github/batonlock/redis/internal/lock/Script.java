@@ -11,7 +11,10 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Objects;
 
-/** The Lua scripts, each joined from its files. */
+/**
+ * The Lua scripts. Each is {@code common.lua}, then {@code queue.lua} if the script may grant the
+ * lock, and then its own file.
+ */
 enum Script {
   ACQUIRE("acquire", true),
   RELEASE("release", true),

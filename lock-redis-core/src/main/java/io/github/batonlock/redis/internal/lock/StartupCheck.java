@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A store's first contact: it tries the credentials, and warns once if Redis may evict locks. */
+/** Runs when a store opens. It tries the credentials, and warns once if Redis may evict locks. */
 final class StartupCheck {
   private static final List<String[]> INFO = List.<String[]>of(new String[] {"INFO", "memory"});
   private static final Pattern EVICTS = Pattern.compile("maxmemory_policy:((?!noeviction)[\\w-]+)");
@@ -28,7 +28,7 @@ final class StartupCheck {
     this.options = options;
   }
 
-  /** Throws only for what trying again cannot mend. */
+  /** Throws if the settings are wrong. If Redis is only unreachable, warns and checks later. */
   void atOpen() {
     try {
       check();
@@ -38,7 +38,7 @@ final class StartupCheck {
     }
   }
 
-  /** Makes up, in the background, for a greeting that did not get through. */
+  /** Call when Redis has answered. Runs the check in the background if it failed at opening. */
   void runIfPending() {
     if (pending.get() && pending.getAndSet(false)) {
       Threads.daemon("redis-greet", this::checkQuietly).start();
@@ -56,8 +56,8 @@ final class StartupCheck {
   private void check() {
     Deadline deadline = Deadline.forBackgroundWork(options.timeout());
     Keys anyLock = Keys.of(options.prefix(), "");
-    var unused =
-        Script.ACQUIRE.command(true, anyLock); // Loads now what a short lease cannot wait for.
+    // Load the scripts and slot tags now: the first acquire may have too short a lease for that.
+    var unused = Script.ACQUIRE.command(true, anyLock);
     MasterConnections master = router.masterOf(anyLock, deadline);
     Object info;
     try {

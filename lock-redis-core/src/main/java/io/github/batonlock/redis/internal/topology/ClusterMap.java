@@ -23,7 +23,10 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The master of each slot of a cluster, kept current by redirects, failures and polling. */
+/**
+ * Knows the master of each slot of a cluster. It reads {@code CLUSTER SLOTS} at intervals, and also
+ * after a redirect or a failure.
+ */
 public final class ClusterMap implements Topology {
   private static final Duration POLL_EVERY = Duration.ofSeconds(5);
   private static final List<String[]> CLUSTER_SLOTS =
@@ -37,7 +40,8 @@ public final class ClusterMap implements Topology {
   private final Poller poller;
   private volatile LockStoreException failure = Failures.of("the cluster", Deadline.timedOut());
 
-  // The poller's own. It stays with one node for as long as that node answers and sees no doubt.
+  // Only the poller's thread uses the next two fields. It keeps asking the same node, the source,
+  // until that node fails or a refresh is requested.
   private Set<Endpoint> nodes = Set.of();
   private @Nullable Source source;
   private volatile boolean refreshRequested;
@@ -86,7 +90,7 @@ public final class ClusterMap implements Topology {
   @Override
   public boolean moved(int slot, Endpoint master) {
     masters.set(slot, master);
-    poller.wake(); // After a failover, thousands of slots have moved with it.
+    poller.wake(); // After a failover, thousands of other slots have moved too.
     return true;
   }
 
@@ -98,7 +102,7 @@ public final class ClusterMap implements Topology {
   private void poll() {
     if (refreshRequested) {
       refreshRequested = false;
-      disconnect(); // The node that we ask may be the one that is cut off from the rest.
+      disconnect(); // The source may be the node that is cut off from the rest.
     }
     if (source != null && ask(source)) {
       return;
@@ -125,7 +129,8 @@ public final class ClusterMap implements Topology {
   private boolean ask(Source asked) {
     source = asked;
     try {
-      // Once the map is known, one silent node must not use up the time of those who wait for it.
+      // Once other nodes are known, each gets half the timeout. Otherwise one silent node would use
+      // up all the time of the callers that wait for the map.
       Deadline deadline =
           nodes.isEmpty()
               ? Deadline.forBackgroundWork(timeout)

@@ -10,6 +10,7 @@ import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
 import io.github.batonlock.redis.internal.connection.Poller;
 import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;
 import io.github.batonlock.redis.internal.connection.Transport;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,16 +24,18 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the master through every sentinel at once, and believes the newest configuration.
+ * Finds the master by asking all the sentinels. If they disagree, the answer with the highest
+ * configuration epoch wins.
  *
- * <p>An old master accepts writes for seconds after a failover, so waiting for it to fail would let
- * two holders in. Each sentinel's {@code +switch-master} prompts a look at once, and polling makes
- * up for a message that is lost.
+ * <p>After a failover the old master accepts writes for some seconds. A client that stayed with it
+ * until it failed could hold a lock that the new master has given to someone else. So this class
+ * subscribes to {@code +switch-master} on each sentinel, and asks that sentinel again as soon as a
+ * message comes. It also polls, in case a message is lost.
  */
 public final class Sentinels implements Topology {
   private static final Duration POLL_EVERY = Duration.ofSeconds(1);
 
-  /** Old answers stop counting, as epochs start again when sentinels are set up anew. */
+  /** An answer expires, because epochs start from zero again when sentinels are set up anew. */
   private static final long ANSWER_LIFE = SECONDS.toNanos(30);
 
   private record Answer(Endpoint master, long epoch, long at) {}
@@ -75,7 +78,7 @@ public final class Sentinels implements Topology {
     if (known != null) {
       return known;
     }
-    // A wrong password or name says more than a sentinel that is down.
+    // Report a wrong password or master name rather than a sentinel that is down.
     LockStoreException failure =
         sentinels.stream()
             .map(sentinel -> sentinel.failure)
@@ -145,8 +148,9 @@ public final class Sentinels implements Topology {
 
     private void poll() {
       try {
-        // In this order, the address is at least as new as the epoch.
-        ReconnectingConnection.Replies replies =
+        // The epoch is read first. If a failover happens between the two commands, the old master's
+        // address is then never paired with the new epoch.
+        Replies replies =
             connection.exchange(
                 List.of(
                     new String[] {"SENTINEL", "MASTER", masterName},
@@ -164,7 +168,7 @@ public final class Sentinels implements Topology {
       }
     }
 
-    private Answer read(ReconnectingConnection.Replies replies) throws IOException {
+    private Answer read(Replies replies) throws IOException {
       List<?> fields = replies.list(0);
       List<?> hostAndPort = replies.list(1);
       return new Answer(

@@ -10,7 +10,7 @@ public final class Slots {
 
   private Slots() {}
 
-  /** Only the text between the first pair of braces counts, if there is any. */
+  /** A key's slot. If it has text between its first pair of braces, only that text is hashed. */
   public static int of(String key) {
     int open = key.indexOf('{');
     int close = open < 0 ? -1 : key.indexOf('}', open);

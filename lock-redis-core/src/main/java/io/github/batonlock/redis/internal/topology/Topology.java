@@ -7,15 +7,15 @@ import java.util.function.Supplier;
 
 /** Knows which server is the master of each hash slot. */
 public interface Topology {
-  /** The master as last seen. Waits only if there is none yet, and then throws if it finds none. */
+  /** The master as last seen. If none is known yet, waits for one, and throws if none is found. */
   Endpoint masterOf(int slot, Deadline deadline);
 
   Set<Endpoint> masters();
 
-  /** Looks again, because a master failed, and waits for the result up to the deadline. */
+  /** Looks the masters up again because one failed. Waits for the result until the deadline. */
   default void refresh(Deadline deadline) {}
 
-  /** Takes note of a redirect, or returns false if this is no cluster. */
+  /** Records a {@code MOVED} redirect. Returns false if this is not a cluster. */
   default boolean moved(int slot, Endpoint master) {
     return false;
   }

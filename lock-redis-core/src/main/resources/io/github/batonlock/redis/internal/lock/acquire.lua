@@ -1,3 +1,5 @@
+-- Takes the lock if it is free and no live waiter is ahead. Otherwise it can queue the caller.
+-- If the caller holds the lock already, it gets a new token and a full lease.
 -- KEYS     lock, counter, queue, places
 -- ARGV[1]  owner id
 -- ARGV[2]  lease in ms
@@ -30,7 +32,7 @@ call('PEXPIRE', queue, place_life)
 call('HSET', places, owner, digits(now() + place_life * 1000) .. ' ' .. place)
 call('PEXPIRE', places, place_life)
 
--- Only the first in line watches for the holder's lapse, and only once that is near.
+-- Only the first waiter is told when the holder's lease expires, and only when that is soon.
 if remaining >= 0 and remaining < tonumber(place_life) and first_waiter(owner) == owner then
   return remaining
 end

@@ -1,9 +1,9 @@
 -- Goes in front of every script. KEYS[1] is the lock.
--- There is no "#!lua" line on purpose: with one, a full server would refuse releases too.
+-- There is no "#!lua" line on purpose. With one, a server out of memory would refuse releases.
 
 local lock = KEYS[1]
 
--- Redis does not say which command an ACL refused inside a script, so this does.
+-- Redis does not say which command an ACL refused inside a script, so add its name.
 local function fail(reply, command)
   error(reply.err .. ' (in ' .. command .. ')', 0)
 end
@@ -14,7 +14,8 @@ local function call(command, ...)
   return reply
 end
 
--- The owner id; false if the lock is free; true if it is a key of another type, which counts as held.
+-- Returns the holder's owner id, or false if the lock is free.
+-- Returns true for a key that is not a string, which counts as held.
 local function holder()
   local reply = redis.pcall('GET', lock)
   if type(reply) ~= 'table' then return reply end

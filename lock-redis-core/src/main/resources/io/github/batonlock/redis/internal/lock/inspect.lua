@@ -1,3 +1,4 @@
+-- Says who holds the lock.
 -- KEYS     lock
 -- Replies  {} if the lock is free, otherwise {owner id, ms left or -1 for no expiry}
 

@@ -20,8 +20,9 @@ local function now()
   return micros
 end
 
--- The clock keeps tokens rising when the counter is lost, and the counter when the clock steps back.
--- The counter goes first, because a script that fails halfway keeps its earlier writes.
+-- A token is the greater of the counter plus one and the time. So tokens keep rising if the counter
+-- is lost, or if the clock steps back. The counter is written before the lock, because a script
+-- that fails halfway keeps its earlier writes.
 local function grant(owner, millis)
   local token = digits(math.max((tonumber(call('GET', counter)) or 0) + 1, now()))
   call('SET', counter, token, 'PX', COUNTER_LIFE_MS)
@@ -34,14 +35,14 @@ local function leave(owner)
   call('HDEL', places, owner)
 end
 
--- A user who may not count subscribers has to assume that there is one.
+-- Whether the channel has a subscriber. If the ACL forbids asking, assume that it has.
 local function is_heard(channel)
   local reply = redis.pcall('PUBSUB', 'NUMSUB', channel)
   return reply.err or reply[2] > 0
 end
 
 -- Drops dead waiters from the front, and returns the first live one with its place.
--- The caller is known to be alive.
+-- A waiter is dead if its place has expired or nobody hears its channel. The caller is never dead.
 local function first_waiter(caller)
   while true do
     local owner = call('ZRANGE', queue, '0', '0')[1]
@@ -55,7 +56,8 @@ local function first_waiter(caller)
   end
 end
 
--- The message follows the write. If it is refused or lost, the waiter's next request finds the grant.
+-- Makes a waiter the holder, and then tells it. If the message is refused or lost, the waiter finds
+-- the grant with its next request.
 local function hand_over(owner, ticket, millis, channel)
   local token = grant(owner, millis)
   leave(owner)

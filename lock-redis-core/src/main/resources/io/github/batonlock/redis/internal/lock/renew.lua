@@ -1,3 +1,4 @@
+-- Extends the lease if the owner holds the lock.
 -- KEYS     lock
 -- ARGV[1]  owner id
 -- ARGV[2]  lease in ms
@@ -5,8 +6,8 @@
 
 if holder() == ARGV[1] then return call('PEXPIRE', lock, ARGV[2]) end
 
--- A demoted master may simply not have the key yet. It gives itself away by refusing a write,
--- even this one, which can change nothing.
+-- A master that has become a replica may not have the key yet, so its 0 could be wrong.
+-- To find out, try a write that changes nothing: a replica refuses it with READONLY.
 local probe = redis.pcall('HDEL', lock, ARGV[1])
 if type(probe) == 'table' and string.find(probe.err, 'READONLY', 1, true) then fail(probe, 'HDEL') end
 return 0

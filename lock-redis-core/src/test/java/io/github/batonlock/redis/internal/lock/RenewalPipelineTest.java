@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** The lane's own queueing, behind a first pipeline that the test holds up. */
+/** How renewals queue behind a first batch that the test holds up. */
 class RenewalPipelineTest {
 
   private static final Endpoint SERVER = new Endpoint("scripted", 1);
@@ -79,7 +79,7 @@ class RenewalPipelineTest {
     @Override
     public Subscription subscribe(
         Endpoint server, String channel, Consumer<String> onMessage, Runnable onEnd) {
-      throw new AssertionError("A lane does not subscribe.");
+      throw new AssertionError("Renewals need no subscription.");
     }
 
     @Override

@@ -15,8 +15,10 @@ import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 
 /**
- * A pipeline on one Jedis connection. Jedis silently reopens a closed connection, with no login and
- * on database 0, so this one is never closed in mid-exchange, nor used afterwards.
+ * Sends pipelines on one Jedis connection.
+ *
+ * <p>Jedis silently reopens a closed connection, without logging in and on database 0. So this
+ * class never closes the connection during an exchange, and never uses it after closing it.
  */
 final class JedisConnection implements Transport.CommandConnection {
   private final Connection connection;
@@ -70,8 +72,8 @@ final class JedisConnection implements Transport.CommandConnection {
     byte[] name = command[0].getBytes(UTF_8);
     CommandArguments arguments = new CommandArguments(() -> name);
     for (int i = 1; i < command.length; i++) {
-      arguments.add(
-          (Object) command[i].getBytes(UTF_8)); // The one overload that all versions have.
+      // The cast picks the only overload that all Jedis versions have.
+      arguments.add((Object) command[i].getBytes(UTF_8));
     }
     connection.sendCommand(arguments);
   }

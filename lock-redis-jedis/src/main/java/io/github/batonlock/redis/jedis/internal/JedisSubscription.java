@@ -36,7 +36,9 @@ final class JedisSubscription extends BinaryJedisPubSub implements Transport.Sub
   @Override
   public void onSubscribe(byte[] channel, int count) {
     if (!confirmed.complete(null)) {
-      close(); // Given up before Jedis began, which then reopened the connection.
+      // start() timed out and closed the connection before this thread began to read. Jedis has
+      // reopened it since.
+      close();
     }
   }
 

@@ -11,7 +11,7 @@ import redis.clients.jedis.Connection;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Links and subscriptions on Jedis connections, wherever those come from. */
+/** The transport on Jedis, for connections made from a URL or with an application's client. */
 final class JedisTransport implements Transport {
   interface Connections {
     Connection open(Endpoint server) throws Exception;

@@ -17,11 +17,12 @@ import redis.clients.jedis.providers.SentineledConnectionProvider;
 import redis.clients.jedis.util.Pool;
 
 /**
- * Makes connections with the factories of an application's pools, outside those pools.
+ * Opens a store on an application's Jedis client. Connections come from the factories of the
+ * client's pools, but are not part of those pools.
  *
- * <p>{@code UnifiedJedis} itself will not do: it waits for a pooled connection without limit,
- * retries without saying so, and cannot subscribe on a chosen node. Its provider is not public in
- * every version, so two fields are read by reflection.
+ * <p>The store cannot send commands through {@code UnifiedJedis} itself. That class waits without
+ * limit for a pooled connection, retries without saying so, and cannot subscribe on a chosen node.
+ * Not every Jedis version exposes its connection provider, so two fields are read by reflection.
  */
 public final class SharedClient {
   private SharedClient() {}
@@ -38,6 +39,7 @@ public final class SharedClient {
           address instanceof HostAndPort known ? endpoint(known) : new Endpoint("jedis-client", 0);
       return RedisStores.single(transport(any -> pooled.getPool(), options), () -> server, options);
     }
+    // The client follows the sentinels, and the store uses whichever master it names.
     if (provider instanceof SentineledConnectionProvider sentineled) {
       return RedisStores.single(
           transport(any -> masterPool(sentineled), options),

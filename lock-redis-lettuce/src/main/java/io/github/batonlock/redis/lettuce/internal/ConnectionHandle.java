@@ -6,7 +6,10 @@ import io.lettuce.core.api.StatefulConnection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A connection that ends at its first disconnect, whatever its client would do about that. */
+/**
+ * A Lettuce connection that is closed for good at its first disconnect, even if its client would
+ * reconnect. It is closed through its owner: itself, or the cluster connection that it came from.
+ */
 final class ConnectionHandle<C extends StatefulConnection<String, String>> {
   final C connection;
   final CompletableFuture<Void> whenClosed = new CompletableFuture<>();
@@ -38,7 +41,8 @@ final class ConnectionHandle<C extends StatefulConnection<String, String>> {
       return;
     }
     if (owner instanceof RedisChannelHandler<?, ?> handler && handler.isClosed()) {
-      whenClosed.complete(null); // By its client's shutdown. Closing it again would log a warning.
+      // The client's shutdown has closed it. Closing it again would log a warning.
+      whenClosed.complete(null);
     } else {
       var unused = owner.closeAsync().whenComplete((done, failure) -> whenClosed.complete(null));
     }

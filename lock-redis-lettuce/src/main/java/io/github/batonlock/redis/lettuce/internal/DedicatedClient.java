@@ -96,8 +96,8 @@ final class DedicatedClient {
   }
 
   /**
-   * Finds hosts as Jedis and the rest of the JVM do, on the thread that dials. Netty's own resolver
-   * goes straight to DNS, past the JVM's settings and the system's name services.
+   * Resolves host names through the JVM, as Jedis does, on the thread that connects. Netty's own
+   * resolver goes straight to DNS, and ignores the JVM's settings and the system's name services.
    */
   private static final class JvmResolver extends SocketAddressResolver {
     @Override

@@ -40,7 +40,8 @@ final class LettuceConnection implements Transport.CommandConnection {
       for (AsyncCommand<String, String, Object> command : sent) {
         replies.add(reply(command, deadline));
       }
-      // An application's client may reconnect and replay, but it reports the disconnect first.
+      // An application's client may have reconnected and sent the commands again. It reports the
+      // disconnect first, so this check catches that.
       ensureOpen();
       return replies;
     } catch (IOException | RedisException e) {
@@ -70,7 +71,7 @@ final class LettuceConnection implements Transport.CommandConnection {
     try {
       return deadline.await(command);
     } catch (IOException e) {
-      // Not by getError(), which a broken connection sets too.
+      // getError() cannot tell an error reply, because a broken connection sets it too.
       if (e.getCause() instanceof RedisCommandExecutionException refused) {
         return new ErrorReply(String.valueOf(refused.getMessage()));
       }

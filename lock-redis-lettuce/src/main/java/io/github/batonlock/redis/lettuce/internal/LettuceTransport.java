@@ -20,7 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Links and subscriptions on Lettuce connections, wherever those come from. */
+/** The transport on Lettuce, for Baton's own client or an application's. */
 final class LettuceTransport implements Transport {
   private final Function<Endpoint, ConnectionHandle<StatefulRedisConnection<String, String>>> plain;
   private final Function<Endpoint, ConnectionHandle<StatefulRedisPubSubConnection<String, String>>>
@@ -83,7 +83,7 @@ final class LettuceTransport implements Transport {
     return true;
   }
 
-  /** Waits for the connections, since a client that shuts down warns of each half-closed one. */
+  /** Waits until the connections have closed. A client that shuts down sooner warns about each. */
   @Override
   public void close() {
     live.forEach(ConnectionHandle::close);

@@ -18,7 +18,10 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Connections to single servers, made with an application's client. */
+/**
+ * Opens a store on an application's Lettuce client. The client only makes connections to single
+ * servers. The store follows the sentinels or the cluster itself.
+ */
 public final class SharedClient {
   private SharedClient() {}
 
@@ -67,7 +70,10 @@ public final class SharedClient {
         options);
   }
 
-  /** A node's connection may be closed only through the cluster connection that it came from. */
+  /**
+   * Connects to one node. Lettuce allows closing that connection only through the cluster
+   * connection that it came from, so each gets a cluster connection of its own.
+   */
   private static <W extends StatefulConnection<?, ?>, C extends StatefulConnection<String, String>>
       ConnectionHandle<C> node(
           RedisClusterClient client, Supplier<W> connect, Function<W, C> pick) {
@@ -76,8 +82,8 @@ public final class SharedClient {
       return new ConnectionHandle<>(pick.apply(whole), whole);
     } catch (RuntimeException e) {
       var unusedClose = whole.closeAsync();
-      var unusedRefresh =
-          client.refreshPartitionsAsync(); // It refuses nodes that it does not know.
+      // The client refuses to connect to a node that it does not know yet.
+      var unusedRefresh = client.refreshPartitionsAsync();
       throw e;
     }
   }

@@ -15,8 +15,8 @@ public final class LockHealth {
   private LockHealth() {}
 
   /**
-   * Takes a lock, because a Redis that is full or read-only still answers a ping. Busy is healthy
-   * too: another node is probing.
+   * Takes a lock, because a Redis that is full or read-only still answers a ping. A busy lock is
+   * healthy too: it means that another node is probing.
    */
   private static Optional<LockStoreException> probe(Locks locks) {
     try {

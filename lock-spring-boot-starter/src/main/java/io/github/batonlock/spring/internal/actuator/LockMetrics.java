@@ -14,8 +14,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * Reports to Micrometer. A lock's name may hold any key, so only the names that annotations declare
- * become tags; there are as many of those as the source has.
+ * Reports to Micrometer. Only the names that annotations declare become tags. A lock's full name
+ * may contain any key, which would make the number of tags unbounded.
  */
 public final class LockMetrics implements LockListener {
   private final MeterRegistry registry;

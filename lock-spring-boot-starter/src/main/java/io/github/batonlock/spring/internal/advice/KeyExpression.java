@@ -35,7 +35,10 @@ import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 
-/** A {@link Locked#key}: parsed and checked once, then evaluated with arguments as plain values. */
+/**
+ * A {@link Locked#key}. It is parsed and checked once. Arguments are only ever values in it, and
+ * are never parsed as expressions.
+ */
 final class KeyExpression {
   private static final SpelExpressionParser PARSER = new SpelExpressionParser();
 
@@ -45,7 +48,7 @@ final class KeyExpression {
   private final StandardEvaluationContext shared = new StandardEvaluationContext();
   private final Map<String, Integer> positions = new HashMap<>();
 
-  /** The method is the one that carries the annotation, since the text uses its names. */
+  /** {@code method} must be the one with the annotation, since the key uses its argument names. */
   KeyExpression(String text, Method method, ConfigurableBeanFactory beans) {
     this.method = method;
     this.beans = beans;
@@ -95,7 +98,7 @@ final class KeyExpression {
     if (text.isBlank()) {
       throw refusal("is blank.", null);
     }
-    // Object's own text differs between instances and nodes, so each would lock another name.
+    // Object.toString() differs between instances and nodes, so each would lock another name.
     if (text.equals(value.getClass().getName() + "@" + Integer.toHexString(value.hashCode()))) {
       throw refusal(
           "is a " + value.getClass().getName() + ", which has no toString(). Use its id.", null);
@@ -110,7 +113,11 @@ final class KeyExpression {
         cause);
   }
 
-  /** SpEL reads an unknown variable as null, so a typing mistake would otherwise show late. */
+  /**
+   * Refuses names that do not exist. SpEL reads an unknown variable as null, so a typing mistake
+   * would otherwise show only at the first call. {@code hasSubject} is true where there is an
+   * object to look members up on, such as after a dot.
+   */
   private void check(SpelNode node, boolean hasSubject) {
     String text = node.toStringAST();
     if (node instanceof VariableReference || node instanceof FunctionReference) {
@@ -141,7 +148,7 @@ final class KeyExpression {
     Integer position = positions.get(variable.toStringAST().substring(1));
     Class<?> type = position == null ? Object.class : method.getParameterTypes()[position];
     if (type == Object.class || Modifier.isAbstract(type.getModifiers())) {
-      return; // Only the argument itself can tell.
+      return; // The argument's actual class may have the member.
     }
     String name;
     if (step instanceof PropertyOrFieldReference property) {

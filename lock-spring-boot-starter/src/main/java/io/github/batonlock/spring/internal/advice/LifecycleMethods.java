@@ -13,7 +13,10 @@ import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ObjectUtils;
 
-/** Knows the methods that Spring calls on a bean itself, as it creates and destroys it. */
+/**
+ * Recognizes the methods that Spring calls as it creates and destroys a bean. Those calls bypass
+ * the proxy, so they would take no lock.
+ */
 final class LifecycleMethods {
   static final String REASON =
       "Spring calls lifecycle methods past the proxy. Take the lock with the Locks bean.";
@@ -29,7 +32,7 @@ final class LifecycleMethods {
 
   private LifecycleMethods() {}
 
-  /** Whether an annotation or an interface makes it one. */
+  /** Whether an annotation, or an interface of Spring's, makes this a lifecycle method. */
   static boolean isCallback(Method method, Class<?> beanType) {
     return ANNOTATIONS.stream().anyMatch(MergedAnnotations.from(method)::isPresent)
         || ClassUtils.getAllInterfacesForClassAsSet(beanType).stream()
@@ -46,7 +49,10 @@ final class LifecycleMethods {
         || Arrays.stream(type.getInterfaces()).anyMatch(parent -> declaresCallback(parent, method));
   }
 
-  /** Whether the definition makes it one, by name or as an inferred close() or shutdown(). */
+  /**
+   * Whether the bean definition has this as its init or destroy method. That includes a {@code
+   * close()} or {@code shutdown()} that Spring infers.
+   */
   static boolean isNamedBy(RootBeanDefinition definition, Method method, Class<?> beanType) {
     RootBeanDefinition resolved = definition.cloneBeanDefinition();
     resolved.setTargetType(ResolvableType.forClass(beanType));

@@ -27,8 +27,9 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.PriorityOrdered;
 
 /**
- * Sees every bean from the earliest on: follows transaction managers, and fails the start-up where
- * a {@link Locked} method would run unguarded or fail at its first call.
+ * Inspects every bean, from the first that Spring creates. It fails the start-up if a {@link
+ * Locked} method would run without its lock or fail at its first call. It also passes each bean to
+ * {@link Transactions#follow}, which looks for transaction managers.
  */
 public final class LockedBeans
     implements BeanFactoryPostProcessor,
@@ -50,7 +51,7 @@ public final class LockedBeans
     mocks.watch();
   }
 
-  /** Before an init method can run unguarded. */
+  /** Checks now, before Spring can run a locked init method without its lock. */
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
     checkLifecycle(name, bean.getClass());
@@ -77,7 +78,10 @@ public final class LockedBeans
     return bean;
   }
 
-  /** Definitions cover lazy and prototype beans; singletons, those that no post-processor saw. */
+  /**
+   * Checks the beans that the methods above did not see. Lazy and prototype beans are found by
+   * their definitions, and objects that bypassed the post-processors among the singletons.
+   */
   @Override
   public void afterSingletonsInstantiated() {
     Set<String> names = new LinkedHashSet<>(Arrays.asList(beans.getBeanDefinitionNames()));
@@ -103,7 +107,7 @@ public final class LockedBeans
       checkLifecycle(name, type);
     }
     NamedBeanHolder<Locks> locks = beans.resolveNamedBean(Locks.class);
-    // So that the locks close after this bean, and after those that call it as they shut down.
+    // Spring then closes Locks after this bean, and after any bean that calls it at shutdown.
     beans.registerDependentBean(locks.getBeanName(), name);
     for (Map.Entry<Method, LockedMethod> locked : methods.of(type).entrySet()) {
       locked.getValue().checkLimits(locks.getBeanInstance());
@@ -131,7 +135,7 @@ public final class LockedBeans
     }
   }
 
-  /** A scoped or pooled proxy passes: its targets are beans of their own, made later. */
+  /** A scoped or pooled proxy passes, because its targets are beans that get their own proxies. */
   private static boolean isGuarded(@Nullable Object bean) {
     return bean instanceof Advised proxy
         && (Arrays.stream(proxy.getAdvisors()).anyMatch(LockedAdvisor.class::isInstance)

@@ -80,7 +80,7 @@ final class LockedMethod {
     return withTerms(locks.lock(key == null ? name : name + ":" + key.evaluate(arguments)));
   }
 
-  /** Has the API judge the name and the durations by its own limits. Does no I/O. */
+  /** Checks the name and the durations against the API's limits. Does no I/O. */
   void checkLimits(Locks locks) {
     try {
       withTerms(locks.lock(name));

@@ -38,7 +38,10 @@ public final class LockedMethods {
     return of(type).get(AopUtils.getMostSpecificMethod(called, type));
   }
 
-  /** The longest annotation's name that a lock's name is, or extends with a key. */
+  /**
+   * The name that a {@link Locked} declares for this lock, or null. For {@code stock:tea} that is
+   * {@code stock:tea} if it is declared, and otherwise {@code stock}.
+   */
   public @Nullable String declaredName(String lockName) {
     for (int end = lockName.length(); end > 0; end = lockName.lastIndexOf(':', end - 1)) {
       String start = lockName.substring(0, end);

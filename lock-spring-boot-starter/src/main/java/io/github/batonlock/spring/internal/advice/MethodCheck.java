@@ -8,9 +8,9 @@ import java.util.Set;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
-/** Refuses the methods whose work a proxy cannot keep under a lock. */
+/** Refuses a {@code @Locked} method if a proxy could not keep all of its work under the lock. */
 final class MethodCheck {
-  /** By name, since most of these libraries are absent. */
+  /** Results whose work goes on after the method returns. Named, as most libraries are absent. */
   private static final Set<String> FINISH_LATER =
       Set.of(
           "java.util.concurrent.Callable",
@@ -39,7 +39,7 @@ final class MethodCheck {
   static void check(Method method, Class<?> beanType) {
     int modifiers = method.getModifiers();
     int barred = modifiers & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
-    // Spring reaches these two kinds of class through their interfaces.
+    // Spring proxies JDK proxies and lambdas through their interfaces, so they may be final.
     if (!Proxy.isProxyClass(beanType) && !ClassUtils.isLambdaClass(beanType)) {
       require(
           barred == 0, "it is " + Modifier.toString(barred) + ", so no proxy can intercept it.");

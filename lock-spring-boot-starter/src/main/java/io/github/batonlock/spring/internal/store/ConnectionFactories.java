@@ -26,11 +26,11 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 import org.springframework.util.ClassUtils;
 
 /**
- * Reads where the application's Redis is from its connection factory. Properties, service
- * connections and hand-made beans all end up there, and its type is the same in both Boots.
+ * Finds the application's Redis by reading its connection factory. Properties, service connections
+ * and hand-made beans all end up in the factory, and Boot 3 and 4 share its type.
  */
 final class ConnectionFactories {
-  /** Boot 3's and Boot 4's. A factory does not give its trust material back, so these must. */
+  /** The beans that have the SSL bundle, in Boot 3 and 4. The factory does not expose it. */
   private static final List<String> CONNECTION_DETAILS =
       List.of(
           "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails",
@@ -63,7 +63,8 @@ final class ConnectionFactories {
     if (AopUtils.isAopProxy(factory)) {
       throw cannotFollow("its connection factory is a scoped proxy, and may change");
     }
-    // No getter reveals a static master and replicas: they all claim localhost:6379 instead.
+    // Read the field, because for a static master with replicas the getters all claim
+    // localhost:6379.
     Object actual = new DirectFieldAccessor(factory).getPropertyValue("configuration");
     return read(actual != null ? actual : Objects.requireNonNull(standalone), tls, context);
   }

@@ -65,7 +65,7 @@ record DataRedisProperties(
             ? RedisStoreBuilder.standalone(address(host, port))
                 .database(database)
                 .login(username, password)
-            // The URL is the application's, so Baton's own options do not apply in it.
+            // This URL is the application's, so Baton's options in it are ignored.
             : RedisStoreBuilder.fromUrl(url)
                 .options(RedisOptions.defaults())
                 .sentinelLogin(null, null);

@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 
-/** Opens the store at {@code baton.url}, or else in the application's Redis. It never guesses. */
+/**
+ * Opens the store at {@code baton.url}, or else in the application's Redis, or else the default
+ * store of {@code baton.provider}. With none of those, it fails.
+ */
 public final class StoreSelector {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
 
@@ -36,7 +39,8 @@ public final class StoreSelector {
       return follow(redis);
     }
     if (properties.provider() == null) {
-      // The starter itself brings the in-memory provider, so its presence is nobody's choice.
+      // The starter always brings the in-memory provider, so finding it does not mean that the user
+      // wants it.
       throw new IllegalStateException(
           "Baton has no store for its locks. Set baton.url to redis://host:port, or to memory: in a"
               + " test, or add spring-boot-starter-data-redis.");
@@ -55,7 +59,7 @@ public final class StoreSelector {
       requireOneValue(url, "timeout", redis.options().timeout(), properties.timeout());
       return open(provider, redis);
     }
-    // A test replaces the URL alone, and keeps production's other settings.
+    // A test may set memory: as the URL and keep production's other settings, so allow that.
     if (!provider.name().equals("memory")
         && (properties.prefix() != null || properties.timeout() != null)) {
       throw new IllegalStateException(
@@ -108,7 +112,10 @@ public final class StoreSelector {
     return name;
   }
 
-  /** Nodes that settled such a conflict differently would not exclude each other. */
+  /**
+   * Refuses a property that contradicts the URL. If nodes chose differently between two prefixes,
+   * they would not exclude each other.
+   */
   private static void requireOneValue(
       String url, String option, Object inUrl, @Nullable Object property) {
     if (property != null

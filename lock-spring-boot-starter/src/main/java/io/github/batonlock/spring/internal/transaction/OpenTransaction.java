@@ -19,30 +19,41 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * A transaction that has not ended, and the holds in which it has a share.
+ * A transaction that has not ended, and the locks that it keeps until it does.
  *
- * <p>Spring's synchronization shows only the innermost transaction, and a manager can turn it off.
- * So a listener on each manager keeps a stack of the thread's transactions. Synchronization alone
- * serves those that no listener saw begin, such as JTA's from outside Spring.
+ * <p>Baton learns of transactions in two ways. A {@link Listener} on each transaction manager keeps
+ * a stack of the thread's open transactions. Spring's {@link TransactionSynchronization} is the
+ * fallback, for a transaction that no listener saw begin, such as a JTA one started outside Spring.
+ * It would not be enough alone: it shows only the innermost transaction, and a manager can turn it
+ * off.
  */
 final class OpenTransaction implements TransactionSynchronization {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
 
-  /** Innermost first. Replaced and never changed, since transactions end while it is read. */
+  /**
+   * The thread's open transactions, innermost first. The list is replaced and never changed,
+   * because a transaction can end while the list is being read.
+   */
   private static final ThreadLocal<List<StackEntry>> STACK = ThreadLocal.withInitial(List::of);
 
-  /** JTA can end a transaction on a thread of its own. */
+  /** Concurrent, because JTA can end a transaction on another thread. */
   private final Set<ReentrantHold> holds = ConcurrentHashMap.newKeySet();
 
   private OpenTransaction() {}
 
-  /** Those that work on this thread can write in, once these managers have suspended theirs. */
+  /**
+   * The transactions that code on this thread can write in. That is the innermost one of each
+   * manager, unless it is suspended.
+   *
+   * @param suspending the managers that are about to suspend their transactions, which are left out
+   */
   static List<OpenTransaction> writable(List<TransactionManager> suspending) {
     List<OpenTransaction> writable = new ArrayList<>();
     List<TransactionManager> seen = new ArrayList<>(suspending);
     for (StackEntry entry : STACK.get()) {
       if (entry.execution().isCompleted()) {
-        entry.transaction().afterCompletion(STATUS_UNKNOWN); // An earlier listener threw.
+        // It has ended, but another listener threw before ours was told.
+        entry.transaction().afterCompletion(STATUS_UNKNOWN);
       } else if (!seen.contains(entry.manager())) {
         seen.add(entry.manager());
         if (entry.resource() == null || entry.resource() == resourceOf(entry.manager())) {
@@ -54,7 +65,7 @@ final class OpenTransaction implements TransactionSynchronization {
         && TransactionSynchronizationManager.isActualTransactionActive()) {
       OpenTransaction current = ofCurrentSynchronization();
       if (STACK.get().stream().noneMatch(entry -> entry.transaction() == current)) {
-        writable.add(current); // Its manager is unknown, so it may not be among the suspending.
+        writable.add(current); // Its manager is unknown, so assume that it will not be suspended.
       }
     }
     return writable;
@@ -71,14 +82,17 @@ final class OpenTransaction implements TransactionSynchronization {
     return unseen;
   }
 
-  /** A manager unbinds this to suspend a transaction, of which it tells no listener. */
+  /**
+   * The resource, such as a JDBC connection, that the manager has bound to this thread. Listeners
+   * are not told when a transaction is suspended, but its manager then unbinds this resource.
+   */
   private static @Nullable Object resourceOf(TransactionManager manager) {
     return manager instanceof ResourceTransactionManager local
         ? TransactionSynchronizationManager.getResource(local.getResourceFactory())
         : null;
   }
 
-  /** Keeps a hold, which the running call is using, until this transaction ends. */
+  /** Keeps the lock until this transaction ends. The running call must be using the hold. */
   void keep(ReentrantHold hold) {
     if (holds.add(hold)) {
       hold.retain();
@@ -90,7 +104,10 @@ final class OpenTransaction implements TransactionSynchronization {
     holds.forEach(hold -> hold.lease().ensureValid());
   }
 
-  /** Both the listener and the synchronization call this. The first to come does the work. */
+  /**
+   * Ends this transaction's use of its locks. Both the listener and the synchronization call this,
+   * and the second call finds nothing to do.
+   */
   @Override
   public void afterCompletion(int status) {
     STACK.set(STACK.get().stream().filter(entry -> entry.transaction() != this).toList());
@@ -131,7 +148,10 @@ final class OpenTransaction implements TransactionSynchronization {
       STACK.set(stack);
     }
 
-    /** Runs after every synchronization, some of which may have been slow or have taken locks. */
+    /**
+     * Checks the leases of the running calls and of this transaction. Spring calls this after all
+     * synchronizations, which matters because they may have been slow or have taken locks.
+     */
     @Override
     public void beforeCommit(TransactionExecution execution) {
       for (LockedInvocation call = LockedInvocation.innermost();

@@ -23,13 +23,17 @@ import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Keeps locks until transactions end, and stops commits under lost leases.
+ * Keeps locks until transactions end, and stops a commit if a lease has been lost.
  *
- * <p>A caller's transaction outlives the locked call, so it gets a share in the hold. One that
- * begins inside the call also ends inside it, and needs only the check before its commit.
+ * <p>If a locked method runs in its caller's transaction, that transaction commits after the method
+ * returns. So it keeps the lock until it ends. A transaction that begins inside the method also
+ * ends inside it, and needs only the check of the lease before its commit.
  */
 public final class Transactions {
-  /** Protected, but an application can override it, so no copy of its rules would be right. */
+  /**
+   * Spring's choice of a transaction manager. It is protected, so it is called by reflection.
+   * Copying its rules would be wrong for an application that overrides it.
+   */
   private static final Method DETERMINE_MANAGER =
       requireNonNull(
           ReflectionUtils.findMethod(
@@ -44,7 +48,7 @@ public final class Transactions {
 
   private Transactions() {}
 
-  /** If the bean is or names a transaction manager, follows its transactions from now on. */
+  /** Adds a listener if the bean is a transaction manager, or an interceptor that has one. */
   public static void follow(@Nullable Object bean) {
     if (bean instanceof TransactionInterceptor interceptor) {
       follow(interceptor.getTransactionManager());
@@ -56,6 +60,7 @@ public final class Transactions {
     }
   }
 
+  /** Keeps the lock until each of the caller's transactions that this call can write in ends. */
   public static void holdForCallersTransactions(
       ReentrantHold hold, MethodInvocation invocation, Advisor locking) {
     OpenTransaction.writable(suspendingManagers(invocation, locking))
@@ -63,8 +68,9 @@ public final class Transactions {
   }
 
   /**
-   * The managers that will suspend their transactions for this call. Only advice inside the lock's
-   * counts: where an application has ordered its transactions further out, that has happened.
+   * The managers that are about to suspend their transactions for this call, because of {@code
+   * REQUIRES_NEW} or {@code NOT_SUPPORTED}. Only advice that runs inside the lock's advice counts.
+   * If the application has ordered transactions outside it, they are suspended already.
    */
   private static List<TransactionManager> suspendingManagers(
       MethodInvocation invocation, Advisor locking) {

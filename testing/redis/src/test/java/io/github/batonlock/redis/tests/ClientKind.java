@@ -3,7 +3,7 @@ package io.github.batonlock.redis.tests;
 import io.github.batonlock.Locks;
 import java.util.Locale;
 
-/** The two Redis providers, opened by URL or given the application's own client. */
+/** How a test reaches Redis: with Jedis or Lettuce, opened by URL or the application's own. */
 enum ClientKind {
   JEDIS,
   LETTUCE,

@@ -196,7 +196,8 @@ class NetworkFaultsTest extends RedisFixture {
   }
 
   private void assertNextCallSucceeds(Locks locks, Runnable whileIdle) throws Exception {
-    // Calls that overlap fill a pool, so that trying its next connection is not enough.
+    // Overlapping calls fill the pool with connections, so a retry on the next pooled one would
+    // fail too.
     redis.call("CLIENT", "PAUSE", 200);
     List<Future<Boolean>> calls =
         IntStream.range(0, 6)

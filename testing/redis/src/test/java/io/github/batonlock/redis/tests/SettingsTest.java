@@ -134,7 +134,7 @@ class SettingsTest extends RedisFixture {
 
   @OnBothClients
   void anEmptyUrlVariableIsAnError(ClientKind client, @TempDir Path folder) throws Exception {
-    // Should it fall back to localhost, that name leads nowhere.
+    // If Baton wrongly fell back to localhost, that name would not resolve.
     Path hosts = Files.writeString(folder.resolve("hosts"), "");
     Map<String, String> environment = Map.of("BATON_PROVIDER", client.provider(), "BATON_URL", "");
 

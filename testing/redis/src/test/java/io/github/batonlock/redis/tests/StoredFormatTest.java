@@ -104,7 +104,8 @@ class StoredFormatTest extends RedisFixture {
         redis.call('DEL', KEYS[2], KEYS[3])
         redis.call('PUBLISH', channel, ticket .. ' 42 5000')""";
 
-    // A grant that crosses the waiter's next request is rightly ignored, and that one gets another.
+    // If this grant arrives during the waiter's next request, the waiter rightly ignores it and
+    // that request gets another token. So repeat until the two do not cross.
     await()
         .until(
             () -> {
