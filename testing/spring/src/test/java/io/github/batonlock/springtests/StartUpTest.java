@@ -33,6 +33,7 @@ import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Scope;
@@ -294,15 +295,15 @@ class StartUpTest {
   }
 
   @Refused("the bean 'worker' has no proxy")
-  static class NeededByAFactoryPostProcessor {
+  static class NeededByARegistryPostProcessor {
     @Bean
     static Worker worker() {
       return new Worker();
     }
 
     @Bean
-    static BeanFactoryPostProcessor needs(Worker worker) {
-      return beans -> {};
+    static BeanDefinitionRegistryPostProcessor needs(Worker worker) {
+      return registry -> {};
     }
   }
 

@@ -8,6 +8,7 @@ import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.redis.internal.connection.ScriptedTransport;
 import io.github.batonlock.redis.internal.connection.Transport;
 import io.github.batonlock.redis.internal.topology.Topology;
 import io.github.batonlock.spi.Renewal;
@@ -16,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -63,7 +63,8 @@ class RenewalPipelineTest {
     return pipeline.add(Keys.of("", name), Renewal.of(name, "owner", lease), () -> false);
   }
 
-  private final class Gated implements Transport, Transport.CommandConnection {
+  /** Notes the size of each batch, and holds it up until the gate opens. */
+  private final class Gated extends ScriptedTransport implements Transport.CommandConnection {
     @Override
     public CommandConnection connect(Endpoint server) {
       return this;
@@ -74,17 +75,6 @@ class RenewalPipelineTest {
       batchSizes.add(commands.size());
       gate.join();
       return Collections.nCopies(commands.size(), 1L);
-    }
-
-    @Override
-    public Subscription subscribe(
-        Endpoint server, String channel, Consumer<String> onMessage, Runnable onEnd) {
-      throw new AssertionError("Renewals need no subscription.");
-    }
-
-    @Override
-    public boolean multiplexes() {
-      return false;
     }
 
     @Override

@@ -79,8 +79,8 @@ public final class LockedBeans
   }
 
   /**
-   * Checks the beans that the methods above did not see. Lazy and prototype beans are found by
-   * their definitions, and objects that bypassed the post-processors among the singletons.
+   * Checks all beans once the context is ready. The definitions include lazy and prototype beans,
+   * which do not exist yet. The singletons include objects that no post-processor saw.
    */
   @Override
   public void afterSingletonsInstantiated() {
