@@ -33,6 +33,7 @@ import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Scope;
@@ -293,6 +294,19 @@ class StartUpTest {
     }
   }
 
+  @Refused("the bean 'worker' has no proxy")
+  static class NeededByARegistryPostProcessor {
+    @Bean
+    static Worker worker() {
+      return new Worker();
+    }
+
+    @Bean
+    static BeanDefinitionRegistryPostProcessor needs(Worker worker) {
+      return registry -> {};
+    }
+  }
+
   @Refused("it has no name")
   static class NoName {
     @Locked
@@ -443,7 +457,17 @@ class StartUpTest {
       return new WorkerFactory();
     }
 
-    /** As {@code @MockitoBean} does. */
+    @Bean
+    Worker replaced() {
+      return new Worker();
+    }
+
+    /** As {@code @MockitoBean} does. By default, its mock has the same class as the real bean. */
+    @Bean
+    static BeanFactoryPostProcessor replacesABean() {
+      return beans -> beans.registerSingleton("replaced", new Worker());
+    }
+
     @Bean
     static BeanFactoryPostProcessor registersAMock() {
       return beans -> beans.registerSingleton("mock", Mockito.mock(Worker.class));

@@ -1,0 +1,83 @@
+package io.github.batonlock.redis.internal.lock;
+
+import io.github.batonlock.internal.WaitQueue;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Delivers each grant that Redis publishes to the waiter that it is for.
+ *
+ * <p>A message reads {@code ticket token ms}. The ticket is {@code waiter.stamp}: the waiter's
+ * number here, and the stamp of its request. The scripts copy the ticket without reading it.
+ */
+final class GrantDispatcher {
+  private static final Pattern GRANT =
+      Pattern.compile("(\\d{1,18})\\.(-?\\d{1,18}) (\\d{1,18}) (\\d{1,12})");
+
+  private final String prefix;
+  private final boolean grantsAreFinal;
+  private final AtomicLong lastWaiter = new AtomicLong();
+  private final Map<Long, WaitQueue.Listener> waiters = new ConcurrentHashMap<>();
+
+  /**
+   * {@code grantsAreFinal} is false if the store waits for replicas. A published grant has not
+   * waited for them, so it only wakes its waiter, which then acquires in the ordinary way.
+   */
+  GrantDispatcher(String prefix, boolean grantsAreFinal) {
+    this.prefix = prefix;
+    this.grantsAreFinal = grantsAreFinal;
+  }
+
+  String newChannel() {
+    return prefix + "grants:" + UUID.randomUUID();
+  }
+
+  long add(WaitQueue.Listener listener) {
+    long waiter = lastWaiter.incrementAndGet();
+    waiters.put(waiter, listener);
+    return waiter;
+  }
+
+  void remove(long waiter) {
+    waiters.remove(waiter);
+  }
+
+  boolean isEmpty() {
+    return waiters.isEmpty();
+  }
+
+  /** What the acquire script stores for a waiter. */
+  String place(long waiter, long stamp, long grantMillis, String channel) {
+    return waiter + "." + stamp + ' ' + grantMillis + ' ' + channel;
+  }
+
+  /**
+   * Ignores a grant that nobody waits for. Releasing it would be unsafe, because the waiter may
+   * have found the same grant by asking, and may be holding the lock now.
+   */
+  void deliver(String message) {
+    Matcher grant = GRANT.matcher(message);
+    WaitQueue.Listener listener = grant.matches() ? waiters.get(number(grant, 1)) : null;
+    if (listener == null) {
+      return;
+    }
+    if (grantsAreFinal) {
+      listener.granted(number(grant, 2), number(grant, 3), Duration.ofMillis(number(grant, 4)));
+    } else {
+      listener.wake();
+    }
+  }
+
+  void wakeAll() {
+    waiters.values().forEach(WaitQueue.Listener::wake);
+  }
+
+  private static long number(Matcher grant, int group) {
+    return Long.parseLong(grant.group(group));
+  }
+}

@@ -1,0 +1,29 @@
+package io.github.batonlock.redis.internal.lock;
+
+import io.github.batonlock.redis.internal.topology.Slots;
+
+/**
+ * The Redis keys of one lock. They are part of the stored format. Later releases must keep the
+ * lock's key and the counter's as they are. A new layout of the queue needs a new version number in
+ * the queue's keys.
+ */
+record Keys(String prefix, String name, String lock, int slot) {
+  /** Marks the helper keys. A name cannot contain it, so a helper key is never a lock's key. */
+  private static final char HELPER = '\u0001';
+
+  static Keys of(String prefix, String name) {
+    String lock = prefix + name;
+    return new Keys(prefix, name, lock, Slots.of(lock));
+  }
+
+  /**
+   * The lock, the counter, the queue and the places, all in one slot. The hash tag comes before the
+   * name, so braces in the name cannot change the slot.
+   */
+  String[] all() {
+    String helper = prefix + HELPER + '{' + Slots.tag(slot) + '}';
+    return new String[] {
+      lock, helper + "fence", helper + "queue1:" + name, helper + "places1:" + name
+    };
+  }
+}

@@ -1,0 +1,39 @@
+package io.github.batonlock.redis.internal.topology;
+
+import io.github.batonlock.redis.internal.config.Endpoint;
+import io.github.batonlock.redis.internal.connection.Deadline;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Knows which server is the master of each hash slot. */
+public interface Topology {
+  /** The master as last seen. If none is known yet, waits for one, and throws if none is found. */
+  Endpoint masterOf(int slot, Deadline deadline);
+
+  Set<Endpoint> masters();
+
+  /** Looks the masters up again because one failed. Waits for the result until the deadline. */
+  default void refresh(Deadline deadline) {}
+
+  /** Records a {@code MOVED} redirect. Returns false if this is not a cluster. */
+  default boolean moved(int slot, Endpoint master) {
+    return false;
+  }
+
+  default void close() {}
+
+  /** One server, or whichever one an application's client names at the time. */
+  static Topology single(Supplier<Endpoint> master) {
+    return new Topology() {
+      @Override
+      public Endpoint masterOf(int slot, Deadline deadline) {
+        return master.get();
+      }
+
+      @Override
+      public Set<Endpoint> masters() {
+        return Set.of(master.get());
+      }
+    };
+  }
+}

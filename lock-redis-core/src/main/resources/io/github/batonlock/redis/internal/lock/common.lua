@@ -1,0 +1,24 @@
+-- Goes in front of every script. KEYS[1] is the lock.
+-- There is no "#!lua" line on purpose. With one, a server out of memory would refuse releases.
+
+local lock = KEYS[1]
+
+-- Redis does not say which command an ACL refused inside a script, so add its name.
+local function fail(reply, command)
+  error(reply.err .. ' (in ' .. command .. ')', 0)
+end
+
+local function call(command, ...)
+  local reply = redis.pcall(command, ...)
+  if type(reply) == 'table' and reply.err then fail(reply, command) end
+  return reply
+end
+
+-- Returns the holder's owner id, or false if the lock is free.
+-- Returns true for a key that is not a string, which counts as held.
+local function holder()
+  local reply = redis.pcall('GET', lock)
+  if type(reply) ~= 'table' then return reply end
+  if not string.find(reply.err, 'WRONGTYPE', 1, true) then fail(reply, 'GET') end
+  return true
+end

@@ -1,0 +1,128 @@
+package io.github.batonlock.spring.internal.store;
+
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.integration.FrameworkSupport;
+import io.github.batonlock.redis.internal.integration.RedisStoreBuilder;
+import io.github.batonlock.spi.LockProvider;
+import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.StoreConfig;
+import io.github.batonlock.spring.internal.OptionalLibraries;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+
+/**
+ * Opens the store at {@code baton.url}, or else in the application's Redis, or else the default
+ * store of {@code baton.provider}. With none of those, it fails.
+ */
+public final class StoreSelector {
+  private static final System.Logger LOG = System.getLogger("io.github.batonlock");
+
+  private final BatonProperties properties;
+  private final ApplicationContext context;
+
+  public StoreSelector(BatonProperties properties, ApplicationContext context) {
+    this.properties = properties;
+    this.context = context;
+  }
+
+  public LockStore open() {
+    if (properties.url() != null) {
+      return openAt(StoreConfig.of(properties.url()));
+    }
+    RedisStoreBuilder redis =
+        OptionalLibraries.DATA_REDIS ? ConnectionFactories.find(context) : null;
+    redis = redis != null ? redis : DataRedisProperties.find(context);
+    if (redis != null) {
+      return follow(redis);
+    }
+    if (properties.provider() == null) {
+      // The starter always brings the in-memory provider, so finding it does not mean that the user
+      // wants it.
+      throw new IllegalStateException(
+          "Baton has no store for its locks. Set baton.url to redis://host:port, or to memory: in a"
+              + " test, or add spring-boot-starter-data-redis.");
+    }
+    return openAt(StoreConfig.defaults());
+  }
+
+  private LockStore openAt(StoreConfig config) {
+    String url = config.url().orElse("");
+    LockProvider provider =
+        provider(config, FrameworkSupport.isRedisUrl(url) ? client() : properties.provider());
+    if (FrameworkSupport.isRedisProvider(provider)) {
+      RedisStoreBuilder redis =
+          RedisStoreBuilder.fromUrl(url.isEmpty() ? "redis://localhost" : url);
+      requireOneValue(url, "prefix", redis.options().prefix(), properties.prefix());
+      requireOneValue(url, "timeout", redis.options().timeout(), properties.timeout());
+      return open(provider, redis);
+    }
+    // A test may set memory: as the URL and keep production's other settings, so allow that.
+    if (!provider.name().equals("memory")
+        && (properties.prefix() != null || properties.timeout() != null)) {
+      throw new IllegalStateException(
+          "baton.prefix and baton.timeout are for Redis, and the provider '"
+              + provider.name()
+              + "' would ignore them. Unset them.");
+    }
+    return provider.open(config);
+  }
+
+  private LockStore follow(RedisStoreBuilder redis) {
+    LockProvider provider = provider(redis.firstServer(), client());
+    if (FrameworkSupport.isRedisProvider(provider)) {
+      return open(provider, redis);
+    }
+    throw new IllegalStateException(
+        "Only the providers lettuce and jedis follow the application's Redis. Set baton.url.");
+  }
+
+  private LockStore open(LockProvider provider, RedisStoreBuilder redis) {
+    RedisOptions options = redis.options();
+    options = properties.prefix() == null ? options : options.withPrefix(properties.prefix());
+    options = properties.timeout() == null ? options : options.withTimeout(properties.timeout());
+    LOG.log(
+        Level.INFO,
+        "Locks are in Redis at %s, through %s: %s".formatted(redis, provider.name(), options));
+    return redis.options(options).open(provider);
+  }
+
+  private LockProvider provider(StoreConfig config, @Nullable String name) {
+    return FrameworkSupport.findProvider(config, name, context.getClassLoader());
+  }
+
+  /** The named provider, or else the one for the client that Boot would choose. */
+  private String client() {
+    String bootsChoice =
+        context
+            .getEnvironment()
+            .getProperty(
+                "spring.data.redis.client-type",
+                OptionalLibraries.JEDIS && !OptionalLibraries.LETTUCE ? "jedis" : "lettuce");
+    String name = Objects.requireNonNullElse(properties.provider(), bootsChoice.strip());
+    if ((name.equalsIgnoreCase("jedis") && !OptionalLibraries.JEDIS)
+        || (name.equalsIgnoreCase("lettuce") && !OptionalLibraries.LETTUCE)) {
+      throw new IllegalStateException(
+          "Baton needs a Redis client, and "
+              + name
+              + " is not on the classpath. Add io.lettuce:lettuce-core or redis.clients:jedis.");
+    }
+    return name;
+  }
+
+  /**
+   * Refuses a property that contradicts the URL. If nodes chose differently between two prefixes,
+   * they would not exclude each other.
+   */
+  private static void requireOneValue(
+      String url, String option, Object inUrl, @Nullable Object property) {
+    if (property != null
+        && !property.equals(inUrl)
+        && Pattern.compile("(?i)[?&]\\s*" + option + "\\s*=").matcher(url).find()) {
+      throw new IllegalStateException(
+          "baton.%s and the option %s in baton.url differ. Keep one.".formatted(option, option));
+    }
+  }
+}
