@@ -34,7 +34,7 @@ public final class World implements AutoCloseable {
     }
   }
 
-  private record Line(long time, String text) {}
+  private record TraceEntry(long time, String text) {}
 
   /** Unwinds the threads that are left when the world closes. */
   static final class Ended extends Error {
@@ -47,7 +47,7 @@ public final class World implements AutoCloseable {
 
   private final SplittableRandom random;
   private final PriorityQueue<Event> events = new PriorityQueue<>();
-  private final List<Line> trace = new ArrayList<>();
+  private final List<TraceEntry> trace = new ArrayList<>();
   private final List<Fiber> fibers = new ArrayList<>();
   private final Fiber main = new Fiber(this::at, Thread.currentThread());
 
@@ -142,7 +142,7 @@ public final class World implements AutoCloseable {
   }
 
   void log(String text) {
-    trace.add(new Line(now, text));
+    trace.add(new TraceEntry(now, text));
   }
 
   String trace() {

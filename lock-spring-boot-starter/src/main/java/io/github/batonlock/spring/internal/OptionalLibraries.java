@@ -10,7 +10,6 @@ public final class OptionalLibraries {
       has("org.springframework.data.redis.connection.RedisConnectionFactory");
   public static final boolean LETTUCE = has("io.lettuce.core.RedisClient");
   public static final boolean JEDIS = has("redis.clients.jedis.UnifiedJedis");
-  public static final boolean MOCKITO = has("org.mockito.Mockito");
 
   private OptionalLibraries() {}
 

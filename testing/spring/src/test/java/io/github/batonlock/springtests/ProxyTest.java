@@ -91,33 +91,33 @@ class ProxyTest {
     }
   }
 
-  interface Client {
+  interface RemoteService {
     @Locked(name = "client", key = "#id")
     String call(int id);
   }
 
-  static class Clients {
+  static class RemoteServices {
     @Bean
-    Client lambda() {
+    RemoteService lambda() {
       return id -> CurrentLease.get().name();
     }
 
     @Bean
-    Client generated() {
-      Client target = id -> CurrentLease.get().name();
-      return (Client)
+    RemoteService generated() {
+      RemoteService target = id -> CurrentLease.get().name();
+      return (RemoteService)
           Proxy.newProxyInstance(
               getClass().getClassLoader(),
-              new Class<?>[] {Client.class},
+              new Class<?>[] {RemoteService.class},
               (proxy, method, arguments) -> method.invoke(target, arguments));
     }
   }
 
   @Test
   void lambdasAndGeneratedClientsAreGuardedThroughTheirInterface() {
-    try (var app = Apps.inMemory(Clients.class)) {
-      assertThat(app.getBean("lambda", Client.class).call(1)).isEqualTo("client:1");
-      assertThat(app.getBean("generated", Client.class).call(2)).isEqualTo("client:2");
+    try (var app = Apps.inMemory(RemoteServices.class)) {
+      assertThat(app.getBean("lambda", RemoteService.class).call(1)).isEqualTo("client:1");
+      assertThat(app.getBean("generated", RemoteService.class).call(2)).isEqualTo("client:2");
     }
   }
 

@@ -24,6 +24,7 @@ import kotlin.coroutines.Continuation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.mockito.MockMakers;
 import org.mockito.Mockito;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.BeanNameAware;
@@ -287,6 +288,14 @@ class StartUpTest {
   }
 
   @Refused("the bean 'worker' has no proxy")
+  static class RegisteredOverItsDefinition extends Registered {
+    @Bean
+    Worker worker() {
+      return new Worker();
+    }
+  }
+
+  @Refused("the bean 'worker' has no proxy")
   static class RegisteredWithAnotherProxy {
     @Bean
     static BeanFactoryPostProcessor registers() {
@@ -457,15 +466,11 @@ class StartUpTest {
       return new WorkerFactory();
     }
 
+    /** As {@code @MockitoBean} does. An inline mock has the same class as the real bean. */
     @Bean
-    Worker replaced() {
-      return new Worker();
-    }
-
-    /** As {@code @MockitoBean} does. By default, its mock has the same class as the real bean. */
-    @Bean
-    static BeanFactoryPostProcessor replacesABean() {
-      return beans -> beans.registerSingleton("replaced", new Worker());
+    static BeanFactoryPostProcessor registersAnInlineMock() {
+      var inline = Mockito.withSettings().mockMaker(MockMakers.INLINE);
+      return beans -> beans.registerSingleton("inline", Mockito.mock(Worker.class, inline));
     }
 
     @Bean

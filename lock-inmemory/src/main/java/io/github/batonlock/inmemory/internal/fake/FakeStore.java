@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 
 /** One node's connection to a fake fleet's locks: an in-memory store that can be cut off. */
 public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFeed {
+  /** Whether this node's requests reach the locks. */
   public enum Health {
     WELL,
     FAILING,

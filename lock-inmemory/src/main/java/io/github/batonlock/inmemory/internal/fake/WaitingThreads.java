@@ -27,6 +27,7 @@ public final class WaitingThreads {
   private final Set<Wait> waits = new LinkedHashSet<>();
   private final Map<String, AwaitedName> awaitedNames = new HashMap<>();
 
+  /** One thread's wait for a name, with the node that it runs on. */
   public record Wait(FakeStore node, String name, String owner, WaitQueue.Listener listener) {}
 
   private final class AwaitedName {

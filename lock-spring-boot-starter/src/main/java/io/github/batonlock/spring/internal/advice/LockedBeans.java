@@ -18,7 +18,6 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.NamedBeanHolder;
@@ -32,23 +31,13 @@ import org.springframework.core.PriorityOrdered;
  * {@link Transactions#follow}, which looks for transaction managers.
  */
 public final class LockedBeans
-    implements BeanFactoryPostProcessor,
-        BeanPostProcessor,
-        PriorityOrdered,
-        SmartInitializingSingleton {
+    implements BeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
   private final LockedMethods methods;
   private final ConfigurableListableBeanFactory beans;
-  private final MockBeans mocks;
 
   public LockedBeans(LockedMethods methods, ConfigurableListableBeanFactory beans) {
     this.methods = methods;
     this.beans = beans;
-    this.mocks = new MockBeans(beans);
-  }
-
-  @Override
-  public void postProcessBeanFactory(ConfigurableListableBeanFactory factory) {
-    mocks.watch();
   }
 
   /** Checks now, before Spring can run a locked init method without its lock. */
@@ -111,7 +100,7 @@ public final class LockedBeans
     beans.registerDependentBean(locks.getBeanName(), name);
     for (Map.Entry<Method, LockedMethod> locked : methods.of(type).entrySet()) {
       locked.getValue().checkLimits(locks.getBeanInstance());
-      if (bean != null && !isGuarded(bean) && !mocks.isMock(bean, name)) {
+      if (bean != null && !isGuarded(bean) && !MockBeans.isMock(bean)) {
         throw LockedMethod.refusal(
             locked.getKey(),
             "the bean '"

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A TCP proxy that can cut, refuse or stall its connections. It knows no protocol: a message is
@@ -21,8 +20,7 @@ public abstract class TcpProxy implements AutoCloseable {
   private final Acceptor acceptor;
   private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
   private final AtomicInteger messages = new AtomicInteger();
-  private final AtomicReference<CountDownLatch> stall =
-      new AtomicReference<>(new CountDownLatch(0));
+  private volatile CountDownLatch stall = new CountDownLatch(0);
   private volatile boolean refusing;
 
   /** Decides what becomes of the messages of one connection. Throwing closes the connection. */
@@ -75,21 +73,23 @@ public abstract class TcpProxy implements AutoCloseable {
   }
 
   /** Holds back all messages, on new connections too, and delivers them at {@link #heal}. */
-  public final void stall() {
-    stall.updateAndGet(current -> current.getCount() > 0 ? current : new CountDownLatch(1));
+  public final synchronized void stall() {
+    if (stall.getCount() == 0) {
+      stall = new CountDownLatch(1);
+    }
   }
 
   /** Ends a refusal or a stall. */
   public void heal() {
     refusing = false;
-    stall.get().countDown();
+    stall.countDown();
   }
 
   @Override
   public void close() {
     closeQuietly(acceptor);
     refuse();
-    stall.get().countDown();
+    stall.countDown();
   }
 
   /** A client's socket, and the one to the server that goes with it. */
@@ -146,7 +146,7 @@ public abstract class TcpProxy implements AutoCloseable {
       try {
         for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
           messages.incrementAndGet();
-          stall.get().await();
+          stall.await();
           if (silenced) {
             continue;
           }
@@ -156,7 +156,7 @@ public abstract class TcpProxy implements AutoCloseable {
             relay.reply(Arrays.copyOf(buffer, length));
           }
         }
-        stall.get().await();
+        stall.await();
         if (fromClient || !silenced) {
           to.shutdownOutput();
         }

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 
 /** Use leaves nothing behind. These keep both cores busy, so they run apart from timed tests. */
 @Isolated
+@Tag("long")
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 class GrowthTest extends RedisFixture {
   private static final int HASH_SLOTS = 16_384;
