@@ -11,12 +11,14 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Runs {@link SmallApp} with jars really missing from the classpath. */
+@Tag("long")
 @Execution(ExecutionMode.CONCURRENT)
 class OptionalLibrariesTest {
   private static final String EXTRAS =
