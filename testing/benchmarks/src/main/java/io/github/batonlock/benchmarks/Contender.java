@@ -41,10 +41,6 @@ enum Contender {
     this.title = title;
   }
 
-  boolean isLibraryPeer() {
-    return this == REDISSON || this == REDISSON_FAIR || this == SPRING;
-  }
-
   LockClient connect(int port) {
     return switch (this) {
       case BATON_JEDIS -> baton("jedis", port);

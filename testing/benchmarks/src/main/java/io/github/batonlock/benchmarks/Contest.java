@@ -16,10 +16,10 @@ final class Contest {
   private static final int MOST_WARM_UP_CYCLES = 16;
 
   /**
-   * About 100 s. On two cores Redisson keeps getting faster for that long, with plateaus on the
-   * way.
+   * About 100 s. On two cores the clients that use Netty keep getting faster for that long, with
+   * plateaus on the way.
    */
-  private static final int FEWEST_CYCLES_FOR_A_PEER = 8;
+  private static final int FEWEST_WARM_UP_CYCLES = 8;
 
   private final BenchmarkServer server;
   private final boolean quick;
@@ -47,7 +47,6 @@ final class Contest {
     ContenderJvm jvm = new ContenderJvm(contender, server);
     jvms.put(contender, jvm);
     List<Double> rates = new ArrayList<>();
-    int fewest = contender.isLibraryPeer() ? FEWEST_CYCLES_FOR_A_PEER : 4;
     do {
       double logSum = 0;
       for (Workload workload : Workload.values()) {
@@ -56,7 +55,7 @@ final class Contest {
       rates.add(Math.exp(logSum / Workload.values().length));
     } while (!quick
         && rates.size() < MOST_WARM_UP_CYCLES
-        && (rates.size() < fewest || rises(rates)));
+        && (rates.size() < FEWEST_WARM_UP_CYCLES || rises(rates)));
     System.err.println(
         "Warmed up " + contender.title + ": " + rates.stream().map(Math::round).toList());
   }
