@@ -1,6 +1,7 @@
 package io.github.batonlock.tck;
 
 import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.internal.model.Shrinking;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.rules.RuleChecks;
 import io.github.batonlock.tck.internal.runner.Arguments;
@@ -29,7 +30,10 @@ import java.util.logging.Logger;
 public final class Verify {
   private Verify() {}
 
-  /** Exits with 1 if a rule failed, with 2 if the arguments are wrong, and otherwise with 0. */
+  /**
+   * Exits with 1 if a rule failed, with 2 if the arguments or the classpath are wrong, and
+   * otherwise with 0.
+   */
   public static void main(String[] args) throws InterruptedException {
     hideExpectedWarnings();
     // Exit even on success, because a provider may have left threads running.
@@ -47,6 +51,12 @@ public final class Verify {
     } catch (IllegalArgumentException e) {
       err.println(e.getMessage());
       err.println(Arguments.USAGE);
+      return 2;
+    }
+    if (!jqwikWorks()) {
+      err.println(
+          "The kit generates its cases with jqwik, which is missing. Put all of lock-tck's runtime"
+              + " dependencies on the classpath, jqwik-api and jqwik-engine among them.");
       return 2;
     }
     try {
@@ -81,6 +91,16 @@ public final class Verify {
         Collections.frequency(results, Verdict.Status.NOT_APPLICABLE),
         (Time.now() - start) / 1e9);
     return failed == 0 ? 0 : 1;
+  }
+
+  /** Checked first, or a missing jar would be reported as the provider breaking a rule. */
+  private static boolean jqwikWorks() {
+    try {
+      var unused = Shrinking.smallest(Shrinking.sublistsOf(List.of("step")), steps -> true);
+      return true;
+    } catch (LinkageError missingJar) {
+      return false;
+    }
   }
 
   /**

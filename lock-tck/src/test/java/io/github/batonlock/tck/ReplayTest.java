@@ -8,6 +8,7 @@ import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.rules.RuleChecks;
 import io.github.batonlock.tck.internal.runner.ProviderUnderTest;
 import io.github.batonlock.tck.internal.runner.RuleScheduler;
+import io.github.batonlock.tck.internal.runner.Verdict;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TestProvider;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -113,6 +115,46 @@ class ReplayTest {
     assertThat(verdictOnM1(42, 43)).isEqualTo(verdictOnM1(42));
   }
 
+  @Test
+  void aSlowStoreIsGivenTheSameCasesAsAQuickOne() throws InterruptedException {
+    assertThat(namesGeneratedFor(Duration.ofMillis(8)))
+        .isNotEmpty()
+        .isEqualTo(namesGeneratedFor(Duration.ZERO));
+  }
+
+  private static Set<String> namesGeneratedFor(Duration latency) throws InterruptedException {
+    Set<String> names = ConcurrentHashMap.newKeySet();
+    String url =
+        TestProvider.serve(
+            table ->
+                new TableStore(table) {
+                  @Override
+                  public boolean release(String name, String owner) {
+                    LockSupport.parkNanos(latency.toNanos());
+                    return super.release(name, owner);
+                  }
+
+                  @Override
+                  public Attempt tryAcquire(String name, String owner, Duration lease) {
+                    LockSupport.parkNanos(latency.toNanos());
+                    Matcher label = PickyStore.GENERATED.matcher(name);
+                    if (label.matches()) {
+                      names.add(label.group(1));
+                    }
+                    return super.tryAcquire(name, owner, lease);
+                  }
+                });
+    try (RuleScheduler scheduler = schedulerFor(url)) {
+      assertThat(scheduler.verdict(Rule.M1, 42).status()).isEqualTo(Verdict.Status.PASS);
+    }
+    return names;
+  }
+
+  private static RuleScheduler schedulerFor(String url) {
+    return new RuleScheduler(
+        new ProviderUnderTest(url, null, Duration.ZERO, Duration.ofSeconds(2)), RuleChecks::check);
+  }
+
   private static String failureOfM1(String database, Rule... rules) {
     return withoutTimes(
         KitProperties.run(PickyKit.class, database, rules)
@@ -126,9 +168,7 @@ class ReplayTest {
   private static String verdictOnM1(long seed, long... seedsAhead) throws InterruptedException {
     Set<String> owners = ConcurrentHashMap.newKeySet();
     String url = TestProvider.serve(table -> new PickyStore(table, owners::add));
-    ProviderUnderTest provider =
-        new ProviderUnderTest(url, null, Duration.ZERO, Duration.ofSeconds(2));
-    try (RuleScheduler scheduler = new RuleScheduler(provider, RuleChecks::check)) {
+    try (RuleScheduler scheduler = schedulerFor(url)) {
       for (long seedAhead : seedsAhead) {
         scheduler.workAhead(Set.of(Rule.M1), seedAhead);
         await().until(() -> !owners.isEmpty());

@@ -11,10 +11,12 @@ import io.github.batonlock.tck.stores.QueueStore;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TestProvider;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,6 +24,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -197,20 +200,30 @@ class VerifyTest {
 
   @Test
   void theProcessExitsWithOneWhenARuleFails() throws Exception {
+    assertThat(verifyInNewJvm(System.getProperty("java.class.path"), "nobody:x")).isOne();
+    assertThat(output()).contains("L1 FAIL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jqwik", "jqwik-engine"})
+  void aMissingJarIsNamedAndNotBlamedOnTheProvider(String jars) throws Exception {
+    String classpath =
+        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(entry -> !Path.of(entry).getFileName().toString().startsWith(jars))
+            .collect(Collectors.joining(File.pathSeparator));
+
+    assertThat(verifyInNewJvm(classpath, "table:x")).as(this::output).isEqualTo(2);
+    assertThat(output()).contains("jqwik-engine").doesNotContain("FAIL");
+  }
+
+  private int verifyInNewJvm(String classpath, String url) throws Exception {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     Process process =
-        new ProcessBuilder(
-                java,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Verify.class.getName(),
-                "nobody:x",
-                "L1")
+        new ProcessBuilder(java, "-cp", classpath, Verify.class.getName(), url, "L1")
             .redirectErrorStream(true)
             .start();
-    assertThat(new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
-        .contains("L1 FAIL");
-    assertThat(process.waitFor()).isOne();
+    process.getInputStream().transferTo(printed);
+    return process.waitFor();
   }
 
   private int verify(String... args) throws InterruptedException {

@@ -13,6 +13,8 @@ import net.jqwik.api.Tuple;
 
 /** The M rules: the S and P rules all together, under operations that jqwik generates. */
 final class ModelRules {
+  private static final int SEQUENCES = 40;
+
   /** Different rounds in a race. A quick store gets through them more than once. */
   private static final int ROUNDS = 250;
 
@@ -32,7 +34,7 @@ final class ModelRules {
   private ModelRules() {}
 
   static void randomSequences(RuleRun run) {
-    run.cases.check(OperationSequence.arbitrary(), run.callsWithin(100, 4, 40));
+    run.cases.check(OperationSequence.arbitrary(), SEQUENCES, run.callsWithin(100, 4, SEQUENCES));
   }
 
   static void concurrentHistories(RuleRun run) {

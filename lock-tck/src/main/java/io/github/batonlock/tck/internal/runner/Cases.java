@@ -45,12 +45,14 @@ public final class Cases {
   }
 
   /**
-   * Plays generated scenarios side by side. The first that fails is shrunk, and its finding thrown.
+   * Plays generated scenarios, up to {@code atOnce} of them side by side. The first that fails is
+   * shrunk, and its finding thrown. The count must not depend on the store's speed, or a slower run
+   * of the same seed may never reach the scenario that failed.
    */
-  public <S extends Scenario> void check(Arbitrary<S> scenarios, int count) {
+  public <S extends Scenario> void check(Arbitrary<S> scenarios, int count, int atOnce) {
     List<Shrinkable<S>> cases = generate(scenarios, count);
     List<Optional<Finding>> findings =
-        run.sideBySide(cases.stream().map(Shrinkable::value).toList());
+        run.sideBySide(RuleRun.takingTurns(cases.stream().map(Shrinkable::value).toList(), atOnce));
     Optional<Finding> gravest = Finding.gravest(findings);
     if (gravest.isPresent()) {
       throw shrink(cases.get(findings.indexOf(gravest)), gravest.get());

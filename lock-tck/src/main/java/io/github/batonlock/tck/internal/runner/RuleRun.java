@@ -115,18 +115,22 @@ public final class RuleRun {
    * limit its connections.
    */
   public void playInSmallGroups(List<? extends Scenario> scenarios) {
-    Semaphore permits = new Semaphore(MAX_WITH_OWN_CLIENTS);
-    play(
-        scenarios.stream()
-            .<Scenario>map(
-                scenario ->
-                    play -> {
-                      permits.acquireUninterruptibly();
-                      play.atEnd(permits::release);
-                      play.sleep(0); // Ends here if the rule has been decided meanwhile.
-                      scenario.play(play);
-                    })
-            .toList());
+    play(takingTurns(scenarios, MAX_WITH_OWN_CLIENTS));
+  }
+
+  /** The same scenarios, of which no more than {@code atOnce} play at any moment. */
+  static List<Scenario> takingTurns(List<? extends Scenario> scenarios, int atOnce) {
+    Semaphore permits = new Semaphore(atOnce);
+    return scenarios.stream()
+        .<Scenario>map(
+            scenario ->
+                play -> {
+                  permits.acquireUninterruptibly();
+                  play.atEnd(permits::release);
+                  play.sleep(0); // Ends here if the rule has been decided meanwhile.
+                  scenario.play(play);
+                })
+        .toList();
   }
 
   public void play(Scenario scenario) {
