@@ -129,6 +129,12 @@ class ReplayTest {
             table ->
                 new TableStore(table) {
                   @Override
+                  public boolean renew(String name, String owner, Duration lease) {
+                    LockSupport.parkNanos(latency.toNanos());
+                    return super.renew(name, owner, lease);
+                  }
+
+                  @Override
                   public boolean release(String name, String owner) {
                     LockSupport.parkNanos(latency.toNanos());
                     return super.release(name, owner);
