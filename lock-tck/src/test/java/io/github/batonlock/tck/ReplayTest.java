@@ -9,6 +9,7 @@ import io.github.batonlock.tck.internal.rules.RuleChecks;
 import io.github.batonlock.tck.internal.runner.ProviderUnderTest;
 import io.github.batonlock.tck.internal.runner.RuleScheduler;
 import io.github.batonlock.tck.internal.runner.Verdict;
+import io.github.batonlock.tck.stores.DelayedStore;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TestProvider;
 import java.nio.file.Path;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -127,22 +127,9 @@ class ReplayTest {
     String url =
         TestProvider.serve(
             table ->
-                new TableStore(table) {
-                  @Override
-                  public boolean renew(String name, String owner, Duration lease) {
-                    LockSupport.parkNanos(latency.toNanos());
-                    return super.renew(name, owner, lease);
-                  }
-
-                  @Override
-                  public boolean release(String name, String owner) {
-                    LockSupport.parkNanos(latency.toNanos());
-                    return super.release(name, owner);
-                  }
-
+                new DelayedStore(table, () -> latency.toNanos() / 2) {
                   @Override
                   public Attempt tryAcquire(String name, String owner, Duration lease) {
-                    LockSupport.parkNanos(latency.toNanos());
                     Matcher label = PickyStore.GENERATED.matcher(name);
                     if (label.matches()) {
                       names.add(label.group(1));

@@ -2,6 +2,7 @@ package io.github.batonlock.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.batonlock.servers.ChildProcess;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
@@ -11,12 +12,9 @@ import io.github.batonlock.tck.stores.QueueStore;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TestProvider;
 import java.io.ByteArrayOutputStream;
-import java.io.File;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,7 +22,6 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -207,19 +204,15 @@ class VerifyTest {
   @ParameterizedTest
   @ValueSource(strings = {"jqwik", "jqwik-engine"})
   void aMissingJarIsNamedAndNotBlamedOnTheProvider(String jars) throws Exception {
-    String classpath =
-        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(entry -> !Path.of(entry).getFileName().toString().startsWith(jars))
-            .collect(Collectors.joining(File.pathSeparator));
+    String classpath = ChildProcess.classpathWithout("^" + jars);
 
     assertThat(verifyInNewJvm(classpath, "table:x")).as(this::output).isEqualTo(2);
     assertThat(output()).contains("jqwik-engine").doesNotContain("FAIL");
   }
 
   private int verifyInNewJvm(String classpath, String url) throws Exception {
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     Process process =
-        new ProcessBuilder(java, "-cp", classpath, Verify.class.getName(), url, "L1")
+        ChildProcess.java(classpath, List.of(), Verify.class, url, "L1")
             .redirectErrorStream(true)
             .start();
     process.getInputStream().transferTo(printed);

@@ -2,12 +2,16 @@ package io.github.batonlock.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A process that can be frozen and killed, and that dies with this JVM, even under SIGKILL. */
 public final class ChildProcess implements AutoCloseable {
@@ -40,6 +44,14 @@ public final class ChildProcess implements AutoCloseable {
     command.addAll(List.of("-cp", classpath, main.getName()));
     command.addAll(List.of(arguments));
     return new ProcessBuilder(command);
+  }
+
+  /** This JVM's class path, without the entries in whose file name the pattern is found. */
+  public static String classpathWithout(String pattern) {
+    Pattern unwanted = Pattern.compile(pattern);
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(entry -> !unwanted.matcher(new File(entry).getName()).find())
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   /** The process, for its streams and exit status. */

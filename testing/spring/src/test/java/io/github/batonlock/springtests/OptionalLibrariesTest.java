@@ -1,15 +1,13 @@
 package io.github.batonlock.springtests;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.batonlock.servers.ChildProcess;
 import io.github.batonlock.servers.RedisServer;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -65,21 +63,12 @@ class OptionalLibrariesTest {
   }
 
   private String runWithout(String jars, String property) throws Exception {
-    String classpath =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(entry -> !Pattern.compile(jars).matcher(new File(entry).getName()).find())
-            .collect(joining(File.pathSeparator));
     Path output = folder.resolve("output");
     Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-XX:+UnlockDiagnosticVMOptions",
-                "-XX:-BytecodeVerificationRemote",
-                "-cp",
-                classpath,
-                SmallApp.class.getName(),
+        ChildProcess.java(
+                ChildProcess.classpathWithout(jars),
+                List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+                SmallApp.class,
                 "--logging.level.io.github.batonlock=info",
                 "--spring.data.redis.port=" + Apps.DEAD_PORT,
                 "--" + property)

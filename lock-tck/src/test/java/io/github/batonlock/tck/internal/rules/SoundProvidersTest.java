@@ -3,13 +3,12 @@ package io.github.batonlock.tck.internal.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.servers.RedisServer;
-import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Verdict;
+import io.github.batonlock.tck.stores.DelayedStore;
 import io.github.batonlock.tck.stores.QueueStore;
 import io.github.batonlock.tck.stores.RedisLockVariant;
-import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TestProvider;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -17,8 +16,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -83,9 +80,9 @@ class SoundProvidersTest {
   }
 
   /** Requests and replies take up to 10 ms, and one in fifty longer than the kit's short lease. */
-  private static final class Sluggish extends TableStore {
+  private static final class Sluggish extends DelayedStore {
     Sluggish(Table table) {
-      super(table);
+      super(table, Sluggish::nanosOneWay);
     }
 
     @Override
@@ -98,31 +95,9 @@ class SoundProvidersTest {
       return table.tokens.merge(name, 1L, Long::sum) - 1;
     }
 
-    @Override
-    public Attempt tryAcquire(String name, String owner, Duration lease) {
-      return delayed(() -> super.tryAcquire(name, owner, lease));
-    }
-
-    @Override
-    public boolean renew(String name, String owner, Duration lease) {
-      return delayed(() -> super.renew(name, owner, lease));
-    }
-
-    @Override
-    public boolean release(String name, String owner) {
-      return delayed(() -> super.release(name, owner));
-    }
-
-    private static <T> T delayed(Supplier<T> call) {
-      travel();
-      T answer = call.get();
-      travel();
-      return answer;
-    }
-
-    private static void travel() {
+    private static long nanosOneWay() {
       Random random = ThreadLocalRandom.current();
-      LockSupport.parkNanos(Time.nanos(random.nextInt(50) == 0 ? 200 : random.nextInt(10)));
+      return Time.nanos(random.nextInt(50) == 0 ? 200 : random.nextInt(10));
     }
   }
 }
