@@ -1,14 +1,21 @@
 package io.github.batonlock;
 
 import io.github.batonlock.internal.config.Limits;
+import io.github.batonlock.internal.engine.AsyncCall;
 import io.github.batonlock.internal.engine.Engine;
+import io.github.batonlock.internal.engine.Holding;
 import io.github.batonlock.internal.engine.JdkLock;
 import io.github.batonlock.internal.engine.Terms;
 import io.github.batonlock.spi.Inspection;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A named lock and the terms on which to hold it. Immutable, thread-safe and free to create.
@@ -16,7 +23,13 @@ import java.util.concurrent.locks.Lock;
  * <p>Busy is an empty {@code Optional}, {@code false} or {@link LockTimeoutException}. A store that
  * failed is always {@link LockStoreException}, and a lease that ended early {@link
  * LeaseLostException}. Once its {@link Locks} is closed, new calls and running waits throw {@link
- * IllegalStateException}.
+ * IllegalStateException}. So does a call that would be the 250,001st to wait on one {@code Locks}.
+ *
+ * <p>The asynchronous calls never block, hold no thread while they wait, and fail their future
+ * where the others throw. The future is completed on a thread of Baton's where its stages may
+ * block. If it is cancelled or completed from outside, as by {@code orTimeout}, the wait ends and
+ * no lock stays held for it. They have no thread for {@link #interruptOnLoss} to interrupt, and
+ * with that term they throw {@link IllegalStateException} at once.
  */
 public final class DistributedLock {
   private final Engine engine;
@@ -68,17 +81,7 @@ public final class DistributedLock {
 
   /** Takes the lock if it is free, in one request. It works on an interrupted thread too. */
   public Optional<Lease> tryAcquire() {
-    boolean interrupted = Thread.interrupted();
-    try {
-      return engine.acquire(name, terms, 0).map(Lease::new);
-    } catch (InterruptedException e) {
-      interrupted = true;
-      throw Engine.asStoreFailure(Objects.requireNonNullElse(e.getCause(), e));
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
+    return engine.tryAcquire(name, terms).map(this::lease);
   }
 
   /**
@@ -91,12 +94,12 @@ public final class DistributedLock {
     if (Thread.interrupted()) {
       throw new InterruptedException("Interrupted before acquiring '" + name + "'.");
     }
-    return engine.acquire(name, terms, nanos).map(Lease::new);
+    return engine.acquire(name, terms, nanos).map(this::lease);
   }
 
   /** Like {@link #tryAcquire(Duration)}, but throws {@link LockTimeoutException} if busy. */
   public Lease acquire(Duration wait) throws InterruptedException {
-    return tryAcquire(wait).orElseThrow(() -> timeout(wait));
+    return orTimeout(tryAcquire(wait), wait);
   }
 
   /** Waits for the lock for as long as it takes, through outages too. */
@@ -121,6 +124,72 @@ public final class DistributedLock {
   }
 
   /**
+   * Like {@link #runIfFree}, for work with a result. It is empty only if the lock is busy: if the
+   * work returns null, this throws {@link NullPointerException} after the release.
+   */
+  public <T, E extends Exception> Optional<T> callIfFree(LockedCall<T, E> work) throws E {
+    Objects.requireNonNull(work, "work");
+    Optional<Lease> acquired = tryAcquire();
+    if (acquired.isEmpty()) {
+      return Optional.empty();
+    }
+    try (Lease lease = acquired.get()) {
+      return Optional.of(
+          Objects.requireNonNull(
+              work.call(lease),
+              "The work returned null, which would read as a busy lock. Use runIfFree instead."));
+    }
+  }
+
+  /**
+   * Waits like {@link #acquire(Duration)}, and runs the task under the lock. Throws {@link
+   * LeaseLostException}, after the task, if the lease did not last through it.
+   */
+  public <E extends Exception> void runWhenFree(Duration wait, LockedTask<E> task)
+      throws E, InterruptedException {
+    Objects.requireNonNull(task, "task");
+    try (Lease lease = acquire(wait)) {
+      task.run(lease);
+    }
+  }
+
+  /** Like {@link #runWhenFree}, for work with a result, which may be null. */
+  public <T extends @Nullable Object, E extends Exception> T callWhenFree(
+      Duration wait, LockedCall<T, E> work) throws E, InterruptedException {
+    Objects.requireNonNull(work, "work");
+    try (Lease lease = acquire(wait)) {
+      return work.call(lease);
+    }
+  }
+
+  /**
+   * Like {@link #tryAcquire(Duration)}, without blocking. If {@code cancel} returns false, the
+   * lease came first and has to be released.
+   */
+  public CompletableFuture<Optional<Lease>> tryAcquireAsync(Duration wait) {
+    CompletableFuture<Optional<Lease>> future = new CompletableFuture<>();
+    return waitAsync(wait, future, future::complete);
+  }
+
+  /** Like {@link #tryAcquireAsync}, but fails with {@link LockTimeoutException} if busy. */
+  public CompletableFuture<Lease> acquireAsync(Duration wait) {
+    CompletableFuture<Lease> future = new CompletableFuture<>();
+    return waitAsync(wait, future, lease -> future.complete(orTimeout(lease, wait)));
+  }
+
+  /**
+   * Waits like {@link #acquireAsync}, starts the work, and releases the lock when the work's stage
+   * completes. The future then has the work's result or failure, or a {@link LeaseLostException} if
+   * the lease did not last. Cancelling it ends the wait, but work that has started keeps its lock.
+   */
+  public <T extends @Nullable Object> CompletableFuture<T> callAsync(
+      Duration wait, Function<Lease, ? extends CompletionStage<T>> work) {
+    CompletableFuture<T> future = new CompletableFuture<>();
+    AsyncCall<T> call = new AsyncCall<>(Objects.requireNonNull(work, "work"), future);
+    return waitAsync(wait, future, lease -> call.start(orTimeout(lease, wait)));
+  }
+
+  /**
    * Who holds the lock, in one request. The answer is for people: it can be out of date as it
    * arrives. Throws {@link UnsupportedOperationException} if the store has no {@link Inspection}.
    */
@@ -140,15 +209,16 @@ public final class DistributedLock {
    * A reentrant view that is bound to the thread. All views of one name from one {@link Locks}
    * share a thread's hold count, and the terms of the outermost {@code lock()} apply. After a loss,
    * re-entry throws {@link LeaseLostException}; {@code unlock()} clears the hold and throws it too.
+   * If a thread ends without unlocking, the lock is given up at its next renewal, with a warning.
    * It has no conditions.
    */
   public Lock asJdkLock() {
-    return new JdkLock(this, holds);
+    return jdkView();
   }
 
   /** The lease, valid or lost, that this thread holds through {@link #asJdkLock}. */
   public Optional<Lease> currentLease() {
-    return new JdkLock(this, holds).currentLease();
+    return jdkView().currentLease();
   }
 
   @Override
@@ -160,9 +230,31 @@ public final class DistributedLock {
     return new DistributedLock(engine, holds, name, changed);
   }
 
-  private LockTimeoutException timeout(Duration wait) {
-    String hint = engine.isHeldByThisThread(name) ? " " + Engine.SELF_WAIT_HINT : "";
+  private Lease lease(Holding holding) {
+    return new Lease(engine, holding);
+  }
+
+  private JdkLock jdkView() {
+    return new JdkLock(this, holds, Lease::bindToThread);
+  }
+
+  private <T extends @Nullable Object> CompletableFuture<T> waitAsync(
+      Duration wait, CompletableFuture<T> future, Predicate<Optional<Lease>> deliver) {
+    if (terms.interruptOnLoss()) {
+      throw new IllegalStateException(
+          "An asynchronous call has no thread for interruptOnLoss to interrupt. Use Lease.onLost.");
+    }
+    engine.acquireAsync(
+        name, terms, Limits.waitNanos(wait), future, got -> deliver.test(got.map(this::lease)));
+    return future;
+  }
+
+  private Lease orTimeout(Optional<Lease> lease, Duration wait) {
+    if (lease.isPresent()) {
+      return lease.get();
+    }
     long millis = Limits.waitNanos(wait) / 1_000_000;
-    return new LockTimeoutException(this + " was still busy after " + millis + " ms." + hint);
+    throw new LockTimeoutException(
+        this + " was still busy after " + millis + " ms." + engine.selfWaitHint(name));
   }
 }

@@ -1,6 +1,8 @@
 package io.github.batonlock;
 
+import io.github.batonlock.internal.engine.Engine;
 import io.github.batonlock.internal.engine.Holding;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
@@ -12,9 +14,11 @@ import java.util.function.Consumer;
  * checks the {@linkplain #fencingToken fencing token} is safe through both.
  */
 public final class Lease implements AutoCloseable {
+  private final Engine engine;
   private final Holding holding;
 
-  Lease(Holding holding) {
+  Lease(Engine engine, Holding holding) {
+    this.engine = engine;
     this.holding = holding;
   }
 
@@ -46,6 +50,21 @@ public final class Lease implements AutoCloseable {
   }
 
   /**
+   * Renews the lease now, in one request, and then does as {@link #ensureValid}. Call it before a
+   * step that cannot be undone: it notices at once a lock that the store has lost.
+   *
+   * @throws LockStoreException if the store failed. That does not end the lease.
+   */
+  public void confirm() {
+    engine.confirm(holding);
+  }
+
+  /** Like {@link #confirm}, without blocking. */
+  public CompletableFuture<Void> confirmAsync() {
+    return engine.confirmAsync(holding);
+  }
+
+  /**
    * Calls the listener once if the lease is lost, on a thread where it may block. If the lease is
    * already lost, it is called at once on this thread. What it throws is logged.
    */
@@ -62,17 +81,32 @@ public final class Lease implements AutoCloseable {
    * Calling it again repeats the answer.
    */
   public boolean release() {
-    return holding.release();
+    engine.release(holding);
+    return !holding.isLost();
+  }
+
+  /**
+   * Like {@link #release}, without blocking. The lease is invalid when this returns. Cancelling the
+   * future does not stop the release.
+   */
+  public CompletableFuture<Boolean> releaseAsync() {
+    return engine.releaseAsync(holding);
   }
 
   /** Like {@link #release}, but throws {@link LeaseLostException}. Once released, does nothing. */
   @Override
   public void close() {
-    holding.close();
+    if (engine.release(holding) && holding.isLost()) {
+      throw holding.loss();
+    }
   }
 
   @Override
   public String toString() {
     return "Lease on '" + name() + "' with token " + fencingToken();
+  }
+
+  void bindToThread(Runnable afterItEnds) {
+    engine.bindToThread(holding, afterItEnds);
   }
 }

@@ -1,7 +1,7 @@
 package io.github.batonlock;
 
 /**
- * Work for {@link DistributedLock#runIfFree}.
+ * Work for {@link DistributedLock#runIfFree} and {@link DistributedLock#runWhenFree}.
  *
  * @param <E> the checked exception that the work may throw
  */

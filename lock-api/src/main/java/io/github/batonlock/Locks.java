@@ -101,7 +101,16 @@ public final class Locks implements AutoCloseable {
 
     /** The default for {@link DistributedLock#withLease}; 30 s unless set. */
     public Builder lease(Duration lease) {
-      this.terms = Terms.of(lease);
+      this.terms = terms.withLease(lease);
+      return this;
+    }
+
+    /**
+     * The default for {@link DistributedLock#holdAtMost}; none unless set. For a lock whose {@code
+     * holdAtLeast} is longer, that minimum is the maximum too.
+     */
+    public Builder holdAtMost(Duration time) {
+      this.terms = terms.withAtMost(time);
       return this;
     }
 
@@ -149,7 +158,9 @@ public final class Locks implements AutoCloseable {
         throw new IllegalStateException("Give either a store, or a URL and provider, not both.");
       }
       LockStore opened = store != null ? store : Discovery.open(url, provider, classLoader);
-      return new Locks(new Engine(opened, terms, label, listeners, LeaseLostException::new), terms);
+      Engine engine = new Engine(opened, terms, label, listeners, LeaseLostException::new);
+      // The engine adds the default maximum to each acquisition, when its minimum is known.
+      return new Locks(engine, Terms.of(Duration.ofNanos(terms.lease())));
     }
   }
 }

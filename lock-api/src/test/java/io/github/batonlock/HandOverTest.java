@@ -129,7 +129,9 @@ class HandOverTest extends SimulatedTest {
   @Test
   void aWaiterInterruptedAtItsGrantPassesItOn() {
     Task<Lease> first = waiter(queued);
-    Task<Lease> second = waiter(queued);
+    SimulatedStore other = client("O").withQueue();
+    Task<Lease> second = other.node.start("second", open(other).lock("job")::acquire);
+    world.sleep(ofMillis(100));
     world.after(ofNanos(600_000), first::interrupt);
     held.close();
     Duration start = now();

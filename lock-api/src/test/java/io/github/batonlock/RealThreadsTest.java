@@ -104,7 +104,7 @@ class RealThreadsTest {
 
   @Test
   void listenersQueuedBehindBlockedOnesStillRunAfterClose() {
-    ThreadScheduler scheduler = new ThreadScheduler(SECONDS.toNanos(10));
+    ThreadScheduler scheduler = new ThreadScheduler(SECONDS.toNanos(10), false);
     AtomicInteger started = new AtomicInteger();
     for (int i = 0; i < 20; i++) {
       scheduler.tell(
@@ -121,10 +121,10 @@ class RealThreadsTest {
 
   @Test
   void stuckReleasesAndListenersDelayNoRenewal() {
-    ThreadScheduler scheduler = new ThreadScheduler(SECONDS.toNanos(10));
+    ThreadScheduler scheduler = new ThreadScheduler(SECONDS.toNanos(10), false);
     AtomicInteger renewed = new AtomicInteger();
     for (int i = 0; i < 20; i++) {
-      scheduler.release(testOver::join);
+      scheduler.request(testOver::join);
       scheduler.tell(testOver::join);
     }
     scheduler.renew(renewed::incrementAndGet);

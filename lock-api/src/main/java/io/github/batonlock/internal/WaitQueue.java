@@ -4,38 +4,71 @@ import io.github.batonlock.spi.Attempt;
 import java.time.Duration;
 
 /**
- * The ability to queue waiters, and to hand a freed lock straight to the first of them.
+ * The ability to keep a queue of places, and to hand a freed lock straight to the first of them.
  *
- * <p>A waiter asks again about once a second; one that stops loses its place. It leaves by {@link
- * io.github.batonlock.spi.LockStore#release releasing} its owner id, which also passes on a grant
- * that it has just been given. A plain {@code tryAcquire} never passes a live waiter.
+ * <p>A place asks again about once a second, and lapses if it stops. It leaves by {@link
+ * Place#takeOrLeave}, by {@link #passOn}, or by {@link io.github.batonlock.spi.LockStore#release
+ * releasing} its owner id. A plain {@code tryAcquire} never passes a live place.
  */
 public interface WaitQueue {
   /**
-   * The longest that a handed-over grant lasts, and so the longest a frozen waiter blocks others.
+   * The longest that a handed-over grant lasts, and so the longest a frozen client blocks others.
    */
   Duration LONGEST_GRANT = Duration.ofSeconds(5);
 
-  /** How long a place is kept after the waiter's latest request. */
+  /** How long a place is kept after its latest request. */
   Duration PLACE_LIFE = Duration.ofSeconds(4);
 
-  /** The longest pause between the requests of a queued waiter. */
+  /** The longest pause between the requests of a queued place. */
   Duration ASK_EVERY = Duration.ofSeconds(1);
+
+  /** How many grants in a row have to be {@linkplain #passOn unwanted} before order yields. */
+  int UNWANTED_IN_A_ROW = 3;
 
   /** Starts listening for grants to an owner. Does no I/O: the first request joins the queue. */
   Place place(String name, String owner, Duration lease, Listener listener);
 
-  /** One waiter's side of the queue, used by one thread at a time. */
+  /**
+   * Releases an owner id that no caller has worked under. If it holds the lock, that grant was
+   * unwanted.
+   *
+   * <p>Under overload the first in a queue is always the next to be cancelled. So after {@link
+   * #UNWANTED_IN_A_ROW} unwanted grants, the lock goes to the last in the queue. An ordinary
+   * release starts the count again, and serves the first.
+   */
+  boolean passOn(String name, String owner);
+
+  /**
+   * Makes the owner's lock end after this time, as a renewal would. It also wakes the first place,
+   * which has timed its next request by the old end.
+   */
+  boolean releaseAfter(String name, String owner, Duration time);
+
+  /**
+   * False if places never lapse and the store wakes them at every change, be it an expiry or the
+   * end of an outage. They then ask only when woken.
+   */
+  default boolean needsPolling() {
+    return true;
+  }
+
+  /** One place in the queue, used by one thread at a time. */
   interface Place {
     /**
      * Acquires like {@code tryAcquire}. If the lock is busy, it joins the queue or keeps its place
-     * there. The stamp numbers this waiter's requests, and a grant echoes the latest. A busy answer
-     * includes the holder's remaining time only if this waiter should ask again when that time is
+     * there. The stamp numbers this place's requests, and a grant echoes the latest. A busy answer
+     * includes the holder's remaining time only if this place should ask again when that time is
      * up.
      */
     Attempt ask(long stamp);
 
-    /** Whether the latest answer left the waiter in the queue. If not, it has to poll. */
+    /**
+     * Acquires like {@code tryAcquire}, which also extends a grant that was handed over. If the
+     * lock is busy, it leaves the queue in the same step.
+     */
+    Attempt takeOrLeave();
+
+    /** Whether the latest {@link #ask} left the place in the queue. If not, it has to poll. */
     boolean isQueued();
 
     /** Stops listening. Does no I/O, and does not leave the queue. */
@@ -52,5 +85,10 @@ public interface WaitQueue {
 
     /** Asking again now may help. */
     void wake();
+
+    /** How many of the client's callers wait for this name without a place. */
+    default int backlog() {
+      return 0;
+    }
   }
 }

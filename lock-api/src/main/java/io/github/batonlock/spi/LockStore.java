@@ -36,7 +36,10 @@ public interface LockStore extends AutoCloseable {
    */
   boolean release(String name, String owner);
 
-  /** An optional ability, such as {@link Inspection} or {@link BatchRenewal}. Does no I/O. */
+  /**
+   * An optional ability, such as {@link Inspection} or {@link BatchRenewal}. Does no I/O. A store
+   * that wraps another answers with {@link Abilities#forward}.
+   */
   default <T> Optional<T> ability(Class<T> type) {
     return Optional.empty();
   }

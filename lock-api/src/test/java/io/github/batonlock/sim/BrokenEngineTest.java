@@ -24,24 +24,29 @@ class BrokenEngineTest {
   /** The rarest of these faults shows in about one run of 300. */
   private static final int MOST_SEEDS = 5000;
 
+  /** A method for a place that releases its owner id but does not end. */
+  private static final String RELEASE_AND_GO_ON =
+      """
+      void releaseAndGoOn() {
+        guard.afterwards(() -> with.asks().callAsync(() -> with.store().passOn(claim)));
+      }
+      """;
+
   @RegisterExtension final Log log = Log.discarded();
   @TempDir Path directory;
 
   @Test
   void rule1_anOwnerIdThatAThreadUsesAgainLetsTwoLeasesBeValid() throws Exception {
-    assertShows(
-        TWO_VALID_LEASES,
-        patch("OwnerIds.java")
-            .replace("+ time() +", "+ \"time\" +")
-            .replace("count.incrementAndGet()", "0"));
+    assertShows(TWO_VALID_LEASES, patch("OwnerIds.java").replace("time() + '/' + unique", "'/'"));
   }
 
   @Test
   void rule1_askingAgainUnderAReleasedIdLetsTwoLeasesBeValid() throws Exception {
     assertShows(
         TWO_VALID_LEASES,
-        patch("Acquisition.java")
-            .replace("unsettled = true;", "engine.releases.abandon(claim, () -> {});"));
+        patch("Place.java")
+            .replace("planNextRequest(null);", "planNextRequest(null); releaseAndGoOn();")
+            .replace("private void wakeUp() {", RELEASE_AND_GO_ON + "private void wakeUp() {"));
   }
 
   @Test
@@ -50,7 +55,14 @@ class BrokenEngineTest {
         TWO_VALID_LEASES,
         patch("Holding.java")
             .replace("endAs(Reason.RELEASED);", "alarm.cancel();")
-            .replace("  releaseHeld();", "releaseHeld(); endAs(Reason.RELEASED);"));
+            .replace("private void endAs(", "void endAs(")
+            .in("Releases.java")
+            .replace(
+                "if (wasHeld && gone) {",
+                """
+                if (wasHeld) holding.endAs(io.github.batonlock.LeaseLostException.Reason.RELEASED);
+                if (wasHeld && gone) {
+                """));
   }
 
   @Test
@@ -65,22 +77,29 @@ class BrokenEngineTest {
 
   @Test
   void rule3_acceptingALateGrantLetsATokenFall() throws Exception {
-    assertShows(TOKEN_FELL, patch("Acquisition.java").replace("now >= grant.deadline()", "false"));
+    assertShows(
+        TOKEN_FELL,
+        patch("Place.java")
+            .replace("took >= asked / 2", "false")
+            .replace("sentAt + took >= Terms.deadline(sentAt, asked)", "false")
+            .replace("now < candidate.deadline()", "true"));
   }
 
   @Test
   void rule3_rescuingALateGrantByRenewingLetsATokenFall() throws Exception {
     assertShows(
         TOKEN_FELL,
-        patch("Acquisition.java")
+        patch("Place.java")
             .replace(
-                "if (now >= grant.deadline()) {",
+                "boolean nowQueued = ",
                 """
-                if (now >= grant.deadline()
-                    && engine.store.renew(claim.name(), claim.owner(), Duration.ofNanos(asked))) {
-                  return accept(new Grant(grant.fencingToken(), now, asked));
+                long now = with.scheduler().now();
+                if (attempt.isGranted()
+                    && now >= Terms.deadline(sentAt, asked)
+                    && store.renew(claim, asked)) {
+                  sentAt = now;
                 }
-                if (now >= grant.deadline()) {
+                boolean nowQueued =\s\
                 """));
   }
 
@@ -91,11 +110,7 @@ class BrokenEngineTest {
         patch("Holding.java")
             .replace(
                 "return; // Too late to rescue",
-                """
-                if (releaseCalled || !stillOurs) return;
-                end = null;
-                engine.began(this); // Too late to rescue\
-                """));
+                "if (releaseCalled || !stillOurs) return; end = null; // Too late to rescue"));
   }
 
   @Test
@@ -120,17 +135,12 @@ class BrokenEngineTest {
   @Test
   void rule5_believingALateNotYoursReportsAFalseLoss() throws Exception {
     assertShows(
-        FALSE_LOSS,
-        patch("Releases.java").replace(" && engine.scheduler.now() < provesLossUntil", ""));
+        FALSE_LOSS, patch("Releases.java").replace(" && scheduler.now() < provesLossUntil", ""));
   }
 
   @Test
   void countingAGrantWithoutItsStampLetsTwoLeasesBeValid() throws Exception {
-    assertShows(
-        TWO_VALID_LEASES,
-        patch("Acquisition.java")
-            .replace("echoedStamp == stamp", "true")
-            .replace("new HandOver(echoedStamp,", "new HandOver(stamp,"));
+    assertShows(TWO_VALID_LEASES, patch("Place.java").replace(" || echoedStamp != stamp", ""));
   }
 
   @Test
@@ -138,7 +148,7 @@ class BrokenEngineTest {
     assertShows(
         TWO_VALID_LEASES,
         patch("Holding.java")
-            .replace("Terms.deadline(request.sentAt,", "Terms.deadline(engine.scheduler.now(),"));
+            .replace("Terms.deadline(request.sentAt,", "Terms.deadline(scheduler.now(),"));
   }
 
   @Test
@@ -153,25 +163,143 @@ class BrokenEngineTest {
 
   @Test
   void notLeavingTheQueueLeavesAPlaceBehind() throws Exception {
-    assertShows(Fault.LEFT_OVER, patch("Acquisition.java").replace("unsettled |= queued;", ""));
+    assertShows(Fault.LEFT_OVER, patch("Place.java").replace("queued || inDoubt", "inDoubt"));
   }
 
   @Test
   void sleepingThroughAGrantIsSeen() throws Exception {
-    assertShows(Fault.NO_PROGRESS, patch("Acquisition.java").replace("woken = true;", ""));
+    assertShows(
+        Fault.NO_PROGRESS, patch("Place.java").replace("if (hasGrant()) {", "if (false) {"));
+  }
+
+  @Test
+  void aPlaceThatYieldsTwiceLetsTwoLeasesBeValid() throws Exception {
+    assertShows(
+        TWO_VALID_LEASES,
+        patch("Line.java")
+            .replace(
+                "placesGivenUpInARow = 0;",
+                """
+                Waiter heir = heirOf(waiter);
+                if (heir != null && heir.thread != null) {
+                  dismiss(heir, new Waiter.Acquired(place.yieldLease(heir)));
+                }
+                """));
+  }
+
+  @Test
+  void inheritingAPlaceThatWasReleasedLetsTwoLeasesBeValid() throws Exception {
+    assertShows(
+        TWO_VALID_LEASES,
+        patch("Place.java")
+            .replace("private void wakeUp() {", RELEASE_AND_GO_ON + "private void wakeUp() {")
+            .in("Line.java")
+            .replace("front.add(heir);", "front.add(heir); places.get(0).releaseAndGoOn();"));
+  }
+
+  @Test
+  void servingAWaiterFromAPlaceOfAnotherDurationCutsItsMinimumShort() throws Exception {
+    assertShows(
+        Fault.MINIMUM_CUT_SHORT,
+        patch("Line.java")
+            .replace(
+                "Waiter waiter = oldestAsking(place.asked);", "Waiter waiter = front.get(0);"));
+  }
+
+  @Test
+  void forgettingALeaseThatRacedWithACancellationKeepsTheLockForEver() throws Exception {
+    assertShows(
+        Fault.LEFT_OVER,
+        patch("FutureWait.java").replace("releases.releaseUnwanted(holding);", ""));
+  }
+
+  @Test
+  void keepingTheMinimumOfAGrantThatReachedNoCallerIsSeen() throws Exception {
+    assertShows(
+        Fault.LEFT_OVER,
+        patch("Releases.java")
+            .replace(
+                "store.passOn(holding.claim)",
+                "send(holding.claim, holding.terms.restOfMinimum(holding.heldFor()))"));
+  }
+
+  @Test
+  void reportingBusyWithoutHearingFromTheStoreHidesAnOutage() throws Exception {
+    assertShows(
+        Fault.FALSE_BUSY, patch("Line.java").replace("heardAt >= waiter.startedAt", "true"));
+  }
+
+  @Test
+  void servingTheNewestWaiterBreaksTheOrder() throws Exception {
+    assertOverloadShows(
+        Fault.OUT_OF_ORDER,
+        patch("Line.java").replace("oldestAsking(place.asked);", "front.get(front.size() - 1);"));
+  }
+
+  @Test
+  void givingUpTheOldestPlaceInsteadOfLeavingItToAnHeirStalls() throws Exception {
+    assertOverloadShows(
+        Fault.STALL,
+        patch("Line.java")
+            .replace("int i = places.size() - 1; ; i--", "int i = 0; ; i++")
+            .replace(
+                "return backlog == null ? null : backlog.oldestAsking(waiter.asked);",
+                "return null;"));
+  }
+
+  @Test
+  void leavingWithoutTakingTheGrantStalls() throws Exception {
+    assertOverloadShows(
+        Fault.STALL,
+        patch("LastTry.java")
+            .replace(
+                "} else if (answered) {",
+                "} else if (!waiter.isSingleTry()) { giveUp(Waiter.BUSY); } else if (answered) {")
+            .in("StoreGateway.java")
+            .replace("places.passOn(", "store.release("));
+  }
+
+  @Test
+  void notSayingThatAGrantWasUnwantedStalls() throws Exception {
+    assertOverloadShows(
+        Fault.STALL, patch("StoreGateway.java").replace("places.passOn(", "store.release("));
+  }
+
+  @Test
+  void pickingAFutureBeforeAThreadIsThereToCompleteItStalls() throws Exception {
+    assertOverloadShows(
+        Fault.STALL,
+        patch("Line.java")
+            .replace("waiter.thread == null && !mayComplete", "false")
+            .replace("waiter.settle(", "waiter.finish("));
+  }
+
+  @Test
+  void alwaysSeatingTheOldestWhenDurationsDifferStalls() throws Exception {
+    assertOverloadShows(
+        Fault.STALL, patch("Line.java").replace("stalled ? backlog.newest() : ", ""));
   }
 
   private PatchedEngine patch(String file) throws IOException {
-    return new PatchedEngine(directory, file);
+    return new PatchedEngine(directory).in(file);
   }
 
   private static void assertShows(Fault fault, PatchedEngine engine) throws Exception {
+    assertShows(Scenario.Kind.FAULTS, MOST_SEEDS, fault, engine);
+  }
+
+  private static void assertOverloadShows(Fault fault, PatchedEngine engine) throws Exception {
+    assertShows(Scenario.Kind.OVERLOAD, 8, fault, engine);
+  }
+
+  private static void assertShows(Scenario.Kind kind, int seeds, Fault fault, PatchedEngine engine)
+      throws Exception {
     Map.Entry<Integer, String> run =
         engine
-            .firstRunWith(fault, MOST_SEEDS)
+            .firstRunWith(kind, fault, seeds)
             .orElseThrow(() -> new AssertionError("No run shows " + fault));
 
     assertThat(run.getValue()).contains("Seed " + run.getKey(), "!!! " + fault);
-    assertThat(Simulation.run(run.getKey()).faults()).as("with the rule in place").isEmpty();
+    assertThat(kind.run(run.getKey()).faults()).as("with the rule in place").isEmpty();
   }
 }

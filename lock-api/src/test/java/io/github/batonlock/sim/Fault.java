@@ -13,6 +13,11 @@ enum Fault {
   /** A listener was called too often, too late or not at all. */
   LISTENER,
   INTERRUPT_AFTER_RELEASE,
+  /** A call reported "busy" although its node heard nothing from the store meanwhile. */
+  FALSE_BUSY,
+  OUT_OF_ORDER,
+  /** Live waiters and a working store got too little work done. */
+  STALL,
   /** A call outlasted its bound, a wake-up was lost, or a healthy store was reported as failed. */
   NO_PROGRESS,
   LEFT_OVER,

@@ -6,6 +6,7 @@ import static io.github.batonlock.sim.World.NEVER;
 
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockException;
 import io.github.batonlock.spi.Attempt;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletionException;
 
 /** Watches the leases of a run through the public API, and compares them with the store. */
 final class Judge {
@@ -41,16 +43,19 @@ final class Judge {
     }
   }
 
-  /** Called as a lease reaches the application, with the last request of its acquisition. */
-  Holding granted(SimulatedStore client, Request request, Lease lease, long atLeast, long atMost) {
+  /** Called as a lease reaches the application. */
+  Holding granted(SimulatedStore client, Lease lease, long atLeast, long atMost) {
+    Request request = client.latestAcquireBy(server.ownerOf(lease.fencingToken()));
     Holding holding = new Holding(client, request, lease, atLeast, atMost);
     world.log(client.node.name + ": GETS " + holding);
     count("grants");
     if (holding.isHandedOver()) {
       count("grants by hand-over");
     }
+    // A pause on the way to the application can outlast the lease, and let later holders by.
+    boolean overtaken = !lease.isValid() && client.node.pausedSince(request.sentAt);
     for (Holding earlier : holdings) {
-      if (earlier.lease.name().equals(lease.name())) {
+      if (earlier.lease.name().equals(lease.name()) && !overtaken) {
         earlier.checkSuccessor(holding);
       }
     }
@@ -63,6 +68,10 @@ final class Judge {
     lease.onLost(holding::told);
     probeAll();
     return holding;
+  }
+
+  boolean reachedCaller(String owner) {
+    return holdings.stream().anyMatch(holding -> holding.request.owner.equals(owner));
   }
 
   /** Makes the store forget a lock that is in use. Its holder is no longer promised exclusion. */
@@ -134,10 +143,27 @@ final class Judge {
       return true;
     }
 
-    void release() {
+    /** A confirmation that returns must have found the lock in the store. */
+    void confirm(boolean async) {
+      long began = world.now();
+      try {
+        if (async) {
+          world.join(lease.confirmAsync());
+        } else {
+          lease.confirm();
+        }
+        count("confirmations");
+        boolean found = renewals().stream().anyMatch(renewal -> renewal.sentAt >= began);
+        expect(found, Fault.UNPROTECTED, "was confirmed, but not by the store");
+      } catch (LockException | CompletionException e) {
+        probe();
+      }
+    }
+
+    void release(boolean async) {
       world.log(client.node.name + ": RELEASES " + this);
       releasing = true;
-      protectedToTheEnd = lease.release();
+      protectedToTheEnd = async ? world.join(lease.releaseAsync()) : lease.release();
       expect(!probe(), Fault.VALID_AGAIN, "is valid after its release");
     }
 
@@ -175,20 +201,23 @@ final class Judge {
       long asked = request.lease.toNanos();
       long first = isHandedOver() ? Math.min(asked, LONGEST_GRANT.toNanos()) : asked;
       long until = request.sentAt + lessMargin(first);
-      for (Request renewal : client.requests(Request.Kind.RENEW)) {
-        if (renewal.owner.equals(request.owner)
-            && Boolean.TRUE.equals(renewal.answer)
-            && renewal.answeredAt < until) {
+      for (Request renewal : renewals()) {
+        if (renewal.answeredAt < until) {
           until = Math.max(until, renewal.sentAt + lessMargin(renewal.lease.toNanos()));
         }
       }
       return until;
     }
 
+    /** Those that succeeded. */
+    private List<Request> renewals() {
+      return client.requests(Request.Kind.RENEW).stream()
+          .filter(each -> each.owner.equals(request.owner) && Boolean.TRUE.equals(each.answer))
+          .toList();
+    }
+
     private boolean isHandedOver() {
-      return !(request.answer instanceof Attempt attempt
-          && attempt.isGranted()
-          && request.answeredAt == grantedAt);
+      return !(request.answer instanceof Attempt attempt && attempt.isGranted());
     }
 
     private void expect(boolean holds, Fault fault, String otherwise) {

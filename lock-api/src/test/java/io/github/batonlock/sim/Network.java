@@ -40,6 +40,22 @@ public interface Network {
     return true;
   }
 
+  /** Healthy, with this round trip for requests and half of it for grants. */
+  static Network withRoundTrip(Duration roundTrip) {
+    long oneWay = roundTrip.toNanos() / 2;
+    return new Network() {
+      @Override
+      public List<Trip> carry(Request request) {
+        return List.of(new Trip(oneWay, oneWay));
+      }
+
+      @Override
+      public List<Long> announce(Request waiter) {
+        return List.of(oneWay);
+      }
+    };
+  }
+
   static Network slow(Duration there, Duration back) {
     return request -> List.of(new Trip(there.toNanos(), back.toNanos()));
   }

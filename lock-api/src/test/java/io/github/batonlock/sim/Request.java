@@ -16,7 +16,6 @@ public final class Request {
   public final String owner;
   public final Duration lease;
   public final long sentAt;
-  final Thread thread = Thread.currentThread();
   Object answer;
   long answeredAt = World.NEVER;
 

@@ -2,8 +2,10 @@ package io.github.batonlock.sim;
 
 import static io.github.batonlock.internal.WaitQueue.LONGEST_GRANT;
 import static io.github.batonlock.internal.WaitQueue.PLACE_LIFE;
+import static java.time.Duration.ZERO;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import java.time.Duration;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ import java.util.Optional;
 public final class Server {
   /** Tells a waiter of its grant. */
   interface Channel {
+    /** A grant that lasts no time only wakes the waiter. */
     void publish(long fencingToken, Duration lasts);
   }
 
@@ -27,6 +30,8 @@ public final class Server {
   private final Map<String, Entry> locks = new HashMap<>();
   private final Map<String, Map<String, Waiter>> queues = new HashMap<>();
   private final Map<String, String> aliases = new HashMap<>();
+  private final Map<String, Integer> unwantedInARow = new HashMap<>();
+  private final Map<Long, String> ownersByToken = new HashMap<>();
   private long tokens;
 
   /** A drift of 0.01 makes the clock one percent fast. */
@@ -38,12 +43,12 @@ public final class Server {
   /** Without a channel, the caller does not join the queue. */
   Attempt acquire(String name, String owner, Duration lease, Channel channel) {
     if (live(name) == null && !isNext(name, owner)) {
-      handOver(name);
+      handOver(name, false);
     }
     Entry entry = live(name);
     if (entry == null || entry.owner.equals(owner)) {
       queue(name).remove(owner);
-      long token = entry != null && world.chance(0.5) ? entry.token : ++tokens;
+      long token = entry != null && world.chance(0.5) ? entry.token : nextToken(owner);
       long takenAt = entry == null ? world.now() : entry.takenAt;
       locks.put(name, new Entry(owner, token, now() + lease.toNanos(), takenAt));
       return Attempt.granted(token);
@@ -52,6 +57,12 @@ public final class Server {
       queue(name).put(owner, new Waiter(owner, lease, channel, now() + PLACE_LIFE.toNanos()));
     }
     return isNext(name, owner) ? Attempt.busy(remaining(entry)) : Attempt.busy();
+  }
+
+  Attempt takeOrLeave(String name, String owner, Duration lease) {
+    Attempt attempt = acquire(name, owner, lease, null);
+    queue(name).remove(owner);
+    return attempt;
   }
 
   boolean renew(String name, String owner, Duration lease) {
@@ -63,13 +74,20 @@ public final class Server {
     return true;
   }
 
-  boolean release(String name, String owner) {
+  boolean releaseAfter(String name, String owner, Duration time) {
+    queue(name).values().stream().limit(1).forEach(first -> first.channel.publish(0, ZERO));
+    return renew(name, owner, time);
+  }
+
+  boolean release(String name, String owner, boolean unwanted) {
     queue(name).remove(owner);
     if (!holds(name, owner)) {
       return false;
     }
     locks.remove(name);
-    handOver(name);
+    int inARow = unwanted ? unwantedInARow.getOrDefault(name, 0) + 1 : 0;
+    unwantedInARow.put(name, inARow);
+    handOver(name, inARow >= WaitQueue.UNWANTED_IN_A_ROW);
     return true;
   }
 
@@ -92,6 +110,10 @@ public final class Server {
     return entry != null && entry.owner.equals(owner);
   }
 
+  String ownerOf(long token) {
+    return ownersByToken.get(token);
+  }
+
   /** The world's time when the present holder was written in. */
   long takenAt(String name) {
     return locks.get(name).takenAt;
@@ -106,16 +128,22 @@ public final class Server {
     return queue(name).keySet().stream().findFirst().orElse(owner).equals(owner);
   }
 
-  private void handOver(String name) {
-    Waiter first = queue(name).values().stream().findFirst().orElse(null);
-    if (first == null) {
+  private long nextToken(String owner) {
+    ownersByToken.put(++tokens, owner);
+    return tokens;
+  }
+
+  private void handOver(String name, boolean toLast) {
+    Waiter next = queue(name).values().stream().reduce((a, b) -> toLast ? b : a).orElse(null);
+    if (next == null) {
       return;
     }
-    queue(name).remove(first.owner);
-    Duration lasts = first.lease.compareTo(LONGEST_GRANT) < 0 ? first.lease : LONGEST_GRANT;
-    locks.put(name, new Entry(first.owner, ++tokens, now() + lasts.toNanos(), world.now()));
-    world.log("store: hands " + name + " to " + alias(first.owner) + " with token " + tokens);
-    first.channel.publish(tokens, lasts);
+    queue(name).remove(next.owner);
+    Duration lasts = next.lease.compareTo(LONGEST_GRANT) < 0 ? next.lease : LONGEST_GRANT;
+    locks.put(
+        name, new Entry(next.owner, nextToken(next.owner), now() + lasts.toNanos(), world.now()));
+    world.log("store: hands " + name + " to " + alias(next.owner) + " with token " + tokens);
+    next.channel.publish(tokens, lasts);
   }
 
   private Entry live(String name) {

@@ -14,6 +14,9 @@ public final class SimulatedProcess implements Scheduler, World.Timeline {
   final World world;
   final String name;
 
+  /** If set, callers leave their requests to the engine's threads, as virtual threads do. */
+  public boolean virtualThreads;
+
   private final long origin;
   private final Deque<Runnable> jobs = new ArrayDeque<>();
   private final Deque<World.Fiber> idle = new ArrayDeque<>();
@@ -111,8 +114,13 @@ public final class SimulatedProcess implements Scheduler, World.Timeline {
   }
 
   @Override
-  public void release(Runnable job) {
+  public void request(Runnable job) {
     execute(job);
+  }
+
+  @Override
+  public boolean callerMayRequest() {
+    return !virtualThreads;
   }
 
   @Override
@@ -121,13 +129,35 @@ public final class SimulatedProcess implements Scheduler, World.Timeline {
   }
 
   @Override
-  public void park(long until) {
-    world.park(until - origin);
+  public void complete(Runnable job) {
+    execute(job);
   }
 
   @Override
-  public void unpark(Thread thread) {
-    world.fiberOf(thread).unpark();
+  public Signal signal() {
+    World.Fiber waiter = world.current();
+    return new Signal() {
+      private boolean raised;
+
+      @Override
+      public void raise() {
+        raised = true;
+        waiter.unpark();
+      }
+
+      @Override
+      public boolean await() {
+        while (!raised && !Thread.currentThread().isInterrupted()) {
+          world.park(NEVER);
+        }
+        return raised;
+      }
+    };
+  }
+
+  @Override
+  public void sleep(long nanos) {
+    world.park(world.now() + nanos);
   }
 
   @Override

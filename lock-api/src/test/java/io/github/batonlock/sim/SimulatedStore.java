@@ -35,6 +35,7 @@ public final class SimulatedStore implements LockStore {
   private final World world;
   private final Server server;
   private final Map<Class<?>, Object> abilities = new HashMap<>();
+  private final Map<String, Long> heardAt = new HashMap<>();
   private int openPlaces;
   private int closes;
 
@@ -51,7 +52,7 @@ public final class SimulatedStore implements LockStore {
   }
 
   public SimulatedStore withQueue() {
-    return with(WaitQueue.class, QueuePlace::new);
+    return with(WaitQueue.class, new Queue());
   }
 
   public SimulatedStore withBatches() {
@@ -76,6 +77,20 @@ public final class SimulatedStore implements LockStore {
     return openPlaces;
   }
 
+  /** Whether an acquire of the name was answered, or a grant of it announced, since that time. */
+  boolean heardOf(String name, long since) {
+    return heardAt.getOrDefault(name, -1L) >= since;
+  }
+
+  Request latestAcquireBy(String owner) {
+    for (int i = requests.size() - 1; ; i--) {
+      Request request = requests.get(i);
+      if (request.kind == Kind.ACQUIRE && request.owner.equals(owner)) {
+        return request;
+      }
+    }
+  }
+
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
     return call(
@@ -90,13 +105,7 @@ public final class SimulatedStore implements LockStore {
 
   @Override
   public boolean release(String name, String owner) {
-    AtomicReference<Boolean> firstAnswer = new AtomicReference<>();
-    return call(
-        request(Kind.RELEASE, name, owner, null),
-        request -> {
-          firstAnswer.compareAndSet(null, server.release(name, owner));
-          return firstAnswer.get();
-        });
+    return release(name, owner, false);
   }
 
   @Override
@@ -108,6 +117,16 @@ public final class SimulatedStore implements LockStore {
   public void close() {
     refuseIfInterrupted();
     closes++;
+  }
+
+  private boolean release(String name, String owner, boolean unwanted) {
+    AtomicReference<Boolean> firstAnswer = new AtomicReference<>();
+    return call(
+        request(Kind.RELEASE, name, owner, null),
+        request -> {
+          firstAnswer.compareAndSet(null, server.release(name, owner, unwanted));
+          return firstAnswer.get();
+        });
   }
 
   private List<CompletableFuture<Boolean>> renewAll(List<Renewal> renewals) {
@@ -170,6 +189,9 @@ public final class SimulatedStore implements LockStore {
   private <T> T answered(Request request, T answer) {
     request.answer = answer;
     request.answeredAt = world.now();
+    if (request.kind == Kind.ACQUIRE) {
+      heardAt.put(request.name, world.now());
+    }
     return answer;
   }
 
@@ -213,6 +235,25 @@ public final class SimulatedStore implements LockStore {
     return request.kind + " " + request.name + " as " + server.alias(request.owner) + lease + id;
   }
 
+  private final class Queue implements WaitQueue {
+    @Override
+    public Place place(String name, String owner, Duration lease, Listener listener) {
+      return new QueuePlace(name, owner, lease, listener);
+    }
+
+    @Override
+    public boolean passOn(String name, String owner) {
+      return release(name, owner, true);
+    }
+
+    @Override
+    public boolean releaseAfter(String name, String owner, Duration time) {
+      return call(
+          request(Kind.RENEW, name, owner, time),
+          request -> server.releaseAfter(name, owner, time));
+    }
+  }
+
   private final class QueuePlace implements WaitQueue.Place {
     private final String name;
     private final String owner;
@@ -243,6 +284,13 @@ public final class SimulatedStore implements LockStore {
     }
 
     @Override
+    public Attempt takeOrLeave() {
+      return call(
+          request(Kind.ACQUIRE, name, owner, lease),
+          request -> server.takeOrLeave(name, owner, lease));
+    }
+
+    @Override
     public boolean isQueued() {
       return queued;
     }
@@ -258,7 +306,10 @@ public final class SimulatedStore implements LockStore {
         node.at(
             world.now() + delay,
             () -> {
-              if (open) {
+              if (open && lasts.isZero()) {
+                listener.wake();
+              } else if (open) {
+                heardAt.put(name, world.now());
                 world.log(node.name + ": hears of grant " + token + " for stamp " + stamp);
                 listener.granted(stamp, token, lasts);
               }

@@ -14,19 +14,21 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 
 /**
- * One run of the real engine on a few nodes that compete for a few names. The seed decides the
- * setting, the work and the faults.
+ * A few nodes that compete for a few names, on a faulty network. The seed decides the setting, the
+ * work and the faults.
  */
-public final class Simulation {
+final class Simulation extends Scenario {
   private static final int LEASES_PER_RUN = 20;
 
-  private final long seed;
-  private final World world;
+  /** More waiters than a line has places, so that places change hands. */
+  private static final int CROWD = 20;
+
   private final long lease;
   private final boolean calm;
   private final double minimumShare;
@@ -35,66 +37,39 @@ public final class Simulation {
   private final Server server;
   private final Judge judge;
   private final List<Member> members = new ArrayList<>();
-  private final Set<Thread> acquiring = new HashSet<>();
   private final Set<String> handedTo = new HashSet<>();
 
-  private Simulation(long seed) {
-    this.seed = seed;
-    world = new World(seed);
-    lease = oneOf(60, 300, 300, 1000, 1000, 8000) * MS;
+  Simulation(long seed) {
+    super(seed);
+    lease = world.oneOf(60, 300, 300, 1000, 1000, 8000) * MS;
     calm = world.chance(0.15);
-    minimumShare = oneOf(0.0, 0.2, 0.7);
+    minimumShare = world.oneOf(0.0, 0.2, 0.7);
     queue = world.chance(0.6);
     names = world.chance(0.7) ? List.of("x") : List.of("x", "y");
-    double drift = oneOf(-0.0099, 0.0, 0.0099);
+    double drift = world.oneOf(-0.0099, 0.0, 0.0099);
     server = new Server(world, drift);
     judge = new Judge(world, server, calm);
     world.log("lease " + lease / MS + " ms, queue " + queue + ", drift " + drift);
   }
 
-  static Simulation run(long seed) {
-    Simulation simulation = new Simulation(seed);
-    try (World world = simulation.world) {
-      simulation.play();
-    } catch (AssertionError | RuntimeException e) {
-      simulation.judge.check(false, Fault.CRASH, e.toString());
-    }
-    return simulation;
+  @Override
+  Judge judge() {
+    return judge;
   }
 
-  /** For {@link PatchedEngine}, so in types that all class loaders share. */
-  public static Optional<Map.Entry<Integer, String>> firstRunWith(String fault, int seeds) {
-    for (int seed = 1; seed <= seeds; seed++) {
-      Simulation simulation = run(seed);
-      if (simulation.faults().containsKey(Fault.valueOf(fault))) {
-        return Optional.of(Map.entry(seed, simulation.report()));
-      }
-    }
-    return Optional.empty();
-  }
-
-  Map<Fault, String> faults() {
-    return judge.faults;
-  }
-
-  Map<String, Long> counts() {
-    return judge.counts;
-  }
-
-  String report() {
-    return "Seed %d: %s%nTo run it alone: -Dsimulation.first=%d -Dsimulation.seeds=1%n%s"
-        .formatted(seed, faults(), seed, world.trace());
-  }
-
-  private void play() {
+  @Override
+  void play() {
     // Asking a lease ends it if it is overdue, which would cover for an alarm that failed to.
     if (world.chance(0.5)) {
       world.afterEachStep(judge::probeAll);
     }
     List<Task<?>> tasks = new ArrayList<>();
-    for (int i = 0, nodes = oneOf(1, 2, 2, 3); i < nodes; i++) {
-      Member member = new Member(String.valueOf((char) ('A' + i)), calm ? 0 : oneOf(0.25, 0.5));
-      for (int j = 0, threads = oneOf(1, 2); j < threads; j++) {
+    for (int i = 0, nodes = world.oneOf(1, 2, 2, 3); i < nodes; i++) {
+      String name = String.valueOf((char) ('A' + i));
+      Member member = new Member(name, calm ? 0 : world.oneOf(0.25, 0.5));
+      int threads = i == 0 && world.chance(0.08) ? CROWD : world.oneOf(1, 2, 2);
+      judge.count(threads == CROWD ? "nodes with a crowd" : "other nodes");
+      for (int j = 0; j < threads; j++) {
         tasks.add(member.node.start("worker-" + j, member::work));
       }
       if (world.chance(0.1)) {
@@ -134,47 +109,31 @@ public final class Simulation {
     return world.now() < LEASES_PER_RUN * lease;
   }
 
-  @SafeVarargs
-  private <T> T oneOf(T... choices) {
-    return choices[(int) world.random(choices.length)];
-  }
-
-  /** Now and then, interrupts the waiter just before or just after it hears of its grant. */
-  private void handedOver(Request waiter) {
-    handedTo.add(waiter.owner);
-    if (world.chance(0.1)) {
-      interruptIfAcquiring(waiter.thread, world.random(MS));
-    }
-  }
-
-  private void interruptIfAcquiring(Thread thread, long delay) {
-    world.at(
-        world.now() + delay,
-        () -> {
-          if (acquiring.contains(thread)) {
-            world.log("interrupt of " + thread.getName());
-            thread.interrupt();
-          }
-        });
-  }
-
   /** One node with its {@code Locks}. */
   private final class Member implements LockListener {
     final SimulatedProcess node;
     final SimulatedStore client;
     final Locks locks;
+    final double futureShare = world.oneOf(0.0, 0.5, 1.0);
+
+    /** For each wait that is going on, oldest first, what interrupts or cancels it. */
+    final List<Runnable> waits = new ArrayList<>();
+
     boolean closed;
     int taken;
+    int cancelled;
     int acquiredEvents;
     int endedEvents;
 
     Member(String name, double troubles) {
       members.add(this);
       node = new SimulatedProcess(world, name);
+      node.virtualThreads = world.chance(0.2);
       client = new SimulatedStore(node, server);
-      client.network = new FaultyNetwork(node, lease, troubles, Simulation.this::handedOver);
-      client.timeout = ofNanos(oneOf(lease / 6, lease / 2, 3 * lease, 3 * lease));
-      client.interruptible = world.chance(0.5);
+      client.network = new FaultyNetwork(node, lease, troubles, this::handedOver);
+      client.timeout = ofNanos(world.oneOf(lease / 6, lease / 2, 3 * lease, 3 * lease));
+      // A request that an interrupt cuts short can be overtaken by its release, which is not calm.
+      client.interruptible = !calm && world.chance(0.5);
       if (queue && world.chance(0.9)) {
         client.withQueue();
       }
@@ -184,9 +143,13 @@ public final class Simulation {
       locks = Locks.builder().store(client).lease(ofNanos(lease)).listener(this).build();
     }
 
+    /** Now and then, cancels a wait at the last moment before it gets its lease. */
     @Override
     public void onAcquired(String name, Duration waited) {
       acquiredEvents++;
+      if (!waits.isEmpty() && futureShare == 1 && world.chance(0.1)) {
+        waits.get(0).run();
+      }
     }
 
     @Override
@@ -226,88 +189,124 @@ public final class Simulation {
     Void snatch() {
       while (isRunning()) {
         world.sleep(ofNanos(world.random(lease / 2)));
-        Lease held = acquire(locks.lock("x"), oneOf(0L, 0L, lease));
+        Lease held = acquire(locks.lock("x"), world.oneOf(0L, 0L, lease), false);
         if (held != null) {
-          holding(held, 0, NEVER).release();
+          holding(held, 0, NEVER).release(false);
         }
         Thread.interrupted();
       }
       return null;
     }
 
+    /** Now and then, ends the oldest wait just before or just after its node hears of a grant. */
+    private void handedOver(Request place) {
+      handedTo.add(place.owner);
+      if (!waits.isEmpty() && world.chance(0.1)) {
+        endWait(waits.get(0), world.random(MS));
+      }
+    }
+
+    private void endWait(Runnable wait, long delay) {
+      world.at(
+          world.now() + delay,
+          () -> {
+            if (waits.contains(wait)) {
+              world.log(node.name + ": a wait is interrupted or cancelled");
+              wait.run();
+            }
+          });
+    }
+
     private Judge.Holding holding(Lease held, long atLeast, long atMost) {
       taken++;
-      return judge.granted(client, lastAcquire(), held, atLeast, atMost);
+      return judge.granted(client, held, atLeast, atMost);
     }
 
     private void useLock() {
-      long atLeast = world.chance(minimumShare) ? oneOf(lease / 2, 2 * lease, 4 * lease) : 0;
-      long atMost = world.chance(0.2) ? Math.max(atLeast, oneOf(lease, 2 * lease)) : NEVER;
+      boolean async = world.chance(futureShare);
+      long atLeast = world.chance(minimumShare) ? world.oneOf(lease / 2, 2 * lease, 4 * lease) : 0;
+      long atMost = world.chance(0.2) ? Math.max(atLeast, world.oneOf(lease, 2 * lease)) : NEVER;
       DistributedLock lock = locks.lock(names.get((int) world.random(names.size())));
       lock = lock.holdAtLeast(ofNanos(atLeast));
       lock = atMost == NEVER ? lock : lock.holdAtMost(ofNanos(atMost));
-      lock = world.chance(0.2) ? lock.interruptOnLoss() : lock;
-      Lease held = acquire(lock, oneOf(0L, lease / 2, 3 * lease, 8 * lease));
+      lock = !async && world.chance(0.2) ? lock.interruptOnLoss() : lock;
+      Lease held = acquire(lock, world.oneOf(0L, lease / 2, 3 * lease, 8 * lease), async);
       if (held == null) {
         return;
       }
       Judge.Holding holding = holding(held, atLeast, atMost);
       // Work of a third of a lease puts the release next to the first renewal.
-      long work = oneOf(0L, lease / 3, world.random(lease), world.random(3 * lease), 3 * lease);
+      long work =
+          world.oneOf(0L, lease / 3, world.random(lease), world.random(3 * lease), 3 * lease);
       for (int step = 0; step < 2; step++) {
         world.sleep(ofNanos(work / 2));
         holding.probe();
+        if (world.chance(0.1)) {
+          holding.confirm(async);
+        }
       }
-      holding.release();
+      holding.release(async);
     }
 
-    private Lease acquire(DistributedLock lock, long wait) {
+    private Lease acquire(DistributedLock lock, long wait, boolean async) {
       long start = world.now();
-      acquiring.add(Thread.currentThread());
-      if (world.chance(0.05)) {
-        interruptIfAcquiring(Thread.currentThread(), world.random(wait + MS));
+      CompletableFuture<Optional<Lease>> future =
+          async ? lock.tryAcquireAsync(ofNanos(wait)) : null;
+      Runnable giveUp = async ? () -> future.cancel(false) : Thread.currentThread()::interrupt;
+      waits.add(giveUp);
+      if (world.chance(0.1)) {
+        // The first millisecond has the first request, its answer and the lease's delivery.
+        endWait(giveUp, world.random(world.oneOf(MS, wait + MS)));
       }
       try {
-        Lease held = lock.tryAcquire(ofNanos(wait)).orElse(null);
+        Lease held = (async ? resultOf(future) : lock.tryAcquire(ofNanos(wait))).orElse(null);
         if (held == null) {
-          gaveUp("timeouts");
+          judge.count("timeouts");
+          judge.check(client.heardOf(lock.name(), start), Fault.FALSE_BUSY, "on " + node.name);
         }
         return held;
       } catch (InterruptedException e) {
-        gaveUp("interrupts");
+        judge.count("interrupts");
+      } catch (CancellationException e) {
+        judge.count("cancellations");
+        cancelled++;
       } catch (LockStoreException e) {
         judge.check(!calm, Fault.NO_PROGRESS, "a healthy store failed: " + e);
       } catch (IllegalStateException e) {
         judge.check(closed, Fault.CRASH, e.toString());
       } finally {
-        acquiring.remove(Thread.currentThread());
-        // A waiter that leaves a queue may stay 250 ms to see its place go.
-        long bound = wait + Math.max(client.timeout.toNanos(), queue ? 250 * MS : 0) + MS;
-        boolean inTime = world.now() - start <= bound || node.pausedSince(start);
+        waits.remove(giveUp);
+        boolean inTime = world.now() - start <= wait + overrun() || node.pausedSince(start);
         judge.check(inTime, Fault.NO_PROGRESS, "a call on " + node.name + " outlasted its wait");
       }
       return null;
     }
 
-    private void gaveUp(String how) {
-      judge.count(how);
-      if (handedTo.contains(lastAcquire().owner)) {
-        judge.count(how + " of a waiter that had the grant");
-      }
+    /** How long a call may go on after its wait. */
+    private long overrun() {
+      long timeout = client.timeout.toNanos();
+      // A grant that took half its lease to arrive is asked for once more.
+      long requests = !calm && timeout >= lease / 2 ? 2 : 1;
+      // A waiter that leaves a queue may stay 250 ms to see its place go.
+      return Math.max(requests * timeout, queue ? 250 * MS : 0) + MS;
     }
 
-    private Request lastAcquire() {
-      for (int i = client.requests.size() - 1; ; i--) {
-        Request request = client.requests.get(i);
-        if (request.kind == Request.Kind.ACQUIRE && request.thread.equals(Thread.currentThread())) {
-          return request;
-        }
+    private Optional<Lease> resultOf(CompletableFuture<Optional<Lease>> future) {
+      if (world.failureOf(future) instanceof RuntimeException failure) {
+        throw failure;
       }
+      return future.join();
     }
 
     void checkAftermath() {
-      boolean balanced = acquiredEvents == taken && endedEvents == taken;
+      // A lease that is cancelled on its way to the caller has its two events too.
+      boolean balanced =
+          endedEvents == acquiredEvents
+              && acquiredEvents >= taken
+              && acquiredEvents <= taken + cancelled;
       judge.check(balanced, Fault.LISTENER, node.name + " has a lease without its two events");
+      judge.counts.merge("leases that reached no caller", 0L + acquiredEvents - taken, Long::sum);
+      client.requests.forEach(this::checkRequest);
       boolean idle = node.isIdle() && client.openPlaces() == 0;
       judge.check(idle, Fault.LEFT_OVER, node.name + " has an alarm, a job or a place");
       locks.close();
@@ -315,6 +314,17 @@ public final class Simulation {
       judge.check(closedOnce, Fault.LEFT_OVER, node.name + " was not closed exactly once");
       judge.counts.merge("requests", (long) client.requests.size(), Long::sum);
       judge.counts.merge("renewal batches", (long) client.batchSizes.size(), Long::sum);
+    }
+
+    private void checkRequest(Request request) {
+      if (request.kind == Request.Kind.ACQUIRE || judge.reachedCaller(request.owner)) {
+        return;
+      }
+      if (request.kind == Request.Kind.RENEW) {
+        judge.check(!calm, Fault.LEFT_OVER, "a grant that reached no caller was kept");
+      } else if (handedTo.contains(request.owner)) {
+        judge.count("hand-overs passed on");
+      }
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.github.batonlock.sim;
 
+import static io.github.batonlock.sim.Scenario.Kind.FAULTS;
+import static io.github.batonlock.sim.Scenario.Kind.OVERLOAD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.Log;
@@ -20,7 +22,7 @@ class SimulationTest {
   void noRunBreaksAPromise() {
     Map<String, Long> counts = new TreeMap<>();
     for (int seed = FIRST; seed < FIRST + SEEDS; seed++) {
-      Simulation simulation = Simulation.run(seed);
+      Scenario simulation = FAULTS.run(seed);
       assertThat(simulation.faults()).withFailMessage(simulation::report).isEmpty();
       simulation.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
     }
@@ -35,20 +37,35 @@ class SimulationTest {
               "losses, GONE",
               "losses, NOT_RENEWED",
               "losses, HOLD_AT_MOST",
-              "interrupts of a waiter that had the grant",
-              "timeouts of a waiter that had the grant");
+              "nodes with a crowd",
+              "interrupts",
+              "cancellations",
+              "confirmations",
+              "hand-overs passed on");
+      assertThat(counts.get("leases that reached no caller")).isPositive();
     }
+  }
+
+  @Test
+  void workGetsDoneUnderEveryOverload() {
+    Map<String, Long> leastShares = new TreeMap<>();
+    for (int seed = FIRST; seed < FIRST + Math.max(1, SEEDS / 36); seed++) {
+      Scenario overload = OVERLOAD.run(seed);
+      assertThat(overload.faults()).withFailMessage(overload::report).isEmpty();
+      overload.counts().forEach((what, count) -> leastShares.merge(what, count, Math::min));
+    }
+    System.out.println("The least percent of capacity used: " + leastShares);
   }
 
   @Test
   void theSameSeedGivesTheSameTrace() {
     for (int seed = 1; seed <= 25; seed++) {
-      assertThat(Simulation.run(seed).report()).isEqualTo(Simulation.run(seed).report());
+      assertThat(FAULTS.run(seed).report()).isEqualTo(FAULTS.run(seed).report());
     }
   }
 
   @Test
   void anotherSeedGivesAnotherRun() {
-    assertThat(Simulation.run(1).counts()).isNotEqualTo(Simulation.run(2).counts());
+    assertThat(FAULTS.run(1).counts()).isNotEqualTo(FAULTS.run(2).counts());
   }
 }

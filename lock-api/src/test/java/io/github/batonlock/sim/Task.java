@@ -1,13 +1,10 @@
 package io.github.batonlock.sim;
 
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 
 /** A thread of the application, and what came of it. */
 public final class Task<T> {
-  private static final Duration PATIENCE = Duration.ofHours(1);
-
   private final World world;
   private final Thread thread;
   private final CompletableFuture<T> outcome = new CompletableFuture<>();
@@ -36,13 +33,7 @@ public final class Task<T> {
 
   /** Waits for the end, and returns what was thrown or null. */
   public Throwable failure() {
-    World.Fiber waiter = world.current();
-    var unused = outcome.whenComplete((result, thrown) -> waiter.unpark());
-    world.await(outcome::isDone, world.now() + PATIENCE.toNanos());
-    if (!outcome.isDone()) {
-      throw new AssertionError(thread.getName() + " never ended.");
-    }
-    return outcome.handle((result, thrown) -> thrown).join();
+    return world.failureOf(outcome);
   }
 
   private void run(Callable<T> body) {

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -80,6 +82,11 @@ public final class World implements AutoCloseable {
     return random.nextDouble() < probability;
   }
 
+  @SafeVarargs
+  final <T> T oneOf(T... choices) {
+    return choices[(int) random(choices.length)];
+  }
+
   /** The action must not block. */
   public void after(Duration delay, Runnable action) {
     at(now + delay.toNanos(), action);
@@ -93,6 +100,25 @@ public final class World implements AutoCloseable {
 
   void afterEachStep(Runnable check) {
     afterEachStep = check;
+  }
+
+  /** Waits, for up to an hour, until the future is done. Returns what it failed with, or null. */
+  public Throwable failureOf(CompletableFuture<?> future) {
+    Fiber waiter = current();
+    CompletableFuture<Throwable> outcome = future.handle((result, thrown) -> thrown);
+    var unused = outcome.thenRun(waiter::unpark);
+    await(outcome::isDone, now + Duration.ofHours(1).toNanos());
+    if (!outcome.isDone()) {
+      throw new AssertionError("A future or a task never ended.");
+    }
+    Throwable thrown = outcome.join();
+    return thrown instanceof CompletionException ? thrown.getCause() : thrown;
+  }
+
+  /** Waits for the future's result. */
+  public <T> T join(CompletableFuture<T> future) {
+    failureOf(future);
+    return future.join();
   }
 
   /** Lets the time pass. An interrupt does not end it, and is kept. */
@@ -126,10 +152,6 @@ public final class World implements AutoCloseable {
 
   Fiber current() {
     return running;
-  }
-
-  Fiber fiberOf(Thread thread) {
-    return thread instanceof Carrier carrier ? carrier.fiber : main;
   }
 
   Fiber spawn(String name, Timeline timeline, Runnable body) {

@@ -6,8 +6,8 @@ import io.github.batonlock.Locks;
 import io.github.batonlock.inmemory.internal.fake.FakeScheduler;
 import io.github.batonlock.inmemory.internal.fake.FakeStore;
 import io.github.batonlock.inmemory.internal.fake.FakeStore.Health;
-import io.github.batonlock.inmemory.internal.fake.WaitingThreads;
-import io.github.batonlock.inmemory.internal.fake.WaitingThreads.Wait;
+import io.github.batonlock.inmemory.internal.fake.Waits;
+import io.github.batonlock.inmemory.internal.fake.Waits.Wait;
 import io.github.batonlock.inmemory.internal.store.LockTable;
 import java.time.Duration;
 import java.util.List;
@@ -35,8 +35,9 @@ import java.util.function.Supplier;
  *
  * <p>Time flows by itself, so no wait hangs, and {@link #advance} makes it jump. When {@code lose},
  * {@code fail}, {@code recover}, {@code crash} or {@code advance} returns, the leases that it ended
- * are invalid and their listeners have run. A listener may call the fleet. The fleet stops waiting
- * for a listener that blocks after 1 s, and for one that computes or reads a socket after 10 s.
+ * are invalid and their listeners have run, and so have the stages of the futures that it
+ * completed. These callbacks may call the fleet. The fleet stops waiting for one that is parked on
+ * a latch, a future or the like after 1 s, and for any other after 10 s.
  *
  * <p>A call that finds the locks in another state than it needs throws {@link AssertionError},
  * which says what it found.
@@ -49,7 +50,7 @@ public final class FakeFleet implements AutoCloseable {
 
   private final FakeScheduler scheduler = new FakeScheduler();
   private final LockTable table = new LockTable(scheduler::now, LIFETIME, 0);
-  private final WaitingThreads waits = new WaitingThreads(table, scheduler);
+  private final Waits waits = new Waits(table, scheduler);
   private final Map<Locks, FakeStore> nodes = new ConcurrentHashMap<>();
   private final AtomicInteger unnamedNodes = new AtomicInteger();
 
@@ -110,18 +111,15 @@ public final class FakeFleet implements AutoCloseable {
    * The first waiter, if there is one, gets the lock.
    */
   public void lose(String name) {
-    Objects.requireNonNull(name, "name");
-    scheduler.call(
-        () -> {
-          String owner =
-              table
-                  .holder(name)
-                  .orElseThrow(() -> found("Cannot lose '" + name + "': nobody holds it."))
-                  .owner();
-          outsiderStore.reportLoss(name, owner);
-          nodes.values().forEach(node -> node.reportLoss(name, owner));
-          outsiderStore.release(name, owner);
-        });
+    takeAway(name, true);
+  }
+
+  /**
+   * Like {@link #lose}, but nobody tells the holder, as on Redis. Its lease stays valid, beside
+   * that of the next holder, until it renews, {@linkplain Lease#confirm confirms} or releases.
+   */
+  public void loseSilently(String name) {
+    takeAway(name, false);
   }
 
   /** Starts an outage for every node, and for those added during it: see {@link #fail(Locks)}. */
@@ -184,7 +182,7 @@ public final class FakeFleet implements AutoCloseable {
         });
   }
 
-  /** Waits, for up to 10 s of real time, until at least this many threads wait for a name. */
+  /** Waits, for up to 10 s of real time, until at least this many calls wait for a name. */
   public void awaitWaiters(String name, int count) throws InterruptedException {
     awaitWaiters(name, count, Duration.ofSeconds(10));
   }
@@ -222,6 +220,23 @@ public final class FakeFleet implements AutoCloseable {
 
   private static boolean isInLastMillisecond(Holder holder) {
     return holder.remaining().orElseThrow().compareTo(MILLISECOND) < 0;
+  }
+
+  private void takeAway(String name, boolean tellHolder) {
+    Objects.requireNonNull(name, "name");
+    scheduler.call(
+        () -> {
+          String owner =
+              table
+                  .holder(name)
+                  .orElseThrow(() -> found("Cannot lose '" + name + "': nobody holds it."))
+                  .owner();
+          if (tellHolder) {
+            outsiderStore.reportLoss(name, owner);
+            nodes.values().forEach(node -> node.reportLoss(name, owner));
+          }
+          scheduler.step(() -> outsiderStore.release(name, owner));
+        });
   }
 
   private void change(Supplier<Set<FakeStore>> chosen, Health health) {

@@ -1,4 +1,7 @@
 package io.github.batonlock.internal.engine;
 
-/** One acquisition, from its first request to its release. No two share an owner id. */
-record Claim(String name, String owner, Terms terms, Thread thread) {}
+/**
+ * One owner id's use of a name, from its first request to its release. No two claims share an owner
+ * id. Whoever has the claim last ends its pass.
+ */
+record Claim(String name, String owner, Lifetime.Pass pass) {}

@@ -1,7 +1,5 @@
 package io.github.batonlock.internal.engine;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LeaseLostException.Reason;
 import io.github.batonlock.LockStoreException;
@@ -9,50 +7,80 @@ import io.github.batonlock.internal.time.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The state behind one {@link io.github.batonlock.Lease}, whose Javadoc describes the public
- * methods. It starts as held, and ends once: as released, or as lost for some reason.
+ * methods. It starts as held, and ends once: as released, or as lost for some reason. It sends no
+ * request; {@link Watchdog} and {@link Releases} do, and tell it the answers.
  */
 public final class Holding {
-  /**
-   * A handed-over grant can be shorter than the lease, and is then renewed after this time. Most
-   * contended sections end sooner, and so save that request.
-   */
-  private static final long EXTEND_SHORT_GRANT_AFTER = MILLISECONDS.toNanos(100);
+  /** Hears of a holding's life. No method blocks. */
+  interface Observer {
+    /** The time that was given to {@link #wakeAt} has come, and the lease is still held. */
+    void due(Holding holding);
 
-  private final Engine engine;
-  private final Claim claim;
+    void ended(Holding holding);
+
+    void lost(Holding holding, List<Consumer<LeaseLostException>> listeners);
+
+    LeaseLostException exception(String name, Reason reason, @Nullable Throwable cause);
+  }
+
+  /** What a release has to do. */
+  enum Duty {
+    /** The lease was valid until now, so the lock has to be freed. */
+    FREE,
+    /** The lease was lost, but the store may have run a renewal whose answer never came. */
+    CLEAN_UP,
+    /** The lease was lost, and the lock with it. */
+    NONE,
+    /** An earlier release has done it all. */
+    REPEAT
+  }
+
+  /** A renewal on its way to the store. */
+  record Request(Holding holding, long sentAt, long asked) {}
+
+  final Claim claim;
+  final Terms terms;
+  final long grantedAt;
+
+  /** The thread that acquired it. Null if it came in a future. */
+  final @Nullable Thread thread;
+
+  private final Guard guard = new Guard();
   private final long fencingToken;
-  private final long grantedAt;
+  private final Scheduler scheduler;
+  private final Observer observer;
   private final Scheduler.Alarm alarm;
-
-  private final ReentrantLock guard = new ReentrantLock();
 
   /** Why the lease ended, or null while it is held. It never goes back to null. */
   private volatile @Nullable Reason end;
 
   private volatile long deadline;
+  private volatile @Nullable Runnable afterThreadEnds;
   private boolean deadlineIsAtMost;
-  private boolean renewing;
+  private boolean due;
   private boolean releaseCalled;
+  private int renewalsOut;
+  private @Nullable Runnable afterRenewals;
   private @Nullable LockStoreException lastFailure;
   private @Nullable List<Consumer<LeaseLostException>> listeners;
 
-  /** A renewal on its way to the store. */
-  record Request(Holding holding, long sentAt, long asked) {}
-
-  Holding(Engine engine, Claim claim, Grant grant, long grantedAt) {
-    this.engine = engine;
+  Holding(Claim claim, Grant grant, Waiter waiter, Scheduler scheduler, Observer observer) {
     this.claim = claim;
+    this.terms = waiter.terms;
+    this.thread = waiter.thread;
+    this.scheduler = scheduler;
+    this.observer = observer;
     this.fencingToken = grant.fencingToken();
-    this.grantedAt = grantedAt;
+    this.grantedAt = scheduler.now();
     this.deadline = grant.deadline();
-    this.deadlineIsAtMost = claim.terms().reachesAtMost(0, grant.lasts());
-    this.alarm = engine.scheduler.alarm(this::ring);
+    this.deadlineIsAtMost = terms.reachesAtMost(0, grant.lasts());
+    this.alarm = scheduler.alarm(this::ring);
   }
 
   public String name() {
@@ -64,15 +92,7 @@ public final class Holding {
   }
 
   public boolean isValid() {
-    if (engine.scheduler.now() < deadline) {
-      return end == null;
-    }
-    guard.lock();
-    try {
-      return stillHeld();
-    } finally {
-      guard.unlock();
-    }
+    return scheduler.now() < deadline ? end == null : guard.get(this::stillHeld);
   }
 
   public void ensureValid() {
@@ -83,176 +103,166 @@ public final class Holding {
 
   public void onLost(Consumer<LeaseLostException> listener) {
     Objects.requireNonNull(listener, "listener");
-    guard.lock();
-    try {
-      if (stillHeld() || !isLost()) {
-        if (listeners == null) {
-          listeners = new ArrayList<>(1);
-        }
-        listeners.add(listener);
-        return;
-      }
-    } finally {
-      guard.unlock();
-    }
-    Events.callListener(() -> listener.accept(loss()));
+    guard.run(
+        () -> {
+          if (!stillHeld() && isLost()) {
+            guard.afterwards(() -> Events.callListener(() -> listener.accept(loss())));
+            return;
+          }
+          if (listeners == null) {
+            listeners = new ArrayList<>(1);
+          }
+          listeners.add(listener);
+        });
   }
 
-  public boolean release() {
-    releaseOnce();
-    return !isLost();
+  public boolean isLost() {
+    Reason reason = end;
+    return reason != null && reason != Reason.RELEASED;
   }
 
-  public void close() {
-    if (releaseOnce() && isLost()) {
-      throw loss();
-    }
+  /** A new exception each time: try-with-resources cannot add one to itself as suppressed. */
+  public LeaseLostException loss() {
+    Reason reason = Objects.requireNonNull(end);
+    return observer.exception(name(), reason, reason == Reason.NOT_RENEWED ? lastFailure : null);
   }
 
-  Claim claim() {
-    return claim;
+  long deadline() {
+    return deadline;
   }
 
-  /** Starts the watchdog on a new lease. */
-  void watch(Grant grant) {
-    long due = grant.sentAt() + Math.min(claim.terms().renewEvery(), grant.lasts() / 3);
-    if (grant.lasts() < claim.terms().ask(0)) {
-      due = Math.min(due, grantedAt + EXTEND_SHORT_GRANT_AFTER);
-    }
-    guard.lock();
-    try {
-      if (end == null) {
-        alarm.set(due);
-      }
-    } finally {
-      guard.unlock();
-    }
+  long heldFor() {
+    return scheduler.now() - grantedAt;
   }
 
-  /** The renewal to send now, or null if the lease has ended. */
+  /**
+   * Only the acquiring thread can release this lease. If it ends first, the action is to be run.
+   */
+  void bindToThread(Runnable afterItEnds) {
+    afterThreadEnds = afterItEnds;
+  }
+
+  /** The action of {@link #bindToThread}, if that thread has ended. */
+  @Nullable Runnable orphaned() {
+    return afterThreadEnds == null || thread == null || thread.isAlive() ? null : afterThreadEnds;
+  }
+
+  /** Has the observer called once at that time, unless the lease ends first. */
+  void wakeAt(long time) {
+    guard.run(
+        () -> {
+          if (end == null) {
+            due = true;
+            alarm.set(Math.min(time, deadline));
+          }
+        });
+  }
+
+  /** The renewal to send now, or null if the lease has ended. Its outcome must be reported. */
   @Nullable Request beginRenewal() {
-    guard.lock();
-    try {
-      long now = engine.scheduler.now();
-      return stillHeld() ? new Request(this, now, claim.terms().ask(now - grantedAt)) : null;
-    } finally {
-      guard.unlock();
-    }
+    return guard.<@Nullable Request>get(
+        () -> {
+          long now = scheduler.now();
+          if (!stillHeld()) {
+            return null;
+          }
+          renewalsOut++;
+          return new Request(this, now, terms.ask(now - grantedAt));
+        });
   }
 
   void renewalAnswered(Request request, boolean stillOurs) {
-    guard.lock();
-    try {
-      if (!stillHeld()) {
-        return; // Too late to rescue a lost lease, and no news about a released one.
-      }
-      if (!stillOurs) {
-        lose(Reason.GONE);
-        return;
-      }
-      deadline = Math.max(deadline, Terms.deadline(request.sentAt, request.asked));
-      deadlineIsAtMost = claim.terms().reachesAtMost(request.sentAt - grantedAt, request.asked);
-      lastFailure = null;
-      renewAgainAt(request.sentAt + claim.terms().renewEvery());
-    } finally {
-      guard.unlock();
-    }
+    guard.run(
+        () -> {
+          renewalEnded();
+          if (!stillHeld()) {
+            return; // Too late to rescue a lost lease, and no news about a released one.
+          }
+          if (!stillOurs) {
+            lose(Reason.GONE);
+            return;
+          }
+          deadline = Math.max(deadline, Terms.deadline(request.sentAt, request.asked));
+          deadlineIsAtMost |= terms.reachesAtMost(request.sentAt - grantedAt, request.asked);
+          lastFailure = null;
+        });
   }
 
   void renewalFailed(LockStoreException failure) {
-    guard.lock();
-    try {
-      if (end == null) {
-        lastFailure = failure;
-        renewAgainAt(engine.scheduler.now() + claim.terms().retryEvery());
-      }
-    } finally {
-      guard.unlock();
-    }
+    guard.run(
+        () -> {
+          renewalEnded();
+          if (end == null) {
+            lastFailure = failure;
+          }
+        });
+  }
+
+  /** If renewals are on their way, makes an action and runs it when the last one has ended. */
+  void afterRenewals(Supplier<Runnable> action) {
+    guard.run(() -> afterRenewals = renewalsOut > 0 ? action.get() : null);
   }
 
   /** The store says that it no longer has this lock. */
   void gone() {
-    guard.lock();
-    try {
-      if (stillHeld()) {
-        lose(Reason.GONE);
-      }
-    } finally {
-      guard.unlock();
-    }
+    guard.run(
+        () -> {
+          if (stillHeld()) {
+            lose(Reason.GONE);
+          }
+        });
   }
 
-  private void renewAgainAt(long time) {
-    renewing = false;
-    alarm.set(Math.min(time, deadline));
+  /** Ends the lease. After {@link Duty#FREE}, the caller has to end the claim's pass. */
+  Duty beginRelease() {
+    return guard.get(
+        () -> {
+          if (releaseCalled) {
+            return Duty.REPEAT;
+          }
+          releaseCalled = true;
+          if (stillHeld()) {
+            // Before the request is sent, because the store may let the next holder in at once.
+            endAs(Reason.RELEASED);
+            return Duty.FREE;
+          }
+          return end == Reason.NOT_RENEWED ? Duty.CLEAN_UP : Duty.NONE;
+        });
+  }
+
+  /** The release has found that the lock was lost before it. */
+  void foundGone() {
+    guard.run(
+        () -> {
+          end = Reason.GONE;
+          tellLoss();
+        });
   }
 
   private void ring() {
-    guard.lock();
-    try {
-      if (!stillHeld()) {
-        return;
-      }
-      alarm.set(deadline); // The renewal may never come back.
-      if (renewing) {
-        return;
-      }
-      renewing = true;
-    } finally {
-      guard.unlock();
-    }
-    engine.watchdog.renew(this);
+    guard.run(
+        () -> {
+          if (!stillHeld()) {
+            return;
+          }
+          alarm.set(deadline); // The renewal may never come back.
+          if (due) {
+            due = false;
+            guard.afterwards(() -> observer.due(this));
+          }
+        });
   }
 
-  /** Returns whether this was the first release. */
-  private boolean releaseOnce() {
-    boolean wasHeld;
-    guard.lock();
-    try {
-      if (releaseCalled) {
-        return false;
-      }
-      releaseCalled = true;
-      wasHeld = stillHeld();
-      if (wasHeld) {
-        // Before the request is sent, because the store may let the next holder in at once.
-        endAs(Reason.RELEASED);
-      }
-    } finally {
-      guard.unlock();
-    }
-    if (wasHeld) {
-      releaseHeld();
-    } else if (end == Reason.NOT_RENEWED) {
-      // The store may have run a renewal whose answer was lost, and so still hold the lock.
-      engine.releases.releaseLost(claim, grantedAt);
-    }
-    return true;
-  }
-
-  private void releaseHeld() {
-    long held = engine.scheduler.now() - grantedAt;
-    try {
-      if (engine.releases.releaseFindsGone(claim, grantedAt, deadline)) {
-        guard.lock();
-        try {
-          end = Reason.GONE;
-          tellLoss();
-        } finally {
-          guard.unlock();
-        }
-      } else {
-        engine.events.released(name(), held);
-      }
-    } finally {
-      engine.leave();
+  private void renewalEnded() {
+    if (--renewalsOut == 0 && afterRenewals != null) {
+      guard.afterwards(afterRenewals);
+      afterRenewals = null;
     }
   }
 
   /** Under the guard: ends a lease that is past its deadline, and says whether it is still held. */
   private boolean stillHeld() {
-    if (end == null && engine.scheduler.now() >= deadline) {
+    if (end == null && scheduler.now() >= deadline) {
       lose(deadlineIsAtMost ? Reason.HOLD_AT_MOST : Reason.NOT_RENEWED);
     }
     return end == null;
@@ -260,36 +270,21 @@ public final class Holding {
 
   private void lose(Reason reason) {
     endAs(reason);
-    if (claim.terms().interruptOnLoss() && !releaseCalled) {
-      claim.thread().interrupt(); // Under the guard, so never after a release.
+    if (terms.interruptOnLoss() && thread != null && !releaseCalled) {
+      thread.interrupt(); // Under the guard, so never after a release.
     }
     tellLoss();
-    // On another thread, because the last user to leave closes the store, which may block.
-    engine.scheduler.release(engine::leave);
+    guard.afterwards(claim.pass()::endInBackground);
   }
 
   private void endAs(Reason reason) {
     end = reason;
     alarm.cancel();
-    engine.ended(this);
+    observer.ended(this);
   }
 
   private void tellLoss() {
-    if (listeners != null) {
-      listeners.forEach(listener -> engine.events.tell(() -> listener.accept(loss())));
-      listeners = null;
-    }
-    engine.events.lost(engine.scheduler.now() - grantedAt, this::loss);
-  }
-
-  private boolean isLost() {
-    Reason reason = end;
-    return reason != null && reason != Reason.RELEASED;
-  }
-
-  /** A new exception each time: try-with-resources cannot add one to itself as suppressed. */
-  private LeaseLostException loss() {
-    Reason reason = Objects.requireNonNull(end);
-    return engine.losses.create(name(), reason, reason == Reason.NOT_RENEWED ? lastFailure : null);
+    observer.lost(this, listeners == null ? List.of() : listeners);
+    listeners = null;
   }
 }

@@ -10,10 +10,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
+import java.util.function.BiConsumer;
 
 /** The reentrant, thread-bound view of a {@link DistributedLock}. */
 public final class JdkLock implements Lock {
-  /** The holds of one {@link Locks}. Each is touched by its own thread alone. */
+  /** The holds of one {@link Locks}. Each is touched by its own thread alone, while it lives. */
   public static final class Holds {
     private final Map<Key, Hold> all = new ConcurrentHashMap<>();
   }
@@ -37,10 +38,13 @@ public final class JdkLock implements Lock {
 
   private final DistributedLock lock;
   private final Map<Key, Hold> holds;
+  private final BiConsumer<Lease, Runnable> bindToThread;
 
-  public JdkLock(DistributedLock lock, Holds holds) {
+  /** For {@code bindToThread}, see {@link Engine#bindToThread}. */
+  public JdkLock(DistributedLock lock, Holds holds, BiConsumer<Lease, Runnable> bindToThread) {
     this.lock = lock;
     this.holds = holds.all;
+    this.bindToThread = bindToThread;
   }
 
   public Optional<Lease> currentLease() {
@@ -123,7 +127,11 @@ public final class JdkLock implements Lock {
   }
 
   private boolean hold(Optional<Lease> lease) {
-    lease.ifPresent(acquired -> holds.put(key(), new Hold(acquired)));
+    if (lease.isPresent()) {
+      Key key = key();
+      holds.put(key, new Hold(lease.get()));
+      bindToThread.accept(lease.get(), () -> holds.remove(key));
+    }
     return lease.isPresent();
   }
 

@@ -7,11 +7,13 @@ import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Base64;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Makes owner ids: {@code label/host/process/thread/time/random}, at most 255 ASCII characters. The
  * last part alone makes an id unique; the rest is for people.
+ *
+ * <p>Each id draws new random bytes. A counter would not do: the JVMs that are restored from one
+ * snapshot would all count alike.
  */
 public final class OwnerIds {
   public static final int MAX_LABEL = 64;
@@ -20,23 +22,21 @@ public final class OwnerIds {
   private static final String HOST = printable(hostName(), MAX_HOST);
 
   private final String process;
-  private final String random;
-  private final AtomicLong count = new AtomicLong();
+  private final SecureRandom random = new SecureRandom();
   private volatile Time latest = new Time(0, "");
 
   /** Formatting a time costs more than the rest of an acquire, so it is done once a millisecond. */
   private record Time(long millis, String text) {}
 
   OwnerIds(String label) {
-    byte[] bytes = new byte[15];
-    new SecureRandom().nextBytes(bytes);
-    random = Base64.getUrlEncoder().encodeToString(bytes);
     process = printable(label, MAX_LABEL) + '/' + HOST + '/' + ProcessHandle.current().pid();
   }
 
-  String next() {
-    String thread = printable(Thread.currentThread().getName(), MAX_THREAD);
-    return process + '/' + thread + '/' + time() + '/' + random + '.' + count.incrementAndGet();
+  String next(String threadName) {
+    byte[] bytes = new byte[12];
+    random.nextBytes(bytes);
+    String unique = Base64.getUrlEncoder().encodeToString(bytes);
+    return process + '/' + printable(threadName, MAX_THREAD) + '/' + time() + '/' + unique;
   }
 
   public static Optional<Instant> timeIn(String owner) {

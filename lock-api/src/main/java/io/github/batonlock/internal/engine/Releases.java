@@ -1,134 +1,160 @@
 package io.github.batonlock.internal.engine;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.github.batonlock.LockStoreException;
-import io.github.batonlock.internal.config.Limits;
+import io.github.batonlock.internal.engine.Holding.Duty;
 import io.github.batonlock.internal.time.Scheduler;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** Sends releases, and retries in the background those that fail, until the lock has lapsed. */
+/**
+ * Gives up leases, and finds out whether they lasted to the end. A release is sent once from here.
+ * If that fails, {@link BackgroundReleases} goes on with it.
+ */
 final class Releases {
-  /**
-   * Past this many, a failed release is not retried and its lock lapses. Otherwise a long outage
-   * could fill the heap with retries.
-   */
-  private static final int MAX_PENDING = 10_000;
+  private final StoreGateway store;
+  private final RequestQueue requests;
+  private final BackgroundReleases retries;
+  private final Lifetime lifetime;
+  private final Scheduler scheduler;
+  private final Events events;
 
-  private static final long FIRST_PAUSE = MILLISECONDS.toNanos(20);
-  private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(500);
-  private static final long SHORTEST_EFFORT = SECONDS.toNanos(5);
-
-  private final Engine engine;
-  private final AtomicInteger pending = new AtomicInteger();
-
-  Releases(Engine engine) {
-    this.engine = engine;
+  Releases(
+      StoreGateway store,
+      RequestQueue requests,
+      Lifetime lifetime,
+      Scheduler scheduler,
+      Events events) {
+    this.store = store;
+    this.requests = requests;
+    this.retries =
+        new BackgroundReleases(
+            requests, lifetime, scheduler, (name, e) -> events.retrying("release", name, e));
+    this.lifetime = lifetime;
+    this.scheduler = scheduler;
+    this.events = events;
   }
 
-  /** Releases a lease that was valid just now. Returns true if the lock had been lost after all. */
-  boolean releaseFindsGone(Claim claim, long grantedAt, long deadline) {
-    long sentAt = engine.scheduler.now();
-    long rest = claim.terms().restOfMinimum(sentAt - grantedAt);
-    // "Not yours" proves a loss only if it comes before this time. A later one may just mean that
-    // the lock lapsed while the request was on its way.
-    long provesLossUntil = rest > 0 ? Math.min(deadline, Terms.deadline(sentAt, rest)) : deadline;
-    try {
-      boolean wasOurs = send(claim, rest);
-      return !wasOurs && engine.scheduler.now() < provesLossUntil;
-    } catch (LockStoreException e) {
-      engine.events.failedUnseen("release", claim.name(), e);
-      new Pending(claim, grantedAt + claim.terms().atLeast(), () -> {}).start();
-      return false;
-    }
-  }
-
-  /** Frees what the store may still have of a lost lease, unless the store has been closed. */
-  void releaseLost(Claim claim, long grantedAt) {
-    if (engine.tryStay()) {
+  /** Blocks for one request. Returns whether this was the lease's first release. */
+  boolean release(Holding holding) {
+    Duty duty = holding.beginRelease();
+    Release release = prepare(holding, duty);
+    if (release != null) {
       try {
-        releaseFindsGone(claim, grantedAt, 0);
-      } finally {
-        engine.leave();
+        release.finish(requests.call(release::findsGone), null);
+      } catch (LockStoreException e) {
+        release.finish(false, e);
       }
     }
+    return duty != Duty.REPEAT;
+  }
+
+  /** Does not block. The future says whether the lease lasted until its release. */
+  CompletableFuture<Boolean> releaseAsync(Holding holding) {
+    Release release = prepare(holding, holding.beginRelease());
+    if (release == null) {
+      return CompletableFuture.completedFuture(!holding.isLost());
+    }
+    CompletableFuture<Boolean> result = new CompletableFuture<>();
+    var unused =
+        requests
+            .callAsync(release::findsGone)
+            .whenComplete(
+                (gone, failure) ->
+                    scheduler.complete(
+                        () -> {
+                          release.finish(failure == null && gone, failure);
+                          result.complete(!holding.isLost());
+                        }));
+    return result;
+  }
+
+  /** Frees, in the background, a lease that reached no caller. Its minimum does not count. */
+  void releaseUnwanted(Holding holding) {
+    if (holding.beginRelease() == Duty.FREE) {
+      retries.start(holding.claim, holding.terms.ask(0), () -> store.passOn(holding.claim));
+      events.released(holding.name(), holding.heldFor());
+    }
+  }
+
+  /** Null if there is nothing to send. */
+  private @Nullable Release prepare(Holding holding, Duty duty) {
+    Claim claim =
+        switch (duty) {
+          case FREE -> holding.claim;
+          case CLEAN_UP -> withNewPass(holding.claim);
+          case NONE, REPEAT -> null;
+        };
+    if (claim == null) {
+      return null;
+    }
+    if (holding.terms.restOfMinimum(holding.heldFor()) > 0) {
+      holding.afterRenewals(() -> repeatLater(holding));
+    }
+    return new Release(holding, claim, duty == Duty.FREE);
   }
 
   /**
-   * Releases, in the background, an owner id that got no lease but may have the lock or a place in
-   * the queue.
+   * A release within the minimum only shortens the lock. A renewal that is still on its way may
+   * arrive later and undo that, so the release is then sent again.
    */
-  void abandon(Claim claim, Runnable afterEachTry) {
-    new Pending(claim, 0, afterEachTry).start();
+  private Runnable repeatLater(Holding holding) {
+    Claim claim = withNewPass(holding.claim);
+    return claim == null ? () -> {} : () -> releaseInBackground(holding, claim);
+  }
+
+  private void releaseInBackground(Holding holding, Claim claim) {
+    Terms terms = holding.terms;
+    retries.start(claim, terms.ask(0), () -> send(claim, terms.restOfMinimum(holding.heldFor())));
   }
 
   private boolean send(Claim claim, long restOfMinimum) {
-    boolean wasOurs;
-    try {
-      wasOurs =
-          Engine.withoutInterrupt(
-              () ->
-                  restOfMinimum > 0
-                      ? engine.store.renew(
-                          claim.name(), claim.owner(), Duration.ofNanos(restOfMinimum))
-                      : engine.store.release(claim.name(), claim.owner()));
-    } catch (Throwable e) {
-      throw Engine.asStoreFailure(e);
-    }
-    engine.waiters.freed(claim.name());
-    return wasOurs;
+    return restOfMinimum > 0
+        ? store.releaseAfter(claim, restOfMinimum)
+        : store.release(claim.name(), claim.owner());
   }
 
-  private final class Pending implements Runnable {
+  private @Nullable Claim withNewPass(Claim claim) {
+    Lifetime.Pass pass = lifetime.extend();
+    return pass == null ? null : new Claim(claim.name(), claim.owner(), pass);
+  }
+
+  private final class Release {
+    private final Holding holding;
     private final Claim claim;
-    private final long keepUntil;
-    private final Runnable afterEachTry;
-    private final Scheduler.Alarm retry;
-    private final long startedAt = engine.scheduler.now();
-    private long pause = FIRST_PAUSE;
+    private final boolean wasHeld;
+    private final long held;
 
-    Pending(Claim claim, long keepUntil, Runnable afterEachTry) {
+    Release(Holding holding, Claim claim, boolean wasHeld) {
+      this.holding = holding;
       this.claim = claim;
-      this.keepUntil = keepUntil;
-      this.afterEachTry = afterEachTry;
-      this.retry = engine.scheduler.alarm(() -> engine.scheduler.release(this));
+      this.wasHeld = wasHeld;
+      this.held = holding.heldFor();
     }
 
-    void start() {
-      if (pending.incrementAndGet() <= MAX_PENDING && engine.tryStay()) {
-        engine.scheduler.release(this);
-      } else {
-        pending.decrementAndGet();
+    /** Sends the release. Returns true if the lock had been lost after all. */
+    boolean findsGone() {
+      long sentAt = scheduler.now();
+      long rest = holding.terms.restOfMinimum(sentAt - holding.grantedAt);
+      // "Not yours" proves a loss only if it comes before this time. A later one may just mean that
+      // the lock lapsed while the request was on its way.
+      long provesLossUntil =
+          Math.min(holding.deadline(), rest > 0 ? Terms.deadline(sentAt, rest) : Long.MAX_VALUE);
+      boolean wasOurs = send(claim, rest);
+      return !wasOurs && scheduler.now() < provesLossUntil;
+    }
+
+    void finish(boolean gone, @Nullable Throwable failure) {
+      if (failure != null) {
+        events.retrying("release", claim.name(), Failures.of(failure));
+        releaseInBackground(holding, claim);
       }
-    }
-
-    @Override
-    public void run() {
-      if (isGivenUp() || sent()) {
-        pending.decrementAndGet();
-        engine.leave();
-      } else {
-        long next = engine.scheduler.now() + pause;
-        pause = Math.min(pause * 2, LONGEST_PAUSE);
-        retry.set(next); // Last: from here on, another thread may be running this job.
+      if (wasHeld && gone) {
+        holding.foundGone();
+      } else if (wasHeld) {
+        events.released(claim.name(), held);
       }
-      afterEachTry.run();
-    }
-
-    private boolean isGivenUp() {
-      long lapsed = startedAt + Math.max(claim.terms().ask(0), SHORTEST_EFFORT);
-      return engine.scheduler.now() >= Math.min(lapsed, engine.graceEnd(startedAt));
-    }
-
-    private boolean sent() {
-      try {
-        send(claim, Limits.wholeMillis(Math.max(0, keepUntil - engine.scheduler.now())));
-        return true;
-      } catch (LockStoreException e) {
-        engine.events.failedUnseen("release", claim.name(), e);
-        return false;
+      if (failure == null) {
+        claim.pass().end();
       }
     }
   }

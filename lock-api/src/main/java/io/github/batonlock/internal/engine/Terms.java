@@ -41,6 +41,13 @@ public record Terms(long lease, long atLeast, long atMost, boolean interruptOnLo
     return new Terms(lease, atLeast, atMost, true);
   }
 
+  /** These terms, with the given maximum if they have none. It yields to a longer minimum. */
+  public Terms withDefaultAtMost(Terms defaults) {
+    return atMost != UNLIMITED || defaults.atMost == UNLIMITED
+        ? this
+        : new Terms(lease, atLeast, Math.max(atLeast, defaults.atMost), interruptOnLoss);
+  }
+
   /**
    * The duration for an acquire or a renewal. As time passes it never grows and its end never moves
    * earlier, so no order in which the store runs the requests can cut a valid lease short.

@@ -1,8 +1,10 @@
 package io.github.batonlock.internal.engine;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.engine.Holding.Request;
-import io.github.batonlock.spi.BatchRenewal;
+import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.spi.Renewal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,74 +14,98 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Sends the renewals that are due, in batches if the store can, and gives each lease its answer.
- */
+/** Decides when each lease is renewed, and sends the renewals, in batches if the store can. */
 final class Watchdog {
   private static final int MAX_BATCH = 1000;
 
-  private final Engine engine;
-  private final @Nullable BatchRenewal batches;
+  /**
+   * A handed-over grant can be shorter than the lease, and is then renewed after this time. Most
+   * contended sections end sooner, and so save that request.
+   */
+  private static final long EXTEND_SHORT_GRANT_AFTER = MILLISECONDS.toNanos(100);
+
+  private final StoreGateway store;
+  private final Scheduler scheduler;
+  private final Events events;
   private final Queue<Holding> due = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean jobQueued = new AtomicBoolean();
 
-  Watchdog(Engine engine, @Nullable BatchRenewal batches) {
-    this.engine = engine;
-    this.batches = batches;
+  Watchdog(StoreGateway store, Scheduler scheduler, Events events) {
+    this.store = store;
+    this.scheduler = scheduler;
+    this.events = events;
   }
 
-  /** Does not block. */
+  /** Plans the first renewal of a new lease. */
+  void watch(Holding holding, Grant grant) {
+    long first = grant.sentAt() + Math.min(holding.terms.renewEvery(), grant.lasts() / 3);
+    if (grant.lasts() < holding.terms.ask(0)) {
+      first = Math.min(first, holding.grantedAt + EXTEND_SHORT_GRANT_AFTER);
+    }
+    holding.wakeAt(first);
+  }
+
+  /** Renews a lease that is due, and then plans its next renewal. Does not block. */
   void renew(Holding holding) {
-    BatchRenewal batching = batches;
-    if (batching == null) {
-      engine.scheduler.renew(() -> renewAlone(holding));
-    } else {
+    if (store.renewsInBatches()) {
       due.add(holding);
-      queueJob(batching);
+      queueJob();
+    } else {
+      scheduler.renew(() -> renewAlone(holding));
     }
   }
 
-  private void queueJob(BatchRenewal batching) {
-    if (jobQueued.compareAndSet(false, true)) {
-      engine.scheduler.renew(() -> renewDue(batching));
+  /**
+   * Renews a lease on this thread, beside the planned renewals, and throws if the store fails.
+   * Returns false if the lease had ended, so that nothing was sent.
+   */
+  boolean renewNow(Holding holding) {
+    Request request = holding.beginRenewal();
+    if (request == null) {
+      return false;
     }
+    boolean stillOurs;
+    try {
+      stillOurs = store.renew(holding.claim, request.asked());
+    } catch (LockStoreException e) {
+      holding.renewalFailed(e);
+      throw e;
+    }
+    holding.renewalAnswered(request, stillOurs);
+    return true;
   }
 
   private void renewAlone(Holding holding) {
-    Request request = holding.beginRenewal();
-    if (request == null) {
-      return;
-    }
-    Renewal renewal = renewalFor(request);
-    boolean stillOurs;
+    long sentAt = scheduler.now();
     try {
-      stillOurs = engine.store.renew(renewal.name(), renewal.owner(), renewal.lease());
-    } catch (Throwable e) {
-      failed(request, e);
-      return;
+      renewNow(holding);
+      planNext(holding, sentAt);
+    } catch (LockStoreException e) {
+      planRetry(holding, e);
     }
-    holding.renewalAnswered(request, stillOurs);
   }
 
-  private void renewDue(BatchRenewal batching) {
+  private void queueJob() {
+    if (jobQueued.compareAndSet(false, true)) {
+      scheduler.renew(this::renewDue);
+    }
+  }
+
+  private void renewDue() {
     // Cleared first, so that a lease that falls due too late for this job queues another job.
     jobQueued.set(false);
     List<Request> requests = takeDue();
     if (!due.isEmpty()) {
-      queueJob(batching);
+      queueJob();
     }
     if (requests.isEmpty()) {
       return;
     }
     List<CompletableFuture<Boolean>> answers;
     try {
-      answers = batching.renewAll(requests.stream().map(Watchdog::renewalFor).toList());
-      if (answers.size() != requests.size()) {
-        throw new IllegalStateException("renewAll must return one future for each renewal");
-      }
-    } catch (Throwable e) {
+      answers = store.renewAll(requests.stream().map(Watchdog::renewalFor).toList());
+    } catch (LockStoreException e) {
       requests.forEach(request -> failed(request, e));
       return;
     }
@@ -88,7 +114,7 @@ final class Watchdog {
       var unused =
           answers
               .get(i)
-              .thenAccept(stillOurs -> request.holding().renewalAnswered(request, stillOurs))
+              .thenAccept(stillOurs -> answered(request, stillOurs))
               .exceptionally(
                   wrapped -> {
                     failed(request, Objects.requireNonNullElse(wrapped.getCause(), wrapped));
@@ -108,14 +134,28 @@ final class Watchdog {
     return requests;
   }
 
+  private void answered(Request request, boolean stillOurs) {
+    request.holding().renewalAnswered(request, stillOurs);
+    planNext(request.holding(), request.sentAt());
+  }
+
   private void failed(Request request, Throwable thrown) {
-    LockStoreException failure = Engine.asStoreFailure(thrown);
+    LockStoreException failure = Failures.of(thrown);
     request.holding().renewalFailed(failure);
-    engine.events.failedUnseen("renew", request.holding().name(), failure);
+    planRetry(request.holding(), failure);
+  }
+
+  private static void planNext(Holding holding, long sentAt) {
+    holding.wakeAt(sentAt + holding.terms.renewEvery());
+  }
+
+  private void planRetry(Holding holding, LockStoreException failure) {
+    holding.wakeAt(scheduler.now() + holding.terms.retryEvery());
+    events.retrying("renew", holding.name(), failure);
   }
 
   private static Renewal renewalFor(Request request) {
-    Claim claim = request.holding().claim();
+    Claim claim = request.holding().claim;
     return Renewal.of(claim.name(), claim.owner(), Duration.ofNanos(request.asked()));
   }
 }

@@ -6,6 +6,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * The engine's only source of time, threads and random numbers. If a store offers a scheduler as an
  * ability, the engine runs on that one. This is how the fake moves time and the simulation orders
  * events.
+ *
+ * <p>A scheduler may run a renewal or a request before it returns. So the engine holds none of its
+ * mutexes when it hands one over.
  */
 public interface Scheduler {
   /** Monotonic nanoseconds since an origin in the recent past, so that sums do not overflow. */
@@ -14,38 +17,35 @@ public interface Scheduler {
   /** An alarm that is not set yet. Its action does not block. */
   Alarm alarm(Runnable action);
 
-  /** Runs, later, a job that renews leases and may block on the store. */
+  /** Runs a job that renews leases and may block on the store. */
   void renew(Runnable job);
 
-  /** Runs, later, a job that releases a lock and may block on the store. It delays no renewal. */
-  void release(Runnable job);
+  /**
+   * Runs a job that sends other requests and may block on the store. It waits for no other job, so
+   * the caller has to limit how many run at once.
+   */
+  void request(Runnable job);
 
-  /** Runs, later, a job that calls the user's code and may block for ever. It delays no other. */
+  /**
+   * Whether the calling thread may block on the store itself, instead of using {@link #request}.
+   */
+  boolean callerMayRequest();
+
+  /** Runs, later, a job that calls a listener and may block for ever. It delays no other. */
   void tell(Runnable job);
 
-  /** Blocks until the time, an unpark or an interrupt, or for no reason. */
-  void park(long until);
+  /** Like {@link #tell}, for a job that completes a future and so runs the user's stages. */
+  void complete(Runnable job);
 
-  /** Ends the thread's current or next {@link #park}. */
-  void unpark(Thread thread);
+  /** A signal for the calling thread to wait on. */
+  Signal signal();
+
+  /** Blocks for that many nanoseconds. It may return sooner. */
+  void sleep(long nanos);
 
   /** A number from 0 up to but excluding the bound, for jitter. */
   default long random(long bound) {
     return ThreadLocalRandom.current().nextLong(bound);
-  }
-
-  /** The calling thread starts an acquisition. A scheduler that moves time may block it here. */
-  default void beginAcquiring() {}
-
-  /** The calling thread has its lease, or has given up. The scheduler may block it here too. */
-  default void endAcquiring() {}
-
-  /**
-   * The time at which a waiter asks again, unless it is woken first. A scheduler may return a later
-   * time than planned only if its store wakes waiters at every change.
-   */
-  default long nextTry(long planned) {
-    return planned;
   }
 
   /** Called once, when the engine has no more use for its alarms. Jobs given to it still run. */
@@ -58,5 +58,28 @@ public interface Scheduler {
 
     /** Unsets the alarm. One that has begun to ring still runs its action. */
     void cancel();
+  }
+
+  /** Tells one thread, once, that it may go on. */
+  interface Signal {
+    /** Does not block. */
+    void raise();
+
+    /**
+     * Blocks until the signal is raised, and returns true. Returns false if the thread is
+     * interrupted before that. It leaves the interrupt flag as it is.
+     */
+    boolean await();
+
+    /** Blocks until the signal is raised, and keeps any interrupt for later. */
+    default void awaitUninterruptibly() {
+      boolean interrupted = false;
+      while (!await()) {
+        interrupted |= Thread.interrupted();
+      }
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 }

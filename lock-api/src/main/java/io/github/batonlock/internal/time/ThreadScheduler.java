@@ -1,27 +1,20 @@
 package io.github.batonlock.internal.time;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /** The real clock and a few daemon threads, of which only the timer exists before it is needed. */
 public final class ThreadScheduler implements Scheduler {
-  private static final int LISTENER_THREADS = 4;
-  private static final int MAX_LISTENER_THREADS = 1024;
-  private static final long STALL = MILLISECONDS.toNanos(5);
-
   private final long origin = System.nanoTime();
   private final AlarmClock alarms = new AlarmClock(this::now);
-  private final ThreadPoolExecutor renewers = Threads.pool("renew", 4);
-  private final ThreadPoolExecutor releasers = Threads.pool("release", 4);
-  private final ThreadPoolExecutor listeners = Threads.pool("listener", LISTENER_THREADS);
-  private final Alarm stallCheck = alarms.alarm(this::growIfStalled);
-  private final AtomicBoolean checking = new AtomicBoolean();
-  private long toldAtLastCheck;
+  private final ThreadPoolExecutor renewals = Threads.pool("renew", 4);
+  private final ThreadPoolExecutor requests = Threads.growingPool("request");
+  private final CallbackPool listeners = new CallbackPool("listener", alarms, this::now);
+  private final CallbackPool futures = new CallbackPool("future", alarms, this::now);
+  private final boolean storeIsInterruptSafe;
 
-  public ThreadScheduler(long napNanos) {
+  public ThreadScheduler(long napNanos, boolean storeIsInterruptSafe) {
+    this.storeIsInterruptSafe = storeIsInterruptSafe;
     alarms.start("timer", napNanos, alarms::ringDue);
   }
 
@@ -37,61 +30,76 @@ public final class ThreadScheduler implements Scheduler {
 
   @Override
   public void renew(Runnable job) {
-    renewers.execute(job);
+    renewals.execute(job);
   }
 
   @Override
-  public void release(Runnable job) {
-    releasers.execute(job);
+  public void request(Runnable job) {
+    requests.execute(job);
+  }
+
+  /** An interrupt of a virtual thread closes the socket that it is using, and loses the answer. */
+  @Override
+  public boolean callerMayRequest() {
+    return storeIsInterruptSafe || !Threads.isVirtual(Thread.currentThread());
   }
 
   @Override
   public void tell(Runnable job) {
     listeners.execute(job);
-    checkSoon();
   }
 
   @Override
-  public void park(long until) {
-    LockSupport.parkNanos(this, until - now());
+  public void complete(Runnable job) {
+    futures.execute(job);
   }
 
   @Override
-  public void unpark(Thread thread) {
-    LockSupport.unpark(thread);
+  public Signal signal() {
+    return new ParkingSignal();
+  }
+
+  @Override
+  public void sleep(long nanos) {
+    LockSupport.parkNanos(this, nanos);
   }
 
   @Override
   public void close() {
-    alarms.stop();
-    renewers.shutdown();
-    releasers.shutdown();
-    // The stall check has stopped, so give each queued listener a thread now: others may block.
-    resizeListeners(listeners.getPoolSize() + listeners.getQueue().size());
+    renewals.shutdown();
+    requests.shutdown();
     listeners.shutdown();
+    futures.shutdown();
+    stopTimerAfterCallbacks();
   }
 
-  private void checkSoon() {
-    if (!listeners.getQueue().isEmpty() && checking.compareAndSet(false, true)) {
-      stallCheck.set(now() + STALL);
+  /** Callbacks that are queued behind blocked ones need the timer to add threads for them. */
+  private void stopTimerAfterCallbacks() {
+    if (listeners.hasBacklog() || futures.hasBacklog()) {
+      alarm(this::stopTimerAfterCallbacks).set(now() + CallbackPool.CHECK_EVERY);
+    } else {
+      alarms.stop();
     }
   }
 
-  /** Adds threads only while listeners block, so that a burst of quick ones costs none. */
-  private void growIfStalled() {
-    long told = listeners.getCompletedTaskCount();
-    int busy = listeners.getActiveCount();
-    if (listeners.getQueue().isEmpty()) {
-      resizeListeners(busy + 1);
-    } else if (told - toldAtLastCheck <= busy) {
-      resizeListeners(busy * 2);
-    }
-    toldAtLastCheck = told;
-    checking.set(false);
-    checkSoon();
-  }
+  private static final class ParkingSignal implements Signal {
+    private final Thread thread = Thread.currentThread();
+    private volatile boolean raised;
 
-  private void resizeListeners(int threads) {
-    listeners.setCorePoolSize(Math.max(LISTENER_THREADS, Math.min(threads, MAX_LISTENER_THREADS)));
+    @Override
+    public void raise() {
+      raised = true;
+      if (!thread.equals(Thread.currentThread())) {
+        LockSupport.unpark(thread);
+      }
+    }
+
+    @Override
+    public boolean await() {
+      while (!raised && !thread.isInterrupted()) {
+        LockSupport.park(this);
+      }
+      return raised;
+    }
   }
 }

@@ -1,6 +1,8 @@
 package io.github.batonlock.internal.time;
 
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
@@ -22,13 +24,27 @@ public final class Threads {
    * of its own, because someone may be waiting for it.
    */
   public static ThreadPoolExecutor pool(String name, int size) {
+    return pool(name, size, new LinkedBlockingQueue<>());
+  }
+
+  /** Like {@link #pool}, but it starts a thread whenever none is idle. */
+  static ThreadPoolExecutor growingPool(String name) {
+    return pool(name, 0, new SynchronousQueue<>());
+  }
+
+  /** By the class's name, because Java 17 has no {@code Thread.isVirtual}. */
+  static boolean isVirtual(Thread thread) {
+    return thread.getClass().getName().equals("java.lang.VirtualThread");
+  }
+
+  private static ThreadPoolExecutor pool(String name, int size, BlockingQueue<Runnable> queue) {
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
             size,
             Integer.MAX_VALUE, // Unused with an unbounded queue, but lets the size be raised.
             60,
             TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
+            queue,
             body -> daemon(name, body),
             (job, closed) -> daemon(name, job).start());
     pool.allowCoreThreadTimeOut(true);

@@ -46,6 +46,15 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
     }
 
     @Override
+    public Attempt takeOrLeave() {
+      synchronized (table) {
+        Attempt attempt = tryAcquire(name, owner, lease);
+        leaveAfterLastTry(name, owner);
+        return attempt;
+      }
+    }
+
+    @Override
     public boolean isQueued() {
       return true;
     }
@@ -70,6 +79,10 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
 
   protected void leave(String name, String owner) {
     queue(name).removeIf(place -> place.owner.equals(owner));
+  }
+
+  protected void leaveAfterLastTry(String name, String owner) {
+    leave(name, owner);
   }
 
   protected Duration grantLength(QueuePlace place) {
@@ -108,6 +121,16 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
       }
       return released;
     }
+  }
+
+  @Override
+  public boolean passOn(String name, String owner) {
+    return release(name, owner);
+  }
+
+  @Override
+  public boolean releaseAfter(String name, String owner, Duration time) {
+    return renew(name, owner, time);
   }
 
   @Override

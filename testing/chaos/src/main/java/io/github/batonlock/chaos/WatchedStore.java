@@ -1,9 +1,11 @@
 package io.github.batonlock.chaos;
 
+import io.github.batonlock.spi.Abilities;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Passes everything on, and notes what Redis answered to each thread's release. */
 final class WatchedStore implements LockStore {
@@ -41,7 +43,7 @@ final class WatchedStore implements LockStore {
 
   @Override
   public <T> Optional<T> ability(Class<T> type) {
-    return store.ability(type);
+    return Abilities.forward(this, store, type, UnaryOperator.identity());
   }
 
   @Override

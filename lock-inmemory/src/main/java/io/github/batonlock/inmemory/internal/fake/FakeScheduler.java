@@ -3,29 +3,41 @@ package io.github.batonlock.inmemory.internal.fake;
 import io.github.batonlock.internal.time.AlarmClock;
 import io.github.batonlock.internal.time.Scheduler;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /** Runs the engines of all nodes of one fleet, on time that flows by itself and can jump. */
 public final class FakeScheduler implements Scheduler {
   private final FakeClock clock = new FakeClock();
   private final AlarmClock alarms = new AlarmClock(clock::now);
-  private final ThreadCoordinator threads = new ThreadCoordinator(clock);
+  private final FleetCalls calls = new FleetCalls(clock);
+  private final Steps steps = new Steps();
 
   public FakeScheduler() {
-    alarms.start("fake-timer", Duration.ofSeconds(10).toNanos(), this::ringBetweenCalls);
+    alarms.start("fake-timer", Duration.ofSeconds(10).toNanos(), () -> request(alarms::ringDue));
   }
 
-  /** See {@link ThreadCoordinator#call}. */
+  /** See {@link FleetCalls#call}. */
   public void call(Runnable change) {
     try {
-      threads.call(change);
+      calls.call(change);
     } finally {
       alarms.wake(); // The timer's sleep was measured on the old time.
     }
   }
 
-  /** See {@link ThreadCoordinator#settle}. */
+  /** See {@link FleetCalls#settle}. */
   public void settle() {
-    threads.settle();
+    calls.settle();
+  }
+
+  /** See {@link Steps#run}. */
+  public void step(Runnable job) {
+    steps.run(job);
+  }
+
+  /** Looks at the engines while they are quiet. */
+  <T> T betweenSteps(Supplier<T> look) {
+    return steps.get(look);
   }
 
   /**
@@ -35,10 +47,10 @@ public final class FakeScheduler implements Scheduler {
   public void jump(long nanos) {
     long left = nanos;
     do {
-      left -= threads.step(alarms::next, left);
-      alarms.ringDue();
-    } while (left > 0);
-    threads.settle();
+      long limit = left;
+      left -= steps.get(() -> moveToNextAlarm(limit));
+      calls.settle();
+    } while (left > 0 || alarms.next() <= now());
   }
 
   public void stop() {
@@ -55,72 +67,55 @@ public final class FakeScheduler implements Scheduler {
     return alarms.alarm(action);
   }
 
-  // The fake's store never blocks, so its jobs need no thread, and a jump cannot overtake them.
-
   @Override
   public void renew(Runnable job) {
-    job.run();
+    request(job);
   }
 
   @Override
-  public void release(Runnable job) {
-    job.run();
+  public void request(Runnable job) {
+    if (steps.isInStep()) {
+      steps.run(job);
+    } else {
+      calls.betweenCalls(() -> steps.run(job));
+    }
+  }
+
+  /** No, because each request has to be part of a step. */
+  @Override
+  public boolean callerMayRequest() {
+    return false;
   }
 
   @Override
   public void tell(Runnable job) {
-    threads.tell(job);
+    calls.start(job);
   }
 
   @Override
-  public void beginAcquiring() {
-    threads.beginAcquiring();
+  public void complete(Runnable job) {
+    calls.start(job);
   }
 
   @Override
-  public void endAcquiring() {
-    threads.endAcquiring();
+  public Signal signal() {
+    return new FakeSignal(calls);
   }
 
-  /**
-   * {@link WaitingThreads} wakes a waiter at every change, so polling would only slow a long jump
-   * down.
-   */
+  /** Only a closing node sleeps, to wait for its pending releases. The fleet jumps over that. */
   @Override
-  public long nextTry(long planned) {
-    return Long.MAX_VALUE;
-  }
-
-  @Override
-  public void park(long until) {
-    if (!threads.isAcquiring()) {
-      // Only a closing node parks here, to wait for its pending releases. Jump over that wait.
-      call(() -> jump(Math.max(0, until - now())));
-      return;
-    }
-    Thread thread = Thread.currentThread();
-    Alarm timeout = alarms.alarm(() -> threads.unpark(thread));
-    timeout.set(until);
-    threads.park();
-    timeout.cancel();
-  }
-
-  @Override
-  public void unpark(Thread thread) {
-    threads.unpark(thread);
+  public void sleep(long nanos) {
+    call(() -> jump(nanos));
   }
 
   /** One node is done; the others go on. */
   @Override
   public void close() {}
 
-  private void ringBetweenCalls() {
-    // Counts as an acquisition, so that time cannot jump in the middle of a renewal.
-    threads.beginAcquiring();
-    try {
-      alarms.ringDue();
-    } finally {
-      threads.endAcquiring();
-    }
+  private long moveToNextAlarm(long limit) {
+    long step = Math.max(0, Math.min(limit, alarms.next() - now()));
+    clock.add(step);
+    alarms.ringDue();
+    return step;
   }
 }

@@ -3,7 +3,7 @@ package io.github.batonlock.inmemory.internal.fake;
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
-import io.github.batonlock.inmemory.internal.fake.WaitingThreads.Wait;
+import io.github.batonlock.inmemory.internal.fake.Waits.Wait;
 import io.github.batonlock.inmemory.internal.store.LockTable;
 import io.github.batonlock.inmemory.internal.store.MemoryStore;
 import io.github.batonlock.internal.LossFeed;
@@ -28,12 +28,12 @@ public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFe
   }
 
   private final MemoryStore store;
-  private final WaitingThreads waits;
+  private final Waits waits;
   private final Scheduler scheduler;
   private volatile Health health = Health.WELL;
   private volatile BiConsumer<String, String> engine = (name, owner) -> {};
 
-  public FakeStore(LockTable table, WaitingThreads waits, Scheduler scheduler) {
+  public FakeStore(LockTable table, Waits waits, Scheduler scheduler) {
     this.store = new MemoryStore(table, "");
     this.waits = waits;
     this.scheduler = scheduler;
@@ -80,6 +80,22 @@ public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFe
   public Place place(String name, String owner, Duration lease, Listener listener) {
     return new FakePlace(
         store.place(name, owner, lease, listener), new Wait(this, name, owner, listener));
+  }
+
+  @Override
+  public boolean passOn(String name, String owner) {
+    return change(name, () -> store.passOn(name, owner));
+  }
+
+  @Override
+  public boolean releaseAfter(String name, String owner, Duration time) {
+    return change(name, () -> store.releaseAfter(name, owner, time));
+  }
+
+  /** The fleet wakes the places at every change, so polling would only slow a long jump down. */
+  @Override
+  public boolean needsPolling() {
+    return false;
   }
 
   @Override
@@ -134,6 +150,11 @@ public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFe
         waits.add(wait);
         waits.followHolder(wait.name());
       }
+    }
+
+    @Override
+    public Attempt takeOrLeave() {
+      return change(wait.name(), place::takeOrLeave);
     }
 
     @Override

@@ -27,8 +27,13 @@ final class LockState {
   private @Nullable Map<String, Place> queue;
 
   private long queuedUntil;
+  private int unwantedInARow;
 
-  private record Place(Waiter waiter, long stamp, long keptUntil) {}
+  private record Place(Waiter waiter, long stamp, long keptUntil) {
+    boolean isLive(long now) {
+      return now < keptUntil && waiter.isReachable();
+    }
+  }
 
   LockState(AtomicLong tokens) {
     this.tokens = tokens;
@@ -55,6 +60,12 @@ final class LockState {
     return isFirst(waiter.owner(), now) ? Attempt.busy(remaining(now)) : Attempt.busy();
   }
 
+  Attempt takeOrLeave(Waiter waiter, long now) {
+    Attempt attempt = acquire(waiter.owner(), waiter.lease(), now);
+    leaveQueue(waiter.owner(), now);
+    return attempt;
+  }
+
   boolean renew(String asker, long lease, long now) {
     if (!isHeldBy(asker, now)) {
       return false;
@@ -71,11 +82,25 @@ final class LockState {
     boolean held = isHeldBy(asker, now);
     if (held) {
       owner = null;
+      unwantedInARow = 0;
     } else {
       leaveQueue(asker, now);
     }
     handOverIfFree(now);
     return held;
+  }
+
+  /** See {@link WaitQueue#passOn}. */
+  boolean passOn(String asker, long now) {
+    if (!isHeldBy(asker, now)) {
+      return release(asker, now);
+    }
+    owner = null;
+    Place next = ++unwantedInARow < WaitQueue.UNWANTED_IN_A_ROW ? first(now) : last(now);
+    if (next != null) {
+      handOver(next, now);
+    }
+    return true;
   }
 
   /** Returns whether the owner had a place. */
@@ -156,12 +181,21 @@ final class LockState {
     if (queue != null) {
       for (Iterator<Place> places = queue.values().iterator(); places.hasNext(); places.remove()) {
         Place place = places.next();
-        if (now < place.keptUntil && place.waiter.isReachable()) {
+        if (place.isLive(now)) {
           return place;
         }
       }
     }
     return null;
+  }
+
+  private @Nullable Place last(long now) {
+    return queue == null
+        ? null
+        : queue.values().stream()
+            .filter(place -> place.isLive(now))
+            .reduce((a, b) -> b)
+            .orElse(null);
   }
 
   private boolean isFirst(String asker, long now) {

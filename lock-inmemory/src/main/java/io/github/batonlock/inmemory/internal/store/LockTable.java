@@ -62,6 +62,14 @@ public final class LockTable {
     return run(name, (state, now) -> state.acquireOrQueue(waiter, stamp, now + placeLife, now));
   }
 
+  Attempt takeOrLeave(String name, Waiter waiter) {
+    return run(name, (state, now) -> state.takeOrLeave(waiter, now));
+  }
+
+  boolean passOn(String name, String owner) {
+    return run(name, (state, now) -> state.passOn(owner, now));
+  }
+
   boolean renew(String name, String owner, Duration lease) {
     long nanos = lease.toNanos();
     return run(name, (state, now) -> state.renew(owner, nanos, now));

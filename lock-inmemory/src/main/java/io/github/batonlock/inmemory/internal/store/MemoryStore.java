@@ -2,6 +2,7 @@ package io.github.batonlock.inmemory.internal.store;
 
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.internal.InterruptSafe;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.Inspection;
@@ -10,7 +11,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** One client of a {@link LockTable}. */
-public final class MemoryStore implements LockStore, Inspection, WaitQueue {
+public final class MemoryStore implements LockStore, Inspection, WaitQueue, InterruptSafe {
   private final LockTable table;
   private final String prefix;
   private volatile boolean closed;
@@ -43,6 +44,17 @@ public final class MemoryStore implements LockStore, Inspection, WaitQueue {
   @Override
   public Place place(String name, String owner, Duration lease, Listener listener) {
     return new MemoryPlace(key(name), owner, lease.toNanos(), listener);
+  }
+
+  @Override
+  public boolean passOn(String name, String owner) {
+    return table().passOn(key(name), owner);
+  }
+
+  /** Here any renewal that shortens a lock wakes the first place. */
+  @Override
+  public boolean releaseAfter(String name, String owner, Duration time) {
+    return renew(name, owner, time);
   }
 
   @Override
@@ -86,6 +98,11 @@ public final class MemoryStore implements LockStore, Inspection, WaitQueue {
       Attempt attempt = table().acquireOrQueue(key, this, stamp);
       queued = !attempt.isGranted();
       return attempt;
+    }
+
+    @Override
+    public Attempt takeOrLeave() {
+      return table().takeOrLeave(key, this);
     }
 
     @Override

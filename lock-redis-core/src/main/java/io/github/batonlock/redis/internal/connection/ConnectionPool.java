@@ -17,14 +17,17 @@ import java.util.stream.Stream;
 public final class ConnectionPool {
   private static final int POOL_SIZE = 32;
 
+  /** The connections that only urgent calls may use, so that they never wait behind the others. */
+  private static final int RESERVED = 4;
+
   private final boolean pooled;
   private final List<ReconnectingConnection> all;
   private final Deque<ReconnectingConnection> idle;
   private final Semaphore permits = new Semaphore(POOL_SIZE, true);
+  private final Semaphore ordinaryPermits = new Semaphore(POOL_SIZE - RESERVED, true);
 
   public ConnectionPool(Transport transport, Endpoint server, RedisOptions options) {
-    // WAIT blocks its connection, so with replicas even a multiplexing client needs a pool.
-    pooled = !transport.multiplexes() || options.replicas() > 0;
+    pooled = !isMultiplexed(transport, options);
     all =
         Stream.generate(() -> new ReconnectingConnection(transport, server, options.timeout()))
             .limit(pooled ? POOL_SIZE : 1)
@@ -32,10 +35,28 @@ public final class ConnectionPool {
     idle = new ConcurrentLinkedDeque<>(all);
   }
 
-  public Replies exchange(List<String[]> commands, Deadline deadline) throws IOException {
+  /** WAIT blocks its connection, so with replicas even a multiplexing client needs a pool. */
+  public static boolean isMultiplexed(Transport transport, RedisOptions options) {
+    return transport.multiplexes() && options.replicas() == 0;
+  }
+
+  public Replies exchange(List<String[]> commands, Deadline deadline, boolean urgent)
+      throws IOException {
     if (!pooled) {
       return all.get(0).exchange(commands, deadline);
     }
+    if (urgent) {
+      return borrowFor(commands, deadline);
+    }
+    deadline.acquire(ordinaryPermits);
+    try {
+      return borrowFor(commands, deadline);
+    } finally {
+      ordinaryPermits.release();
+    }
+  }
+
+  private Replies borrowFor(List<String[]> commands, Deadline deadline) throws IOException {
     deadline.acquire(permits);
     ReconnectingConnection connection = idle.removeFirst();
     try {

@@ -1,11 +1,11 @@
 package io.github.batonlock.redis.internal.lock;
 
 import io.github.batonlock.internal.WaitQueue;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
  * Delivers each grant that Redis publishes to the waiter that it is for.
  *
  * <p>A message reads {@code ticket token ms}. The ticket is {@code waiter.stamp}: the waiter's
- * number here, and the stamp of its request. The scripts copy the ticket without reading it.
+ * number here, and the stamp of its request. The scripts copy the ticket without reading it. A
+ * message with 0 ms grants nothing, and only wakes the waiter.
  */
 final class GrantDispatcher {
   private static final Pattern GRANT =
@@ -21,7 +22,7 @@ final class GrantDispatcher {
 
   private final String prefix;
   private final boolean grantsAreFinal;
-  private final AtomicLong lastWaiter = new AtomicLong();
+  private final SecureRandom random = new SecureRandom();
   private final Map<Long, WaitQueue.Listener> waiters = new ConcurrentHashMap<>();
 
   /**
@@ -37,8 +38,12 @@ final class GrantDispatcher {
     return prefix + "grants:" + UUID.randomUUID();
   }
 
+  /**
+   * Returns the waiter's number. It is random, because JVMs that are restored from one snapshot may
+   * share a channel. If they counted alike, each would take the other's grants for its own.
+   */
   long add(WaitQueue.Listener listener) {
-    long waiter = lastWaiter.incrementAndGet();
+    long waiter = random.nextLong() >>> 5; // At most 18 digits.
     waiters.put(waiter, listener);
     return waiter;
   }
@@ -66,7 +71,7 @@ final class GrantDispatcher {
     if (listener == null) {
       return;
     }
-    if (grantsAreFinal) {
+    if (grantsAreFinal && number(grant, 4) > 0) {
       listener.granted(number(grant, 2), number(grant, 3), Duration.ofMillis(number(grant, 4)));
     } else {
       listener.wake();

@@ -161,7 +161,7 @@ final class GrantSubscription {
     private boolean askForEcho() {
       try {
         List<String[]> publish = List.<String[]>of(new String[] {"PUBLISH", channel, "echo"});
-        if (pool.exchange(publish, Deadline.after(timeout)).all().get(0)
+        if (pool.exchange(publish, Deadline.after(timeout), true).all().get(0)
             instanceof Long receivers) {
           echoDue = Deadline.after(CHECK_EVERY);
           return receivers > 0;

@@ -5,8 +5,10 @@ import static io.github.batonlock.redis.internal.lock.Script.millis;
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.InterruptSafe;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.connection.ConnectionPool;
 import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.Transport;
 import io.github.batonlock.redis.internal.lock.Router.Result;
@@ -29,8 +31,9 @@ import java.util.concurrent.CompletableFuture;
  * That is harmless if the second run succeeded. If it did not, the first run may have. Where that
  * is possible, the store throws rather than give an answer that may be wrong.
  */
-final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue {
+final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue, InterruptSafe {
   private static final String PLACE_LIFE_MILLIS = millis(PLACE_LIFE);
+  private static final String UNWANTED_LIMIT = Integer.toString(UNWANTED_IN_A_ROW);
 
   private final RedisOptions options;
   private final ReplicaWait replicaWait;
@@ -38,12 +41,16 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
   private final Router router;
   private final StartupCheck startupCheck;
 
+  /** Callers of a multiplexed connection only wait for a future, and never touch the socket. */
+  private final boolean interruptSafe;
+
   private RedisStore(Transport transport, Topology topology, RedisOptions options) {
     this.options = options;
     this.replicaWait = new ReplicaWait(options.replicas());
     this.grants = new GrantDispatcher(options.prefix(), options.replicas() == 0);
     this.router = new Router(transport, topology, options, grants);
     this.startupCheck = new StartupCheck(router, options);
+    this.interruptSafe = ConnectionPool.isMultiplexed(transport, options);
   }
 
   static RedisStore open(Transport transport, Topology topology, RedisOptions options) {
@@ -72,13 +79,17 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
 
   @Override
   public boolean release(String name, String owner) {
-    Result result = router.run(Script.RELEASE, keys(name), ReplicaWait.NONE, deadline(), owner);
-    boolean released = result.reply().equals(1L);
-    // The first run may have released the lock, which would be why the second found it gone.
-    if (!released && result.repeated()) {
-      throw firstAnswerLost(result);
-    }
-    return released;
+    return release(Script.RELEASE, name, owner);
+  }
+
+  @Override
+  public boolean passOn(String name, String owner) {
+    return release(Script.RELEASE, name, owner, UNWANTED_LIMIT);
+  }
+
+  @Override
+  public boolean releaseAfter(String name, String owner, Duration time) {
+    return release(Script.RELEASE_AFTER, name, owner, millis(time));
   }
 
   @Override
@@ -105,7 +116,10 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
 
   @Override
   public <T> Optional<T> ability(Class<T> type) {
-    boolean offered = type.isInstance(this) && (type != WaitQueue.class || options.handover());
+    boolean offered =
+        type.isInstance(this)
+            && (type != WaitQueue.class || options.handover())
+            && (type != InterruptSafe.class || interruptSafe);
     return offered ? Optional.of(type.cast(this)) : Optional.empty();
   }
 
@@ -126,6 +140,16 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
     replicaWait.confirm(result.server(), result.replies());
     long left = (Long) result.reply();
     return left < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(left));
+  }
+
+  private boolean release(Script script, String name, String... args) {
+    Result result = router.run(script, keys(name), ReplicaWait.NONE, deadline(), args);
+    boolean released = result.reply().equals(1L);
+    // The first run may have released the lock, which would be why the second found it gone.
+    if (!released && result.repeated()) {
+      throw firstAnswerLost(result);
+    }
+    return released;
   }
 
   /**
@@ -168,7 +192,7 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
     return Deadline.after(options.timeout());
   }
 
-  /** One waiter's place in the queue. Without a subscription, it polls instead of queueing. */
+  /** One place in the queue. Without a subscription, it polls instead of queueing. */
   private final class QueuePlace implements Place {
     private final Keys keys;
     private final String owner;
@@ -197,6 +221,11 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
           acquire(keys, lease, deadline, owner, millis(lease), place, PLACE_LIFE_MILLIS);
       queued = !attempt.isGranted();
       return attempt;
+    }
+
+    @Override
+    public Attempt takeOrLeave() {
+      return acquire(keys, lease, deadline(), owner, millis(lease), "leave");
     }
 
     @Override

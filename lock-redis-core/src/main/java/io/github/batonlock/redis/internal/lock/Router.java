@@ -21,8 +21,8 @@ import java.util.concurrent.ConcurrentHashMap;
  * Runs a script on the master of its lock, and tries again where that can help.
  *
  * <p>It follows Cluster's redirects, waits for a slot that is moving, sends a script in full if the
- * server has forgotten it, and turns to the new master after a failover. The deadline covers all
- * the tries.
+ * server has forgotten it, and turns to the new master after a failover. It runs an {@linkplain
+ * Script#UNFINISHED unfinished} script again. The deadline covers all the tries.
  */
 final class Router {
   private static final String[] ASKING = {"ASKING"};
@@ -73,7 +73,7 @@ final class Router {
 
       Replies replies;
       try {
-        replies = master.pool.exchange(commands, deadline);
+        replies = master.pool.exchange(commands, deadline, script.isUrgent());
       } catch (IOException e) {
         master = successor(master, keys, deadline, e);
         asking = false;
@@ -86,7 +86,13 @@ final class Router {
         if (!cached) {
           master.cachedScripts.add(script);
         }
-        return new Result(reply, repeated, master.server, replies);
+        if (!Script.UNFINISHED.equals(reply)) {
+          return new Result(reply, repeated, master.server, replies);
+        }
+        if (deadline.hasPassed()) {
+          throw Failures.of(master.server, Deadline.timedOut());
+        }
+        continue;
       }
 
       if (tries > 2) {

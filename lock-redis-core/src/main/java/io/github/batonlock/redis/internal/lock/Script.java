@@ -12,28 +12,37 @@ import java.util.HexFormat;
 import java.util.Objects;
 
 /**
- * The Lua scripts. Each is {@code common.lua}, then {@code queue.lua} if the script may grant the
- * lock, and then its own file.
+ * The Lua scripts. Each is {@code common.lua}, then {@code queue.lua} if the script uses the queue,
+ * and then its own file.
  */
 enum Script {
   ACQUIRE("acquire", true),
   RELEASE("release", true),
+  RELEASE_AFTER("release_after", true),
   RENEW("renew", false),
   INSPECT("inspect", false);
 
-  private final boolean mayGrant;
+  /** The reply of a script that has done its share of dropping dead places, and nothing else. */
+  static final Long UNFINISHED = -3L;
+
+  private final boolean usesQueue;
   private final String source;
   private final String sha1;
 
-  Script(String file, boolean mayGrant) {
-    this.mayGrant = mayGrant;
-    this.source = read("common") + (mayGrant ? read("queue") : "") + read(file);
+  Script(String file, boolean usesQueue) {
+    this.usesQueue = usesQueue;
+    this.source = read("common") + (usesQueue ? read("queue") : "") + read(file);
     this.sha1 = sha1(source);
+  }
+
+  /** Whether a holder sends it. Such a script does not wait behind those of waiters. */
+  boolean isUrgent() {
+    return this != ACQUIRE && this != INSPECT;
   }
 
   /** The command that runs this script, by its hash if the server is thought to have it. */
   String[] command(boolean cached, Keys lock, String... args) {
-    String[] keys = mayGrant ? lock.all() : new String[] {lock.lock()};
+    String[] keys = usesQueue ? lock.all() : new String[] {lock.lock()};
     String[] command = new String[3 + keys.length + args.length];
     command[0] = cached ? "EVALSHA" : "EVAL";
     command[1] = cached ? sha1 : source;

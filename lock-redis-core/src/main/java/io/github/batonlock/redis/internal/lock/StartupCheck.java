@@ -61,7 +61,7 @@ final class StartupCheck {
     MasterConnections master = router.masterOf(anyLock, deadline);
     Object info;
     try {
-      info = master.pool.exchange(INFO, deadline).all().get(0);
+      info = master.pool.exchange(INFO, deadline, false).all().get(0);
     } catch (IOException e) {
       throw Failures.of(master.server, e);
     }

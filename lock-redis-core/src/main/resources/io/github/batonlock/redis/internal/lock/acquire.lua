@@ -1,9 +1,9 @@
--- Takes the lock if it is free and no live waiter is ahead. Otherwise it can queue the caller.
+-- Takes the lock if it is free and no live place is ahead. Otherwise it can join or leave the queue.
 -- If the caller holds the lock already, it gets a new token and a full lease.
 -- KEYS     lock, counter, queue, places
 -- ARGV[1]  owner id
 -- ARGV[2]  lease in ms
--- ARGV[3]  only to wait in the queue: "ticket grant-ms channel"
+-- ARGV[3]  to wait in the queue: "ticket grant-ms channel". To leave it: "leave".
 -- ARGV[4]  only to wait in the queue: how long the place is kept, in ms
 -- Replies  the fencing token, as a string, if granted.
 --          If busy, an integer: the ms after which to ask again, or -1 for no advice.
@@ -14,14 +14,20 @@ local current = holder()
 if current == owner then return grant(owner, lease) end
 
 if not current then
-  local first, ticket, millis, channel = first_waiter(owner)
+  local first, ticket, millis, channel = live_place(FIRST, owner)
   if not first then return grant(owner, lease) end
+  if first == UNFINISHED then return UNFINISHED end
   if first == owner then
     local token = grant(owner, lease)
     leave(owner)
     return token
   end
   hand_over(first, ticket, millis, channel)
+end
+
+if place == 'leave' then
+  give_up(owner)
+  return -1
 end
 
 local remaining = call('PTTL', lock)
@@ -32,8 +38,9 @@ call('PEXPIRE', queue, place_life)
 call('HSET', places, owner, digits(now() + place_life * 1000) .. ' ' .. place)
 call('PEXPIRE', places, place_life)
 
--- Only the first waiter is told when the holder's lease expires, and only when that is soon.
-if remaining >= 0 and remaining < tonumber(place_life) and first_waiter(owner) == owner then
-  return remaining
+-- Only the first place is told when the holder's lease expires, and only when that is soon.
+if remaining >= 0 and remaining < tonumber(place_life) then
+  local first = live_place(FIRST, owner)
+  if first == owner or first == UNFINISHED then return remaining end
 end
 return -1

@@ -1,10 +1,19 @@
--- Goes in front of the scripts that may grant the lock.
+-- Goes in front of the scripts that use the queue.
 -- KEYS[2]  the fencing counter of the lock's slot
 -- KEYS[3]  the queue: a sorted set of owner ids by time of arrival
 -- KEYS[4]  the places: a hash of owner id -> "lapses-at ticket grant-ms channel"
+-- Any of them may reply UNFINISHED. It has then only dropped dead places, and has to be run again.
 
 local counter, queue, places = KEYS[2], KEYS[3], KEYS[4]
 local COUNTER_LIFE_MS = '2592000000' -- 30 days
+local UNFINISHED = -3
+local FIRST, LAST = '0', '-1'
+
+-- A field of the places that no owner id can be. It counts the grants in a row that nobody wanted.
+local UNWANTED = '\1unwanted'
+
+-- A killed process can leave any number of places, and a script blocks the whole server.
+local drops_left = 100
 
 -- Lua's own conversion rounds large integers.
 local function digits(number)
@@ -30,9 +39,9 @@ local function grant(owner, millis)
   return token
 end
 
-local function leave(owner)
+local function leave(owner, ...)
   call('ZREM', queue, owner)
-  call('HDEL', places, owner)
+  call('HDEL', places, owner, ...)
 end
 
 -- Whether the channel has a subscriber. If the ACL forbids asking, assume that it has.
@@ -41,11 +50,12 @@ local function is_heard(channel)
   return reply.err or reply[2] > 0
 end
 
--- Drops dead waiters from the front, and returns the first live one with its place.
--- A waiter is dead if its place has expired or nobody hears its channel. The caller is never dead.
-local function first_waiter(caller)
-  while true do
-    local owner = call('ZRANGE', queue, '0', '0')[1]
+-- Drops dead places from one end of the queue, and returns the first live one with its details.
+-- A place is dead if it has expired or nobody hears its channel. The caller's is never dead.
+-- Returns nil if the queue is empty, and UNFINISHED if this script has dropped enough.
+local function live_place(side, caller)
+  while drops_left > 0 do
+    local owner = call('ZRANGE', queue, side, side)[1]
     if not owner or owner == caller then return owner end
     local lapses_at, ticket, millis, channel =
       string.match(call('HGET', places, owner) or '', '^(%d+) (%S+) (%d+) (.+)$')
@@ -53,13 +63,31 @@ local function first_waiter(caller)
       return owner, ticket, millis, channel
     end
     leave(owner)
+    drops_left = drops_left - 1
   end
+  return UNFINISHED
 end
 
--- Makes a waiter the holder, and then tells it. If the message is refused or lost, the waiter finds
--- the grant with its next request.
-local function hand_over(owner, ticket, millis, channel)
+-- Makes a place the holder, and then tells it. If the message is refused or lost, the place finds
+-- the grant with its next request. Further arguments are fields to delete from the places.
+local function hand_over(owner, ticket, millis, channel, ...)
   local token = grant(owner, millis)
-  leave(owner)
+  leave(owner, ...)
   redis.pcall('PUBLISH', channel, ticket .. ' ' .. token .. ' ' .. millis)
+end
+
+-- The first place asks again when the lock is due to lapse, so it has to learn when that is.
+-- Its next request, within a second, tells it. If that would be too late, wake it now.
+local function wake_first_if_lapsing()
+  local remaining = call('PTTL', lock)
+  if remaining >= 1000 or remaining == -1 then return end
+  local _, ticket, _, channel = live_place(FIRST)
+  if ticket then redis.pcall('PUBLISH', channel, ticket .. ' 0 0') end
+end
+
+-- Takes a place that does not hold the lock out of the queue.
+local function give_up(owner)
+  local was_first = call('ZRANGE', queue, FIRST, FIRST)[1] == owner
+  leave(owner)
+  if was_first then wake_first_if_lapsing() end
 end

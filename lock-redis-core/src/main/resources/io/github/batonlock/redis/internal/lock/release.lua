@@ -1,19 +1,34 @@
--- Takes the owner out of the queue. If it holds the lock, frees the lock or hands it to a waiter.
+-- If the owner holds the lock, frees it or hands it over. Otherwise takes the owner out of the queue.
 -- KEYS     lock, counter, queue, places
--- ARGV[1]  owner id: the holder's, or that of a waiter who gives up
+-- ARGV[1]  owner id
+-- ARGV[2]  only if no caller has worked under that id: after how many unwanted grants in a row
+--          the lock goes to the last place instead of the first
 -- Replies  1 if that owner held the lock, otherwise 0
 
-local owner = ARGV[1]
+local owner, patience = ARGV[1], ARGV[2]
 
--- A server that is out of memory checks only a script's first write. It accepts ZREM, so that is first.
-call('ZREM', queue, owner)
-
+-- A server that is out of memory checks only a script's first write, and it accepts ZREM.
+-- So on both paths that is the first.
 if holder() ~= owner then
-  call('HDEL', places, owner)
+  give_up(owner)
   return 0
 end
+call('ZREM', queue, owner)
+
+local unwanted = patience and (tonumber(call('HGET', places, UNWANTED)) or 0) + 1
+local next_owner, ticket, millis, channel =
+  live_place(unwanted and unwanted >= tonumber(patience) and LAST or FIRST)
 
 -- A hand-over overwrites the lock without deleting it. A slot that is moving refuses to create keys.
-local first, ticket, millis, channel = first_waiter()
-if first then hand_over(first, ticket, millis, channel) else call('DEL', lock) end
+if next_owner == UNFINISHED then
+  return UNFINISHED
+elseif not next_owner then
+  call('DEL', lock, places)
+elseif unwanted then
+  -- Before the place is deleted: if that emptied the hash, this would make one with no expiry.
+  redis.pcall('HSET', places, UNWANTED, unwanted)
+  hand_over(next_owner, ticket, millis, channel)
+else
+  hand_over(next_owner, ticket, millis, channel, UNWANTED)
+end
 return 1

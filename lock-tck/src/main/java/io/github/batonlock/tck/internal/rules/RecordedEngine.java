@@ -5,6 +5,7 @@ import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.spi.Abilities;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.tck.internal.model.Call;
@@ -16,6 +17,7 @@ import io.github.batonlock.tck.internal.runner.StoreClient;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,7 +134,9 @@ final class RecordedEngine implements LockStore {
    */
   @Override
   public <T> Optional<T> ability(Class<T> type) {
-    return type == WaitQueue.class ? client.store().ability(type) : Optional.empty();
+    return type == WaitQueue.class
+        ? Abilities.forward(this, client.store(), type, UnaryOperator.identity())
+        : Optional.empty();
   }
 
   private Call pass(Request request) {

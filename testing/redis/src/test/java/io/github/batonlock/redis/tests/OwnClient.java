@@ -2,10 +2,12 @@ package io.github.batonlock.redis.tests;
 
 import io.github.batonlock.redis.internal.config.RedisSettings;
 import io.github.batonlock.redis.internal.lock.RedisProvider;
+import io.github.batonlock.spi.Abilities;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** A Redis client as an application would build it, with that client's default options. */
 interface OwnClient extends AutoCloseable {
@@ -52,7 +54,7 @@ interface OwnClient extends AutoCloseable {
 
     @Override
     public <T> Optional<T> ability(Class<T> type) {
-      return store.ability(type);
+      return Abilities.forward(this, store, type, UnaryOperator.identity());
     }
 
     @Override

@@ -1,0 +1,61 @@
+package io.github.batonlock.internal;
+
+import io.github.batonlock.Holder;
+import io.github.batonlock.internal.time.Scheduler;
+import io.github.batonlock.spi.BatchRenewal;
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Renewal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+
+/** The abilities of a wrapped store, under the names of its wrapper. */
+public record ForwardedAbilities(
+    LockStore store, LockStore wrapped, UnaryOperator<String> storedName)
+    implements BoundAbility, WaitQueue, BatchRenewal, Inspection {
+
+  /** An ability that is not known here is left out, because it may take names too. */
+  public <T> Optional<T> ability(Class<T> type) {
+    if (type == Scheduler.class) {
+      return wrapped.ability(type);
+    }
+    boolean offered = type.isInstance(this) && BoundAbility.own(wrapped, type).isPresent();
+    return offered ? Optional.of(type.cast(this)) : Optional.empty();
+  }
+
+  @Override
+  public Place place(String name, String owner, Duration lease, Listener listener) {
+    return inner(WaitQueue.class).place(storedName.apply(name), owner, lease, listener);
+  }
+
+  @Override
+  public boolean passOn(String name, String owner) {
+    return inner(WaitQueue.class).passOn(storedName.apply(name), owner);
+  }
+
+  @Override
+  public boolean releaseAfter(String name, String owner, Duration time) {
+    return inner(WaitQueue.class).releaseAfter(storedName.apply(name), owner, time);
+  }
+
+  @Override
+  public List<CompletableFuture<Boolean>> renewAll(List<Renewal> renewals) {
+    return inner(BatchRenewal.class).renewAll(renewals.stream().map(this::stored).toList());
+  }
+
+  @Override
+  public Optional<Holder> holder(String name) {
+    return inner(Inspection.class).holder(storedName.apply(name));
+  }
+
+  private Renewal stored(Renewal renewal) {
+    return Renewal.of(storedName.apply(renewal.name()), renewal.owner(), renewal.lease());
+  }
+
+  private <T> T inner(Class<T> type) {
+    return wrapped.ability(type).orElseThrow();
+  }
+}

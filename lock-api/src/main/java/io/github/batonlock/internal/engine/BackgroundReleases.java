@@ -1,0 +1,106 @@
+package io.github.batonlock.internal.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.internal.time.Scheduler;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+
+/**
+ * Releases that no caller waits for. Each is tried until the store answers or the lock has lapsed,
+ * and then its claim's pass ends.
+ */
+final class BackgroundReleases {
+  /**
+   * Past this many, a release is not tried and its lock lapses. Otherwise a long outage could fill
+   * the heap with retries.
+   */
+  private static final int MAX_PENDING = 10_000;
+
+  private static final long FIRST_PAUSE = MILLISECONDS.toNanos(20);
+  private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(500);
+  private static final long SHORTEST_EFFORT = SECONDS.toNanos(5);
+
+  private final RequestQueue requests;
+  private final Lifetime lifetime;
+  private final Scheduler scheduler;
+  private final BiConsumer<String, LockStoreException> onFailure;
+  private final AtomicInteger pending = new AtomicInteger();
+
+  BackgroundReleases(
+      RequestQueue requests,
+      Lifetime lifetime,
+      Scheduler scheduler,
+      BiConsumer<String, LockStoreException> onFailure) {
+    this.requests = requests;
+    this.lifetime = lifetime;
+    this.scheduler = scheduler;
+    this.onFailure = onFailure;
+  }
+
+  /** Does not block. {@code lasts} is the longest that the claim may hold the lock. */
+  void start(Claim claim, long lasts, Runnable release) {
+    if (pending.getAndUpdate(count -> Math.min(count + 1, MAX_PENDING)) < MAX_PENDING) {
+      requests.submit(new Pending(claim, lasts, release));
+    } else {
+      claim.pass().endInBackground();
+    }
+  }
+
+  private final class Pending implements RequestQueue.Request {
+    private final Claim claim;
+    private final long lasts;
+    private final Runnable release;
+    private final long startedAt = scheduler.now();
+    private long pause = FIRST_PAUSE;
+
+    Pending(Claim claim, long lasts, Runnable release) {
+      this.claim = claim;
+      this.lasts = lasts;
+      this.release = release;
+    }
+
+    @Override
+    public boolean send() {
+      boolean worthSending = !isGivenUp();
+      if (worthSending) {
+        release.run();
+      }
+      end();
+      return worthSending;
+    }
+
+    @Override
+    public void failed(LockStoreException failure) {
+      onFailure.accept(claim.name(), failure);
+      long next = scheduler.now() + pause;
+      pause = Math.min(pause * 2, LONGEST_PAUSE);
+      retryAt(next);
+    }
+
+    @Override
+    public void dropped(LockStoreException failure) {
+      if (isGivenUp()) {
+        end();
+      } else {
+        retryAt(scheduler.now() + LONGEST_PAUSE);
+      }
+    }
+
+    private void retryAt(long time) {
+      scheduler.alarm(() -> requests.submit(this)).set(time);
+    }
+
+    private boolean isGivenUp() {
+      long lapsed = startedAt + Math.max(lasts, SHORTEST_EFFORT);
+      return scheduler.now() >= Math.min(lapsed, lifetime.graceEnd(startedAt));
+    }
+
+    private void end() {
+      pending.decrementAndGet();
+      claim.pass().end();
+    }
+  }
+}

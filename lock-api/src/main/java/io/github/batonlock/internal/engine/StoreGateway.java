@@ -1,0 +1,159 @@
+package io.github.batonlock.internal.engine;
+
+import io.github.batonlock.Holder;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.internal.BoundAbility;
+import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.BatchRenewal;
+import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Renewal;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The engine's only way to the store. It picks the best ability for each request, and turns
+ * whatever the store throws into a {@link LockStoreException}. Its requests block. Times are
+ * nanoseconds.
+ */
+final class StoreGateway {
+  private final LockStore store;
+  private final @Nullable WaitQueue queue;
+  private final @Nullable BatchRenewal batches;
+  private final Consumer<String> afterRelease;
+
+  /** {@code afterRelease} is given the name whenever the store has answered a release. */
+  StoreGateway(LockStore store, Consumer<String> afterRelease) {
+    this.store = store;
+    this.afterRelease = afterRelease;
+    this.queue = BoundAbility.own(store, WaitQueue.class).orElse(null);
+    this.batches = BoundAbility.own(store, BatchRenewal.class).orElse(null);
+    if (queue == null && store.ability(WaitQueue.class).isPresent()) {
+      Events.LOG.log(
+          Level.WARNING,
+          store.getClass().getName()
+              + " offers the abilities of a store that it wraps. They would bypass it, so waiters"
+              + " poll instead of queueing. To keep the queue, use Abilities.forward.");
+    }
+  }
+
+  boolean hasQueue() {
+    return queue != null;
+  }
+
+  boolean needsPolling() {
+    return queue == null || queue.needsPolling();
+  }
+
+  boolean renewsInBatches() {
+    return batches != null;
+  }
+
+  Attempt tryAcquire(Claim claim, long lease) {
+    return send(() -> store.tryAcquire(claim.name(), claim.owner(), Duration.ofNanos(lease)));
+  }
+
+  /** Only if the store {@linkplain #hasQueue has a queue}. Does no I/O. */
+  WaitQueue.Place place(Claim claim, long lease, WaitQueue.Listener listener) {
+    WaitQueue places = Objects.requireNonNull(queue);
+    return send(() -> places.place(claim.name(), claim.owner(), Duration.ofNanos(lease), listener));
+  }
+
+  Attempt ask(WaitQueue.Place place, long stamp) {
+    return send(() -> place.ask(stamp));
+  }
+
+  Attempt takeOrLeave(WaitQueue.Place place) {
+    return send(place::takeOrLeave);
+  }
+
+  boolean renew(Claim claim, long lease) {
+    return send(() -> store.renew(claim.name(), claim.owner(), Duration.ofNanos(lease)));
+  }
+
+  /** Only if the store {@linkplain #renewsInBatches can}. */
+  List<CompletableFuture<Boolean>> renewAll(List<Renewal> renewals) {
+    return send(
+        () -> {
+          var answers = Objects.requireNonNull(batches).renewAll(renewals);
+          if (answers.size() != renewals.size()) {
+            throw new IllegalStateException("renewAll must return one future for each renewal");
+          }
+          return answers;
+        });
+  }
+
+  boolean release(String name, String owner) {
+    return released(name, send(() -> store.release(name, owner)));
+  }
+
+  /** Lets the lock lapse after that time. */
+  boolean releaseAfter(Claim claim, long time) {
+    WaitQueue places = queue;
+    return released(
+        claim.name(),
+        places == null
+            ? renew(claim, time)
+            : send(() -> places.releaseAfter(claim.name(), claim.owner(), Duration.ofNanos(time))));
+  }
+
+  /** Releases a claim that no caller has worked under. */
+  boolean passOn(Claim claim) {
+    WaitQueue places = queue;
+    return places == null
+        ? release(claim.name(), claim.owner())
+        : released(claim.name(), send(() -> places.passOn(claim.name(), claim.owner())));
+  }
+
+  /**
+   * The request that asks who holds a name. A wrapped store's inspection is accepted, unlike its
+   * other abilities: it changes nothing, and no lock depends on its answer.
+   */
+  Supplier<Optional<Holder>> inspection(String name) {
+    Inspection inspection = store.ability(Inspection.class).orElse(null);
+    if (inspection == null) {
+      throw new UnsupportedOperationException(
+          "This lock store cannot tell who holds a lock: it has no Inspection ability.");
+    }
+    return () -> send(() -> inspection.holder(name));
+  }
+
+  void close() {
+    try {
+      send(
+          () -> {
+            store.close();
+            return true;
+          });
+    } catch (LockStoreException e) {
+      Events.LOG.log(Level.WARNING, "The lock store failed to close.", e);
+    }
+  }
+
+  private boolean released(String name, boolean answer) {
+    afterRelease.accept(name);
+    return answer;
+  }
+
+  /** Puts the thread's interrupt flag aside for the call: many clients refuse to work with it. */
+  private static <T> T send(Supplier<T> request) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      return Objects.requireNonNull(request.get(), "its answer was null");
+    } catch (Throwable e) {
+      throw Failures.of(e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}
