@@ -91,7 +91,7 @@ class BrokenEngineTest {
         TOKEN_FELL,
         patch("Place.java")
             .replace(
-                "boolean nowQueued = ",
+                "boolean nowQueued =",
                 """
                 long now = with.scheduler().now();
                 if (attempt.isGranted()
@@ -99,7 +99,7 @@ class BrokenEngineTest {
                     && store.renew(claim, asked)) {
                   sentAt = now;
                 }
-                boolean nowQueued =\s\
+                boolean nowQueued =
                 """));
   }
 

@@ -2,23 +2,16 @@ package io.github.batonlock.sim;
 
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongFunction;
 
 /** One seeded run of the real engine in a simulated world, and what the judge made of it. */
 public abstract class Scenario {
   /** The kinds of run. */
   public enum Kind {
-    FAULTS(Simulation::new),
-    OVERLOAD(Overload::new);
-
-    private final LongFunction<Scenario> scenarios;
-
-    Kind(LongFunction<Scenario> scenarios) {
-      this.scenarios = scenarios;
-    }
+    FAULTS,
+    OVERLOAD;
 
     Scenario run(long seed) {
-      Scenario scenario = scenarios.apply(seed);
+      Scenario scenario = this == FAULTS ? new Simulation(seed) : new Overload(seed);
       try (World world = scenario.world) {
         scenario.play();
       } catch (AssertionError | RuntimeException e) {

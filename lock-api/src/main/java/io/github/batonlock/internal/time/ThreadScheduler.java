@@ -1,5 +1,6 @@
 package io.github.batonlock.internal.time;
 
+import io.github.batonlock.internal.config.Limits;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.LockSupport;
 
@@ -97,7 +98,8 @@ public final class ThreadScheduler implements Scheduler {
     @Override
     public boolean await() {
       while (!raised && !thread.isInterrupted()) {
-        LockSupport.park(this);
+        // Timed, so that a thread dump shows TIMED_WAITING, as for the JDK's own timed waits.
+        LockSupport.parkNanos(this, Limits.LONGEST_WAIT.toNanos());
       }
       return raised;
     }

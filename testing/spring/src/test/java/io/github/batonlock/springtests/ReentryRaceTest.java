@@ -8,6 +8,7 @@ import static org.springframework.transaction.support.TransactionSynchronization
 import io.github.batonlock.Locks;
 import io.github.batonlock.spring.Locked;
 import java.lang.reflect.Field;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -48,14 +49,16 @@ class ReentryRaceTest {
     }
   }
 
-  /** The check reads the engine's clock, the only place in re-entry where a test can step in. */
+  /** The check reads the lease's clock, the only place in re-entry where a test can step in. */
   private static AtomicBoolean duringNextLeaseCheck(Locks locks, Runnable elsewhere)
       throws ReflectiveOperationException {
     Object engine = field(locks, "engine").get(locks);
-    Field scheduler = field(engine, "scheduler");
+    Object holdings = field(engine, "holdings").get(engine);
+    Object holding = ((Map<?, ?>) field(holdings, "latestByName").get(holdings)).get("job");
+    Field scheduler = field(holding, "scheduler");
     Thread caller = Thread.currentThread();
     AtomicBoolean done = new AtomicBoolean();
-    ProxyFactory watched = new ProxyFactory(scheduler.get(engine));
+    ProxyFactory watched = new ProxyFactory(scheduler.get(holding));
     watched.addAdvice(
         (MethodInterceptor)
             call -> {
@@ -64,7 +67,7 @@ class ReentryRaceTest {
               }
               return call.proceed();
             });
-    scheduler.set(engine, watched.getProxy());
+    scheduler.set(holding, watched.getProxy());
     return done;
   }
 

@@ -23,7 +23,7 @@ local next_owner, ticket, millis, channel =
 if next_owner == UNFINISHED then
   return UNFINISHED
 elseif not next_owner then
-  call('DEL', lock, places)
+  call('DEL', lock)
 elseif unwanted then
   -- Before the place is deleted: if that emptied the hash, this would make one with no expiry.
   redis.pcall('HSET', places, UNWANTED, unwanted)

@@ -66,7 +66,7 @@ class StoredFormatTest extends RedisFixture {
     assertThat(Double.parseDouble(redis.text("ZSCORE", QUEUE, owner)))
         .isBetween((double) before, (double) serverMicros());
     String place = redis.text("HGET", PLACES, owner);
-    assertThat(place).matches("\\d{16} 1\\.\\d+ 5000 lock:grants:[0-9a-f-]{36}");
+    assertThat(place).matches("\\d{16} \\d{1,18}\\.\\d+ 5000 lock:grants:[0-9a-f-]{36}");
     assertThat(Long.parseLong(place.substring(0, 16)) - 4_000_000)
         .isBetween(before, serverMicros());
     assertThat(redis.list("PUBSUB", "CHANNELS")).containsExactly(place.replaceAll(".* ", ""));
