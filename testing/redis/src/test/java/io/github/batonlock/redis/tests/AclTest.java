@@ -5,6 +5,7 @@ import static io.github.batonlock.redis.tests.DocumentedAcl.HAND_OVER;
 import static io.github.batonlock.redis.tests.DocumentedAcl.LOCKS;
 import static io.github.batonlock.redis.tests.DocumentedAcl.LOGIN;
 import static io.github.batonlock.testing.Eventually.await;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,12 +14,10 @@ import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
-import io.github.batonlock.redis.internal.config.RedisUrl;
-import io.github.batonlock.redis.internal.lock.RedisProvider;
-import io.github.batonlock.redis.jedis.internal.JedisProvider;
-import io.github.batonlock.redis.lettuce.internal.LettuceProvider;
+import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.LockStore;
+import java.util.List;
 import java.util.concurrent.Future;
 
 /** Users with few rights. {@link DeploymentsTest} shows that the documented ones are enough. */
@@ -69,15 +68,13 @@ class AclTest extends RedisFixture {
 
   @OnBothClients
   void everyCommandListedForLocksIsNeededAndIsNamedWhenMissing(ClientKind client) {
-    RedisProvider provider =
-        client == ClientKind.JEDIS ? new JedisProvider() : new LettuceProvider();
     assertThat(LOCKS.commands()).hasSizeGreaterThan(5);
     for (String missing : LOCKS.commands()) {
       redis.call("FLUSHALL");
       DocumentedAcl.apply(redis, LOCKS);
       redis.call("ACL", "SETUSER", "baton", "-" + missing);
 
-      try (LockStore store = provider.open(RedisUrl.parse(url))) {
+      try (LockStore store = client.store(url)) {
         assertThatThrownBy(() -> useEveryOperation(store), "without " + missing)
             .isInstanceOf(LockStoreException.class)
             .isNotInstanceOf(StoreUnavailableException.class)
@@ -93,6 +90,33 @@ class AclTest extends RedisFixture {
     String counter = redis.list("KEYS", "*fence").get(0);
     redis.call("ZADD", counter.replace("fence", "queue1:job"), 1, "a-waiter-that-died");
     store.release("job", "holder");
+  }
+
+  @OnBothClients
+  void theRightsForLocksCoverPassingOnLeavingAndAMinimumHold(ClientKind client) {
+    DocumentedAcl.apply(redis, LOCKS);
+    WaitQueue queue = queueBehindHolder(client.store(url));
+    closing(new OtherWaiters(redis)).join("a", "b", "c");
+
+    assertThat(queue.passOn("job", "holder")).isTrue();
+    assertThat(queue.releaseAfter("job", "a", LONG_LEASE)).isTrue();
+    assertThat(queue.place("job", "b", LONG_LEASE, new Heard()).takeOrLeave().isGranted())
+        .isFalse();
+    assertThat(StoredQueue.owners(redis)).containsExactly("c");
+    assertThat(queue.releaseAfter("job", "a", ofMillis(900))).isTrue();
+  }
+
+  @OnBothClients
+  void theRightsForHandOverCoverTheLastPlaceAndTheWakeMessage(ClientKind client) {
+    DocumentedAcl.apply(redis, LOCKS, HAND_OVER);
+    WaitQueue queue = queueBehindHolder(client.store(url));
+    OtherWaiters others = closing(new OtherWaiters(redis));
+    others.join("a", "b", "c", "d");
+
+    List.of("holder", "a", "b").forEach(owner -> queue.passOn("job", owner));
+    queue.releaseAfter("job", "d", ofMillis(900));
+
+    assertThat(others.told()).containsExactly("a granted", "b granted", "d granted", "c woken");
   }
 
   @OnBothClients

@@ -1,6 +1,10 @@
 package io.github.batonlock.redis.tests;
 
 import io.github.batonlock.Locks;
+import io.github.batonlock.redis.internal.config.RedisUrl;
+import io.github.batonlock.redis.jedis.internal.JedisProvider;
+import io.github.batonlock.redis.lettuce.internal.LettuceProvider;
+import io.github.batonlock.spi.LockStore;
 import java.util.Locale;
 
 /** How a test reaches Redis: with Jedis or Lettuce, opened by URL or the application's own. */
@@ -20,5 +24,10 @@ enum ClientKind {
 
   Locks.Builder at(String url) {
     return Locks.builder().provider(provider()).url(url);
+  }
+
+  /** The store alone, with no engine in front of it. */
+  LockStore store(String url) {
+    return (this == JEDIS ? new JedisProvider() : new LettuceProvider()).open(RedisUrl.parse(url));
   }
 }

@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
+import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.servers.RedisServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 
@@ -83,6 +85,27 @@ class HandOverTest extends RedisFixture {
 
     assertThat(result(waiter).isValid()).isTrue();
     assertThat(since(start)).isBetween(ofSeconds(2), ofSeconds(3).plus(SCHEDULING));
+  }
+
+  @OnBothClients
+  void aWaiterBehindAShortMinimumHoldIsWokenAheadOfItsNextRequest(ClientKind client) {
+    DistributedLock lock = open(client, redis.url()).lock("job");
+    Monitor monitor = closing(new Monitor(redis));
+    Duration soonestNextRequest = WaitQueue.ASK_EVERY.multipliedBy(3).dividedBy(4);
+
+    // A round in which the machine stalls shows nothing. Without the wake, no round can succeed.
+    await()
+        .until(
+            () -> {
+              Lease holder = take(lock.holdAtLeast(ofMillis(100)));
+              long start = System.nanoTime();
+              Future<Lease> waiter = queueFor(lock, redis);
+              holder.close();
+              result(waiter).close();
+              boolean early = since(start).compareTo(soonestNextRequest) < 0;
+              return monitor.commands().stream().anyMatch(c -> c.matches("lua PUBLISH .* 0 0"))
+                  && early;
+            });
   }
 
   @OnBothClients

@@ -9,8 +9,10 @@ import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.Locks;
+import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
@@ -58,6 +60,12 @@ abstract class RedisFixture {
 
   Locks open(Locks.Builder builder) {
     return closing(builder.lease(LONG_LEASE).build());
+  }
+
+  /** The queue of a store in which "holder" has taken "job". */
+  WaitQueue queueBehindHolder(LockStore store) {
+    assertThat(closing(store).tryAcquire("job", "holder", LONG_LEASE).isGranted()).isTrue();
+    return store.ability(WaitQueue.class).orElseThrow();
   }
 
   /** Takes a lock that must be free. */

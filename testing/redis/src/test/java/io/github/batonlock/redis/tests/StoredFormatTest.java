@@ -1,13 +1,16 @@
 package io.github.batonlock.redis.tests;
 
 import static io.github.batonlock.testing.Eventually.await;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.servers.Admin;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.spi.LockStore;
 import java.util.List;
 import java.util.concurrent.Future;
 
@@ -20,8 +23,8 @@ class StoredFormatTest extends RedisFixture {
   // "lock:job" is in slot 3647, and 29178 is the smallest number that hashes there too.
   private static final String LOCK = "lock:job";
   private static final String COUNTER = "lock:\u0001{29178}fence";
-  private static final String QUEUE = "lock:\u0001{29178}queue1:job";
-  private static final String PLACES = "lock:\u0001{29178}places1:job";
+  static final String QUEUE = "lock:\u0001{29178}queue1:job";
+  static final String PLACES = "lock:\u0001{29178}places1:job";
 
   private final RedisServer redis = redis();
 
@@ -116,6 +119,32 @@ class StoredFormatTest extends RedisFixture {
                 return lease.fencingToken() == 42;
               }
             });
+  }
+
+  @OnBothClients
+  void unwantedGrantsAreCountedAmongThePlacesUntilAnOrdinaryRelease(ClientKind client) {
+    LockStore store = client.store(redis.url());
+    WaitQueue queue = queueBehindHolder(store);
+    closing(new OtherWaiters(redis)).join("a", "b", "c", "d");
+
+    queue.passOn("job", "holder");
+    assertThat(redis.text("HGET", PLACES, "\u0001unwanted")).isEqualTo("1");
+    queue.passOn("job", "a");
+    assertThat(redis.text("HGET", PLACES, "\u0001unwanted")).isEqualTo("2");
+
+    store.release("job", "b");
+    assertThat(redis.list("HKEYS", PLACES)).containsExactly("d");
+  }
+
+  @OnBothClients
+  void aWakeMessageIsTheTicketAndTwoZeros(ClientKind client) {
+    WaitQueue queue = queueBehindHolder(client.store(redis.url()));
+    OtherWaiters others = closing(new OtherWaiters(redis));
+    others.join("7.3");
+
+    queue.releaseAfter("job", "holder", ofMillis(900));
+
+    assertThat(others.messages()).containsExactly("7.3 0 0");
   }
 
   private static List<String> writes(Monitor monitor) {

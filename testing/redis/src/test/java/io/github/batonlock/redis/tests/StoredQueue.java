@@ -21,8 +21,14 @@ final class StoredQueue {
           .stream()
               .filter(key -> key.toString().endsWith("}places1:" + name))
               .flatMap(key -> ((List<?>) admin.call("HVALS", key)).stream())
-              .filter(place -> heard.contains(place.toString().split(" ", 4)[3]))
+              .map(place -> place.toString().split(" ", 4))
+              .filter(words -> words.length == 4 && heard.contains(words[3]))
               .count();
     }
+  }
+
+  /** The owner ids in the queue for "job", dead or alive, from the first to the last. */
+  static List<String> owners(RedisServer redis) {
+    return redis.list("ZRANGE", StoredFormatTest.QUEUE, 0, -1);
   }
 }
