@@ -195,6 +195,15 @@ class NetworkFaultsTest extends RedisFixture {
     assertNextCallSucceeds(open(client, proxy.url()), proxy::blackHole);
   }
 
+  @OnBothClients
+  void aJobRunsThoughAForgottenConnectionTookAsLongAsItsLease(ClientKind client) {
+    Locks locks = open(client, proxy.url());
+    warmUp(locks);
+    proxy.blackHole();
+
+    assertThat(locks.lock("job").withLease(ofSeconds(1)).runIfFree(Lease::ensureValid)).isTrue();
+  }
+
   private void assertNextCallSucceeds(Locks locks, Runnable whileIdle) throws Exception {
     // Overlapping calls fill the pool with connections, so a retry on the next pooled one would
     // fail too.
