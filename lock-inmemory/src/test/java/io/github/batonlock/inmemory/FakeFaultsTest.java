@@ -94,6 +94,50 @@ class FakeFaultsTest extends FleetFixture {
   }
 
   @Test
+  void aSilentLossLeavesTwoValidLeasesUntilTheNextRenewal() throws Exception {
+    Lease lease = take(a);
+    List<Reason> told = new ArrayList<>();
+    lease.onLost(loss -> told.add(loss.reason()));
+    Future<Optional<Lease>> next = waiter(b, FOREVER, 1);
+
+    fleet.loseSilently("job");
+    assertThat(List.of(lease, next.get().orElseThrow())).allMatch(Lease::isValid);
+    assertThat(told).isEmpty();
+
+    fleet.advance(ofSeconds(10));
+    assertThat(told).containsExactly(Reason.GONE);
+  }
+
+  @Test
+  void confirmFindsASilentLoss() {
+    Lease lease = take(a);
+    lease.confirm();
+    fleet.loseSilently("job");
+    assertThat(lease.isValid()).isTrue();
+
+    assertThatThrownBy(lease::confirm).isInstanceOf(LeaseLostException.class);
+  }
+
+  @Test
+  void aReleaseFindsASilentLossAndSparesTheNextHolder() {
+    Lease lease = take(a);
+    fleet.loseSilently("job");
+    take(b);
+
+    assertThat(lease.release()).isFalse();
+    assertThat(fleet.held().get("job").owner()).startsWith("node-2/");
+  }
+
+  @Test
+  void confirmThrowsDuringAnOutageAndDoesNotEndTheLease() {
+    Lease lease = take(a);
+    fleet.fail();
+
+    assertThatThrownBy(lease::confirm).isInstanceOf(StoreUnavailableException.class);
+    assertThat(lease.isValid()).isTrue();
+  }
+
+  @Test
   void anOutageIsAnExceptionOnEveryNodeUntilRecovery() {
     fleet.fail();
     Locks late = fleet.node();

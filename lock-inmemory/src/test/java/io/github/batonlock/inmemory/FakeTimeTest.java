@@ -146,6 +146,34 @@ class FakeTimeTest extends FleetFixture {
   }
 
   @Test
+  void aNodesHoldAtMostEndsTheLeasesThatSetNoneOfTheirOwn() throws Exception {
+    Locks node = fleet.node(Locks.builder().holdAtMost(ofMinutes(10)));
+    Lease lease = take(node);
+    node.lock("longer").holdAtMost(ofHours(1)).acquire();
+    fleet.advance(ofMinutes(9));
+    assertThat(lease.isValid()).isTrue();
+
+    fleet.advance(ofMinutes(1));
+    assertThatThrownBy(lease::ensureValid).hasMessageContaining("holdAtMost");
+    assertThat(fleet.held()).containsOnlyKeys("longer");
+  }
+
+  @Test
+  void awaitWaitersCountsTheThreadsThatHaveNoPlaceInTheStore() throws Exception {
+    Lease first = fleet.hold("job");
+    List<Future<Optional<Lease>>> line = new ArrayList<>();
+    for (int position = 1; position <= 40; position++) {
+      line.add(waiter(a, FOREVER, position));
+    }
+    assertWaiting(40);
+
+    first.close();
+    for (Future<Optional<Lease>> next : line) {
+      next.get().orElseThrow().close();
+    }
+  }
+
+  @Test
   void timeFlowsByItselfAfterAJump() throws Exception {
     fleet.advance(ofDays(1));
     CompletableFuture<LeaseLostException> told = new CompletableFuture<>();

@@ -1,5 +1,7 @@
 package io.github.batonlock.inmemory;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
 import java.time.Duration;
@@ -51,5 +53,12 @@ abstract class FleetFixture {
     Future<Optional<Lease>> outcome = inBackground(() -> node.lock("job").tryAcquire(wait));
     fleet.awaitWaiters("job", position);
     return outcome;
+  }
+
+  /** Exactly this many calls wait now. */
+  void assertWaiting(int count) throws InterruptedException {
+    fleet.awaitWaiters("job", count, Duration.ZERO);
+    assertThatThrownBy(() -> fleet.awaitWaiters("job", count + 1, Duration.ZERO))
+        .hasMessageContaining("Waiting: {job=" + count + "}");
   }
 }

@@ -158,6 +158,75 @@ class MemoryStoreTest {
   }
 
   @Test
+  void takeOrLeaveTurnsAGrantIntoAFullLease() {
+    store.tryAcquire("job", "a", LEASE);
+    Place place = queue("b");
+    store.release("job", "a");
+
+    assertThat(place.takeOrLeave().fencingToken()).isEqualTo(2);
+    assertThat(store.holder("job").flatMap(Holder::remaining)).contains(LEASE);
+  }
+
+  @Test
+  void takeOrLeaveLeavesTheQueueOfABusyLock() {
+    store.tryAcquire("job", "a", LEASE);
+    Place place = queue("b");
+    queue("c");
+
+    assertThat(place.takeOrLeave().isGranted()).isFalse();
+    store.release("job", "a");
+    assertThat(messages).containsExactly("c: wake", "c: stamp 1, token 2, 5000 ms");
+  }
+
+  @Test
+  void takeOrLeavePassesNobodyToALockThatHasLapsed() {
+    store.tryAcquire("job", "a", ofSeconds(1));
+    queue("b");
+    Place behind = queue("c");
+    pass(ofSeconds(1));
+
+    assertThat(behind.takeOrLeave().isGranted()).isFalse();
+    assertThat(store.release("job", "b")).isTrue();
+    assertThat(store.holder("job")).isEmpty();
+  }
+
+  @Test
+  void theThirdUnwantedGrantGoesToTheLastPlaceAndTheNextReleaseToTheFirst() {
+    store.tryAcquire("job", "a", LEASE);
+    List.of("b", "c", "d", "e", "f", "g").forEach(this::queue);
+
+    assertThat(List.of("a", "b", "c")).allMatch(owner -> store.passOn("job", owner));
+    store.release("job", "g");
+    store.passOn("job", "d");
+
+    assertThat(messages).map(message -> message.charAt(0)).containsExactly('b', 'c', 'g', 'd', 'e');
+  }
+
+  @Test
+  void aPlaceThatWasNeverGrantedOnlyLeavesAndDoesNotCount() {
+    store.tryAcquire("job", "a", LEASE);
+    List.of("b", "c", "d", "e", "f").forEach(this::queue);
+
+    assertThat(List.of("b", "c", "d")).noneMatch(owner -> store.passOn("job", owner));
+    store.passOn("job", "a");
+
+    assertThat(store.holder("job").map(Holder::owner)).contains("e");
+  }
+
+  @Test
+  void releaseAfterShortensOnlyTheOwnersLockAndWakesTheFirstPlace() {
+    store.tryAcquire("job", "a", LEASE);
+    queue("b");
+    queue("c");
+
+    assertThat(store.releaseAfter("job", "a", ofMillis(100))).isTrue();
+    assertThat(store.releaseAfter("job", "b", ofMillis(1))).isFalse();
+
+    assertThat(store.holder("job").flatMap(Holder::remaining)).contains(ofMillis(100));
+    assertThat(messages).containsExactly("b: wake");
+  }
+
+  @Test
   void onlyTheFirstInLineFollowsTheHoldersLease() {
     store.tryAcquire("job", "a", LEASE);
     assertThat(place(store, "b", LEASE).ask(1).remaining()).contains(LEASE);
