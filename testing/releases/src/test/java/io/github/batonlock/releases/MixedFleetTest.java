@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import io.github.batonlock.servers.Admin;
 import io.github.batonlock.servers.ChildProcess;
 import io.github.batonlock.servers.RedisServer;
 import java.io.File;
@@ -15,6 +16,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,14 +51,9 @@ class MixedFleetTest {
     Files.createFile(historyFile());
     List<Event> lastTurns;
     try (RedisServer redis = RedisServer.start();
-        ChildProcess old = start(release, releaseClient, redis);
-        ChildProcess current = start(MAIN, mainClient, redis)) {
-      awaitProcesses("neither node starves, so both get past their long turn")
-          .failFast("a node failed", () -> !old.process().isAlive() || !current.process().isAlive())
-          .until(
-              () ->
-                  List.of(release, MAIN).stream()
-                      .allMatch(node -> turnsOf(node, turns()) > ContendingNode.LONG_TURN));
+        ChildProcess old = start(ContendingNode.class, release, releaseClient, redis);
+        ChildProcess current = start(ContendingNode.class, MAIN, mainClient, redis)) {
+      awaitLongTurns(release, old, current);
       int before = turns().size();
       awaitProcesses("work goes on").until(() -> turns().size() >= before + LAST_TURNS);
       lastTurns = turns().subList(before, before + LAST_TURNS);
@@ -62,19 +61,63 @@ class MixedFleetTest {
       stop(current);
     }
 
-    assertNoOverlap(history());
-    assertThat(turns())
-        .extracting(Event::token)
-        .as("fencing tokens")
-        .isSorted()
-        .doesNotHaveDuplicates();
+    assertNoOverlapAndRisingTokens();
     // A queue that both honour gives each half.
     assertThat(turnsOf(release, lastTurns))
         .as("the release's turns of the last %d", LAST_TURNS)
         .isBetween(LAST_TURNS / 4L, LAST_TURNS * 3 / 4L);
   }
 
-  private ChildProcess start(Build build, String client, RedisServer redis) throws IOException {
+  @ParameterizedTest(name = "{0} on {1}, main on {2}")
+  @MethodSource("fleets")
+  void theyNeverOverlapAndBothGetTurnsWhileMainsWaitersGiveUp(
+      Build release, String releaseClient, String mainClient) throws Exception {
+    Files.createFile(historyFile());
+    try (RedisServer redis = RedisServer.start();
+        ChildProcess old = start(ContendingNode.class, release, releaseClient, redis)) {
+      awaitProcesses("the release queues").until(() -> !redis.list("PUBSUB", "CHANNELS").isEmpty());
+      String oldChannel = redis.list("PUBSUB", "CHANNELS").get(0);
+      try (ChildProcess current = start(ImpatientNode.class, MAIN, mainClient, redis)) {
+        awaitLongTurns(release, old, current);
+        awaitCommand(redis, "take it or leave", "\"leave\"$");
+        awaitCommand(
+            redis, "an unwanted grant goes to the last place", "\"ZRANGE\" .* \"-1\" \"-1\"$");
+        awaitCommand(
+            redis, "main wakes the release", "\"PUBLISH\" \"" + oldChannel + "\" .* 0 0\"$");
+        for (Build node : List.of(release, MAIN)) {
+          long before = turnsOf(node, turns());
+          awaitProcesses(node + " goes on").until(() -> turnsOf(node, turns()) >= before + 100);
+        }
+        stop(old);
+        stop(current);
+      }
+    }
+
+    assertNoOverlapAndRisingTokens();
+  }
+
+  private void awaitLongTurns(Build release, ChildProcess old, ChildProcess current) {
+    awaitProcesses("neither node starves, so both get past their long turn")
+        .failFast("a node failed", () -> !old.process().isAlive() || !current.process().isAlive())
+        .until(
+            () ->
+                List.of(release, MAIN).stream()
+                    .allMatch(node -> turnsOf(node, turns()) > Node.LONG_TURN));
+  }
+
+  /** Waits until Redis runs a command whose line in {@code MONITOR} has this pattern. */
+  private static void awaitCommand(RedisServer redis, String meaning, String pattern) {
+    Predicate<String> matches = Pattern.compile(pattern).asPredicate();
+    try (Admin feed = redis.admin()) {
+      feed.call("MONITOR");
+      awaitProcesses(meaning)
+          .until(
+              () -> Stream.generate(() -> (String) feed.receive()).limit(1000).anyMatch(matches));
+    }
+  }
+
+  private ChildProcess start(Class<?> program, Build build, String client, RedisServer redis)
+      throws IOException {
     String classpath =
         "target/test-classes" + File.pathSeparator + build.classpath("lock-redis-" + client);
     ChildProcess node =
@@ -82,7 +125,7 @@ class MixedFleetTest {
             ChildProcess.java(
                     classpath,
                     List.of(),
-                    ContendingNode.class,
+                    program,
                     build.name(),
                     redis.url(),
                     historyFile().toString())
@@ -97,6 +140,15 @@ class MixedFleetTest {
     node.process().getOutputStream().close();
     awaitProcesses("the node has stopped").until(() -> !node.process().isAlive());
     assertThat(node.process().exitValue()).as("the node's exit status").isZero();
+  }
+
+  private void assertNoOverlapAndRisingTokens() {
+    assertNoOverlap(history());
+    assertThat(turns())
+        .extracting(Event::token)
+        .as("fencing tokens")
+        .isSorted()
+        .doesNotHaveDuplicates();
   }
 
   private static void assertNoOverlap(List<Event> history) {
