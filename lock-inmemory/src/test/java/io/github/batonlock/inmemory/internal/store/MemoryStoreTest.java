@@ -214,6 +214,21 @@ class MemoryStoreTest {
   }
 
   @Test
+  void aReleaseAfterAMinimumHoldStartsTheCountOfUnwantedGrantsAgain() {
+    store.tryAcquire("job", "a", LEASE);
+    List.of("b", "c", "d", "e", "f").forEach(this::queue);
+    store.passOn("job", "a");
+    store.passOn("job", "b");
+
+    store.releaseAfter("job", "c", ofMillis(100));
+    pass(ofMillis(100));
+    store.tryAcquire("job", "newcomer", LEASE);
+    assertThat(store.passOn("job", "d")).isTrue();
+
+    assertThat(store.holder("job").map(Holder::owner)).contains("e");
+  }
+
+  @Test
   void releaseAfterShortensOnlyTheOwnersLockAndWakesTheFirstPlace() {
     store.tryAcquire("job", "a", LEASE);
     queue("b");
