@@ -15,25 +15,31 @@ import java.util.List;
 import java.util.concurrent.FutureTask;
 import redis.clients.jedis.Jedis;
 
-/** The one Redis of a run, a port that adds 1 ms to each round trip, and the JVMs that use them. */
+/** The Redis of a run, ports that add to each round trip, and the JVMs that use them. */
 final class BenchmarkServer implements AutoCloseable {
+  /** What the direct, the delayed and the distant port add, in milliseconds. */
+  static final List<Integer> ROUND_TRIPS = List.of(0, 1, 5);
+
   final RedisServer redis = RedisServer.start();
   private final FaultProxy delayed = FaultProxy.to(redis);
+  private final FaultProxy distant = FaultProxy.to(redis);
 
   interface Work {
     void run() throws Exception;
   }
 
   BenchmarkServer() {
-    delayed.addLatency(Duration.ofMillis(1));
+    delayed.addLatency(Duration.ofMillis(ROUND_TRIPS.get(1)));
+    distant.addLatency(Duration.ofMillis(ROUND_TRIPS.get(2)));
   }
 
-  /** A JVM with default flags, whose first arguments are the direct and the delayed port. */
+  /** A JVM with default flags, whose first arguments are the three ports. */
   ChildProcess launch(Class<?> main, String... args) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xms1g", "-Xmx1g", "-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(main.getName(), "" + redis.port(), "" + delayed.port()));
+    command.add("" + distant.port());
     command.addAll(List.of(args));
     return ChildProcess.start(new ProcessBuilder(command).redirectError(Redirect.INHERIT));
   }
@@ -69,6 +75,7 @@ final class BenchmarkServer implements AutoCloseable {
   @Override
   public void close() {
     delayed.close();
+    distant.close();
     redis.close();
   }
 

@@ -18,7 +18,11 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * Runs the chosen benchmarks, printing Markdown tables to the output and progress to the errors.
  */
 public final class Benchmarks {
-  private static final List<String> PARTS = List.of("contest", "leases", "waiters", "engine");
+  private static final List<String> PARTS =
+      List.of("contest", "overload", "crowds", "leases", "waiters", "engine");
+  private static final List<String> PROVIDERS = List.of("jedis", "lettuce");
+  private static final List<String> BATON_AND_REDISSON =
+      List.of("BATON_JEDIS", "BATON_LETTUCE", "REDISSON", "REDISSON_FAIR");
 
   private Benchmarks() {}
 
@@ -45,9 +49,14 @@ public final class Benchmarks {
               System.out.println();
               switch (part) {
                 case "contest" -> contest(server, quick);
-                case "leases" -> onBothClients(server, ManyLeases.class, ManyLeases.HEADER, quick);
+                case "overload" ->
+                    table(server, Overload.class, Overload.HEADER, BATON_AND_REDISSON, quick);
+                case "crowds" ->
+                    table(server, Crowds.class, Crowds.HEADER, BATON_AND_REDISSON, quick);
+                case "leases" ->
+                    table(server, ManyLeases.class, ManyLeases.HEADER, PROVIDERS, quick);
                 case "waiters" ->
-                    onBothClients(server, ManyWaiters.class, ManyWaiters.HEADER, quick);
+                    table(server, ManyWaiters.class, ManyWaiters.HEADER, PROVIDERS, quick);
                 default -> engine(quick);
               }
             }
@@ -64,14 +73,16 @@ public final class Benchmarks {
     System.err.println("The chart is in " + chart);
   }
 
-  private static void onBothClients(
-      BenchmarkServer server, Class<?> main, String header, boolean quick) throws Exception {
+  /** Runs the program in a JVM of its own for each subject. */
+  private static void table(
+      BenchmarkServer server, Class<?> main, String header, List<String> subjects, boolean quick)
+      throws Exception {
     System.out.println(header);
-    for (String provider : List.of("jedis", "lettuce")) {
-      try (ChildProcess jvm = server.launch(main, provider, Boolean.toString(quick))) {
+    for (String subject : subjects) {
+      try (ChildProcess jvm = server.launch(main, subject, Boolean.toString(quick))) {
         jvm.process().inputReader(UTF_8).lines().forEach(System.out::println);
         if (jvm.process().waitFor() != 0) {
-          throw new IllegalStateException(main.getSimpleName() + " failed on " + provider);
+          throw new IllegalStateException(main.getSimpleName() + " failed on " + subject);
         }
       }
     }

@@ -52,6 +52,23 @@ enum Contender {
     };
   }
 
+  /**
+   * For Baton and Redisson. One of {@code many} Redisson clients starts with two threads and one
+   * connection, instead of 32 and 24, or the machine could not run a hundred.
+   */
+  WaitingClient connectWaiting(int port, boolean many) {
+    if (this == BATON_JEDIS || this == BATON_LETTUCE) {
+      return new WaitingClient.Baton(open(this == BATON_JEDIS ? "jedis" : "lettuce", port));
+    }
+    Config config = redissonConfig(port);
+    if (many) {
+      config.setNettyThreads(2).useSingleServer().setConnectionMinimumIdleSize(1);
+    }
+    RedissonClient client = Redisson.create(config);
+    return new WaitingClient.Redisson(
+        client, this == REDISSON_FAIR ? client::getFairLock : client::getLock);
+  }
+
   static Locks open(String provider, int port) {
     return Locks.builder().url(url(port)).provider(provider).lease(LEASE).build();
   }
@@ -80,11 +97,15 @@ enum Contender {
   }
 
   private static LockClient redisson(int port, BiFunction<RedissonClient, String, Lock> kind) {
-    Config config = new Config();
-    config.useSingleServer().setAddress(url(port));
-    RedissonClient redisson = Redisson.create(config);
+    RedissonClient redisson = Redisson.create(redissonConfig(port));
     return new LockClient(
         jdk(name -> kind.apply(redisson, name)), () -> redisson.shutdown(0, 5, TimeUnit.SECONDS));
+  }
+
+  private static Config redissonConfig(int port) {
+    Config config = new Config();
+    config.useSingleServer().setAddress(url(port));
+    return config;
   }
 
   private static LockClient spring(int port) {

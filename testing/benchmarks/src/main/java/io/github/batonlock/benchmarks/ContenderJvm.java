@@ -46,11 +46,11 @@ public final class ContenderJvm implements AutoCloseable {
     jvm.close();
   }
 
-  /** Takes the direct port, the delayed port and the contender. */
+  /** Takes the three ports and the contender. */
   public static void main(String[] args) {
     BenchmarkServer.runAndExit(
         () -> {
-          Contender contender = Contender.valueOf(args[2]);
+          Contender contender = Contender.valueOf(args[3]);
           Workload current = null;
           List<LockClient> clients = List.of();
           BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));

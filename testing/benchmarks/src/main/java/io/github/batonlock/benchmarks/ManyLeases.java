@@ -19,15 +19,15 @@ public final class ManyLeases {
 
   private ManyLeases() {}
 
-  /** Takes the two ports, the provider, and whether to be quick. */
+  /** Takes the three ports, the provider, and whether to be quick. */
   public static void main(String[] args) {
-    boolean quick = Boolean.parseBoolean(args[3]);
+    boolean quick = Boolean.parseBoolean(args[4]);
     BenchmarkServer.runAndExit(
         () -> {
           // The larger first, so that it and not the smaller pays for the compiler.
           for (int count : quick ? new int[] {1000} : new int[] {100_000, 10_000}) {
-            try (Locks locks = Contender.open(args[2], Integer.parseInt(args[1]))) {
-              hold(locks, args[2], count, quick ? 1 : 90);
+            try (Locks locks = Contender.open(args[3], Integer.parseInt(args[1]))) {
+              hold(locks, args[3], count, quick ? 1 : 90);
             }
           }
         });
@@ -35,7 +35,7 @@ public final class ManyLeases {
 
   private static void hold(Locks locks, String provider, int count, int seconds) throws Exception {
     Lease[] leases = new Lease[count];
-    long heapBefore = heapInUse();
+    long heapBefore = Jvm.heapInUse();
     inParallel(count, i -> leases[i] = locks.lock(provider + "-" + i).tryAcquire().orElseThrow());
     OperatingSystemMXBean process =
         ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
@@ -43,10 +43,10 @@ public final class ManyLeases {
     long threads = 0;
     for (int i = 0; i < seconds; i++) {
       Thread.sleep(1000);
-      threads = Math.max(threads, libraryThreads());
+      threads = Math.max(threads, Jvm.libraryThreads());
     }
     double cpu = (process.getProcessCpuTime() - cpuBefore) / 1e9;
-    long heapEach = (heapInUse() - heapBefore) / count;
+    long heapEach = (Jvm.heapInUse() - heapBefore) / count;
     inParallel(count, i -> leases[i].release());
     long lost = Arrays.stream(leases).filter(lease -> !lease.release()).count();
     System.out.printf(
@@ -64,16 +64,5 @@ public final class ManyLeases {
     ForkJoinPool pool = new ForkJoinPool(32);
     pool.submit(() -> IntStream.range(0, count).parallel().forEach(step)).get();
     pool.shutdown();
-  }
-
-  private static long libraryThreads() {
-    return Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().matches("(baton|lettuce)-.*"))
-        .count();
-  }
-
-  private static long heapInUse() {
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Locale.ROOT;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 
 /** The cost of a hand-over as the queue on one name grows. */
@@ -14,18 +15,19 @@ public final class ManyWaiters {
 
   private ManyWaiters() {}
 
-  /** Takes the two ports, the provider, and whether to be quick. */
+  /** Takes the three ports, the provider, and whether to be quick. */
   public static void main(String[] args) {
-    Duration time = Duration.ofMillis(Boolean.parseBoolean(args[3]) ? 500 : 4000);
+    Duration time = Duration.ofMillis(Boolean.parseBoolean(args[4]) ? 500 : 4000);
     BenchmarkServer.runAndExit(
         () -> {
-          try (LockClient baton = Contender.baton(args[2], Integer.parseInt(args[0]))) {
+          try (LockClient baton = Contender.baton(args[3], Integer.parseInt(args[0]))) {
             List<LockClient> client = List.of(baton);
-            measure(client, args[2] + " | platform", Thread::new, time);
-            if (Runtime.version().feature() >= 21) {
-              measure(client, args[2] + " | virtual", virtualThreads(), time);
+            measure(client, args[3] + " | platform", Thread::new, time);
+            Optional<ThreadFactory> virtual = Jvm.virtualThreads();
+            if (virtual.isPresent()) {
+              measure(client, args[3] + " | virtual", virtual.get(), time);
             } else {
-              System.out.println("| " + args[2] + " | virtual: needs JDK 21 or later | | | | |");
+              System.out.println("| " + args[3] + " | virtual: needs JDK 21 or later | | | | |");
             }
           }
         });
@@ -43,12 +45,5 @@ public final class ManyWaiters {
       share = score.share();
     }
     System.out.printf(ROOT, "%s | %.2f |%n", row, share);
-  }
-
-  /** By reflection, as this is Java 17 bytecode. */
-  private static ThreadFactory virtualThreads() throws ReflectiveOperationException {
-    Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-    return (ThreadFactory)
-        Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
   }
 }
