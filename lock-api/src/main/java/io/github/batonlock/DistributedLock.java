@@ -27,9 +27,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The asynchronous calls never block, hold no thread while they wait, and fail their future
  * where the others throw. The future is completed on a thread of Baton's where its stages may
- * block. If it is cancelled or completed from outside, as by {@code orTimeout}, the wait ends and
- * no lock stays held for it. They have no thread for {@link #interruptOnLoss} to interrupt, and
- * with that term they throw {@link IllegalStateException} at once.
+ * block, up to 1,024 of them at once. If it is cancelled or completed from outside, as by {@code
+ * orTimeout}, the wait ends and no lock stays held for it. They have no thread for {@link
+ * #interruptOnLoss} to interrupt, and with that term they throw {@link IllegalStateException} at
+ * once.
  */
 public final class DistributedLock {
   private final Engine engine;

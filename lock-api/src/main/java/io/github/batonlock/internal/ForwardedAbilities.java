@@ -15,7 +15,7 @@ import java.util.function.UnaryOperator;
 /** The abilities of a wrapped store, under the names of its wrapper. */
 public record ForwardedAbilities(
     LockStore store, LockStore wrapped, UnaryOperator<String> storedName)
-    implements BoundAbility, WaitQueue, BatchRenewal, Inspection {
+    implements BoundAbility, WaitQueue, BatchRenewal, Inspection, Servers {
 
   /** An ability that is not known here is left out, because it may take names too. */
   public <T> Optional<T> ability(Class<T> type) {
@@ -49,6 +49,16 @@ public record ForwardedAbilities(
   @Override
   public Optional<Holder> holder(String name) {
     return inner(Inspection.class).holder(storedName.apply(name));
+  }
+
+  @Override
+  public Object serverOf(String name) {
+    return inner(Servers.class).serverOf(storedName.apply(name));
+  }
+
+  @Override
+  public Duration timeout() {
+    return inner(Servers.class).timeout();
   }
 
   private Renewal stored(Renewal renewal) {

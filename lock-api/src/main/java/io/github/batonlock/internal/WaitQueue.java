@@ -25,6 +25,14 @@ public interface WaitQueue {
   /** How many grants in a row have to be {@linkplain #passOn unwanted} before order yields. */
   int UNWANTED_IN_A_ROW = 3;
 
+  /**
+   * Whether the lock goes to the last place after this many unwanted grants in a row. Every other
+   * one still goes to the first, because the newest places may all be cancelled at once too.
+   */
+  static boolean goesToLast(int unwantedInARow) {
+    return unwantedInARow >= UNWANTED_IN_A_ROW && (unwantedInARow - UNWANTED_IN_A_ROW) % 2 == 0;
+  }
+
   /** Starts listening for grants to an owner. Does no I/O: the first request joins the queue. */
   Place place(String name, String owner, Duration lease, Listener listener);
 
@@ -32,9 +40,9 @@ public interface WaitQueue {
    * Releases an owner id that no caller has worked under. If it holds the lock, that grant was
    * unwanted.
    *
-   * <p>Under overload the first in a queue is always the next to be cancelled. So after {@link
-   * #UNWANTED_IN_A_ROW} unwanted grants, the lock goes to the last in the queue. An ordinary
-   * release starts the count again, and serves the first.
+   * <p>Under overload the first in a queue is always the next to be cancelled, so the lock then
+   * {@linkplain #goesToLast goes to the last}. An ordinary release starts the count again, and
+   * serves the first.
    */
   boolean passOn(String name, String owner);
 

@@ -241,7 +241,7 @@ class BrokenEngineTest {
     assertOverloadShows(
         Fault.STALL,
         patch("Line.java")
-            .replace("int i = places.size() - 1; ; i--", "int i = 0; ; i++")
+            .replace("int i = places.size() - 1; i >= 0; i--", "int i = 0; i < places.size(); i++")
             .replace(
                 "return backlog == null ? null : backlog.oldestAsking(waiter.asked);",
                 "return null;"));

@@ -75,6 +75,7 @@ public final class Server {
   }
 
   boolean releaseAfter(String name, String owner, Duration time) {
+    unwantedInARow.remove(name);
     queue(name).values().stream().limit(1).forEach(first -> first.channel.publish(0, ZERO));
     return renew(name, owner, time);
   }
@@ -87,7 +88,7 @@ public final class Server {
     locks.remove(name);
     int inARow = unwanted ? unwantedInARow.getOrDefault(name, 0) + 1 : 0;
     unwantedInARow.put(name, inARow);
-    handOver(name, inARow >= WaitQueue.UNWANTED_IN_A_ROW);
+    handOver(name, WaitQueue.goesToLast(inARow));
     return true;
   }
 

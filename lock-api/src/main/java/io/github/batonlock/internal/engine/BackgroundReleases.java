@@ -49,7 +49,7 @@ final class BackgroundReleases {
     }
   }
 
-  private final class Pending implements RequestQueue.Request {
+  private final class Pending implements QueuedRequest {
     private final Claim claim;
     private final long lasts;
     private final Runnable release;
@@ -60,6 +60,11 @@ final class BackgroundReleases {
       this.claim = claim;
       this.lasts = lasts;
       this.release = release;
+    }
+
+    @Override
+    public String name() {
+      return claim.name();
     }
 
     @Override

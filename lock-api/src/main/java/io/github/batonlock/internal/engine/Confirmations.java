@@ -29,7 +29,7 @@ final class Confirmations {
   void confirm(Holding holding) {
     holding.ensureValid();
     try {
-      requests.call(() -> renew(holding));
+      requests.call(holding.name(), () -> renew(holding));
     } catch (LockStoreException e) {
       conclude(holding, e);
     }
@@ -41,13 +41,13 @@ final class Confirmations {
       return CompletableFuture.failedFuture(holding.loss());
     }
     return requests
-        .callAsync(() -> renew(holding))
+        .callAsync(holding.name(), () -> renew(holding))
         .<Void>handleAsync(
             (sent, failure) -> {
               conclude(holding, failure == null ? null : Failures.of(failure));
               return null;
             },
-            scheduler::complete);
+            scheduler::completeForHolder);
   }
 
   /** It has a pass of its own, because the lease may be released while the request is out. */

@@ -45,13 +45,13 @@ public final class Engine {
     this.lifetime = new Lifetime(scheduler, store::close);
 
     // Holders have a queue of their own, so that no number of waiters can delay a release.
-    RequestQueue ofHolders = new RequestQueue(scheduler);
+    RequestQueue ofHolders = new RequestQueue(store, scheduler);
     Watchdog watchdog = new Watchdog(store, scheduler, events);
     this.holdings = new Holdings(scheduler, watchdog, events, losses);
     this.releases = new Releases(store, ofHolders, lifetime, scheduler, events);
     this.confirmations = new Confirmations(watchdog, ofHolders, lifetime, scheduler, events);
 
-    this.asks = new RequestQueue(scheduler);
+    this.asks = new RequestQueue(store, scheduler);
     // Their failures are not logged. The caller has seen the outage, and held no lock.
     BackgroundReleases withdrawals =
         new BackgroundReleases(asks, lifetime, scheduler, events::failedInBackground);
@@ -151,7 +151,7 @@ public final class Engine {
   private <T> T call(String name, Supplier<T> request) {
     Lifetime.Pass pass = lifetime.admit();
     try {
-      return asks.call(request);
+      return asks.call(name, request);
     } catch (LockStoreException e) {
       events.failed(name, e);
       throw e;

@@ -335,17 +335,25 @@ final class Line implements Waiter.Keeper, Place.User {
     }
   }
 
-  /** The place that goes if this waiter leaves no heir. It is the newest that could serve it. */
+  /**
+   * The place that goes if this waiter leaves no heir. It is the newest that could serve it, but a
+   * place that has a grant is kept for the others if possible.
+   */
   private Place surplusFor(Waiter waiter) {
     if (waiter.ownPlace != null) {
       return waiter.ownPlace;
     }
-    for (int i = places.size() - 1; ; i--) {
+    Place granted = null;
+    for (int i = places.size() - 1; i >= 0; i--) {
       Place place = places.get(i);
       if (place.asked == waiter.asked && senderOf(place) == null) {
-        return place;
+        if (!place.hasGrant()) {
+          return place;
+        }
+        granted = place;
       }
     }
+    return Objects.requireNonNull(granted);
   }
 
   /** The waiter that is sending this place's first request itself, if any. */

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>All its state is under its line's guard.
  */
-final class Place implements WaitQueue.Listener, RequestQueue.Request {
+final class Place implements WaitQueue.Listener, QueuedRequest {
   private static final long FIRST_BACK_OFF = MILLISECONDS.toNanos(10);
   private static final long LONGEST_BACK_OFF = MILLISECONDS.toNanos(250);
   private static final long ASK_EVERY = WaitQueue.ASK_EVERY.toNanos();
@@ -200,6 +200,16 @@ final class Place implements WaitQueue.Listener, RequestQueue.Request {
   }
 
   @Override
+  public String name() {
+    return claim.name();
+  }
+
+  @Override
+  public boolean isAsk() {
+    return true;
+  }
+
+  @Override
   public boolean send() {
     Step step = guard.get(this::beginRequest);
     if (step == Step.NONE) {
@@ -218,7 +228,7 @@ final class Place implements WaitQueue.Listener, RequestQueue.Request {
       attempt = step == Step.ASK ? store.ask(inQueue, stamp) : store.takeOrLeave(inQueue);
     }
     boolean nowQueued = inQueue != null && step == Step.ASK && inQueue.isQueued();
-    guard.run(() -> answered(attempt, nowQueued));
+    guard.run(() -> answered(step, attempt, nowQueued));
     return true;
   }
 
@@ -233,7 +243,7 @@ final class Place implements WaitQueue.Listener, RequestQueue.Request {
         () -> {
           state = State.IDLE;
           if (!ended) {
-            askAfter(ASK_EVERY);
+            askAfter(with.scheduler().random(ASK_EVERY));
             user.failed(this, failure, true);
           }
         });
@@ -258,8 +268,9 @@ final class Place implements WaitQueue.Listener, RequestQueue.Request {
     return leaving ? Step.TAKE_OR_LEAVE : Step.ASK;
   }
 
-  private void answered(Attempt attempt, boolean nowQueued) {
+  private void answered(Step step, Attempt attempt, boolean nowQueued) {
     state = State.IDLE;
+    inDoubt |= queued && step == Step.ASK && !nowQueued; // Polling does not leave the queue.
     queued = nowQueued && !attempt.isGranted();
     if (attempt.isGranted()) {
       grant = new Grant(attempt.fencingToken(), sentAt, asked);

@@ -40,7 +40,7 @@ final class Releases {
     Release release = prepare(holding, duty);
     if (release != null) {
       try {
-        release.finish(requests.call(release::findsGone), null);
+        release.finish(requests.call(holding.name(), release::findsGone), null);
       } catch (LockStoreException e) {
         release.finish(false, e);
       }
@@ -57,10 +57,10 @@ final class Releases {
     CompletableFuture<Boolean> result = new CompletableFuture<>();
     var unused =
         requests
-            .callAsync(release::findsGone)
+            .callAsync(holding.name(), release::findsGone)
             .whenComplete(
                 (gone, failure) ->
-                    scheduler.complete(
+                    scheduler.completeForHolder(
                         () -> {
                           release.finish(failure == null && gone, failure);
                           result.complete(!holding.isLost());

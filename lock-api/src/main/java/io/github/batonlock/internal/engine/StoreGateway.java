@@ -3,6 +3,7 @@ package io.github.batonlock.internal.engine;
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.BoundAbility;
+import io.github.batonlock.internal.Servers;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
@@ -25,7 +26,11 @@ import org.jspecify.annotations.Nullable;
  * nanoseconds.
  */
 final class StoreGateway {
+  /** For a store that does not tell its own. */
+  private static final Duration ASSUMED_TIMEOUT = Duration.ofSeconds(10);
+
   private final LockStore store;
+  private final @Nullable Servers servers;
   private final @Nullable WaitQueue queue;
   private final @Nullable BatchRenewal batches;
   private final Consumer<String> afterRelease;
@@ -34,6 +39,7 @@ final class StoreGateway {
   StoreGateway(LockStore store, Consumer<String> afterRelease) {
     this.store = store;
     this.afterRelease = afterRelease;
+    this.servers = store.ability(Servers.class).orElse(null);
     this.queue = BoundAbility.own(store, WaitQueue.class).orElse(null);
     this.batches = BoundAbility.own(store, BatchRenewal.class).orElse(null);
     if (queue == null && store.ability(WaitQueue.class).isPresent()) {
@@ -55,6 +61,15 @@ final class StoreGateway {
 
   boolean renewsInBatches() {
     return batches != null;
+  }
+
+  /** See {@link Servers#serverOf}. */
+  Object serverOf(String name) {
+    return servers == null ? this : servers.serverOf(name);
+  }
+
+  long timeout() {
+    return (servers == null ? ASSUMED_TIMEOUT : servers.timeout()).toNanos();
   }
 
   Attempt tryAcquire(Claim claim, long lease) {

@@ -9,12 +9,13 @@
  * Lines, Line, LastTry, Place   waiting: who is next, and what to ask the store
  * Holdings, Holding             the leases that are open, and the state of each
  * Watchdog, Releases            keeping a lease, and giving it up
- * RequestQueue, StoreGateway    the way to the store
+ * RequestQueue, ServerQueue     whose request goes next
+ * StoreGateway                  the way to the store
  * Lifetime, Events              used by all
  * </pre>
  *
  * <p>Mutexes are taken in this order: a line's {@code Guard}, then a holding's {@code Guard}, then
- * any one of those that are private to {@code RequestQueue}, {@code RateLimitedLog} or the
+ * any one of those that are private to {@code ServerQueue}, {@code RateLimitedLog} or the
  * scheduler. None is held while the store or the user's code is called. A store may call the engine
  * while it holds mutexes of its own.
  */

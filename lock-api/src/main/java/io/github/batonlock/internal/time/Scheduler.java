@@ -37,6 +37,14 @@ public interface Scheduler {
   /** Like {@link #tell}, for a job that completes a future and so runs the user's stages. */
   void complete(Runnable job);
 
+  /**
+   * Like {@link #complete}, for the future of a release or a confirmation. It does not wait behind
+   * the stages of acquisitions, which may be blocked on it.
+   */
+  default void completeForHolder(Runnable job) {
+    complete(job);
+  }
+
   /** A signal for the calling thread to wait on. */
   Signal signal();
 

@@ -12,6 +12,7 @@ public final class ThreadScheduler implements Scheduler {
   private final ThreadPoolExecutor requests = Threads.growingPool("request");
   private final CallbackPool listeners = new CallbackPool("listener", alarms, this::now);
   private final CallbackPool futures = new CallbackPool("future", alarms, this::now);
+  private final CallbackPool answers = new CallbackPool("answer", alarms, this::now);
   private final boolean storeIsInterruptSafe;
 
   public ThreadScheduler(long napNanos, boolean storeIsInterruptSafe) {
@@ -56,6 +57,11 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   @Override
+  public void completeForHolder(Runnable job) {
+    answers.execute(job);
+  }
+
+  @Override
   public Signal signal() {
     return new ParkingSignal();
   }
@@ -71,12 +77,13 @@ public final class ThreadScheduler implements Scheduler {
     requests.shutdown();
     listeners.shutdown();
     futures.shutdown();
+    answers.shutdown();
     stopTimerAfterCallbacks();
   }
 
   /** Callbacks that are queued behind blocked ones need the timer to add threads for them. */
   private void stopTimerAfterCallbacks() {
-    if (listeners.hasBacklog() || futures.hasBacklog()) {
+    if (listeners.hasBacklog() || futures.hasBacklog() || answers.hasBacklog()) {
       alarm(this::stopTimerAfterCallbacks).set(now() + CallbackPool.CHECK_EVERY);
     } else {
       alarms.stop();

@@ -90,13 +90,19 @@ final class LockState {
     return held;
   }
 
+  /** See {@link WaitQueue#releaseAfter}. Any renewal that shortens a lock wakes the first place. */
+  boolean releaseAfter(String asker, long time, long now) {
+    unwantedInARow = 0;
+    return renew(asker, time, now);
+  }
+
   /** See {@link WaitQueue#passOn}. */
   boolean passOn(String asker, long now) {
     if (!isHeldBy(asker, now)) {
       return release(asker, now);
     }
     owner = null;
-    Place next = ++unwantedInARow < WaitQueue.UNWANTED_IN_A_ROW ? first(now) : last(now);
+    Place next = WaitQueue.goesToLast(++unwantedInARow) ? last(now) : first(now);
     if (next != null) {
       handOver(next, now);
     }

@@ -70,6 +70,11 @@ public final class LockTable {
     return run(name, (state, now) -> state.passOn(owner, now));
   }
 
+  boolean releaseAfter(String name, String owner, Duration time) {
+    long nanos = time.toNanos();
+    return run(name, (state, now) -> state.releaseAfter(owner, nanos, now));
+  }
+
   boolean renew(String name, String owner, Duration lease) {
     long nanos = lease.toNanos();
     return run(name, (state, now) -> state.renew(owner, nanos, now));

@@ -51,10 +51,9 @@ public final class MemoryStore implements LockStore, Inspection, WaitQueue, Inte
     return table().passOn(key(name), owner);
   }
 
-  /** Here any renewal that shortens a lock wakes the first place. */
   @Override
   public boolean releaseAfter(String name, String owner, Duration time) {
-    return renew(name, owner, time);
+    return table().releaseAfter(key(name), owner, time);
   }
 
   @Override

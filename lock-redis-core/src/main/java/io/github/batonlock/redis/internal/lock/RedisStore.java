@@ -6,6 +6,7 @@ import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.InterruptSafe;
+import io.github.batonlock.internal.Servers;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.connection.ConnectionPool;
@@ -31,7 +32,8 @@ import java.util.concurrent.CompletableFuture;
  * That is harmless if the second run succeeded. If it did not, the first run may have. Where that
  * is possible, the store throws rather than give an answer that may be wrong.
  */
-final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue, InterruptSafe {
+final class RedisStore
+    implements LockStore, Inspection, BatchRenewal, WaitQueue, InterruptSafe, Servers {
   private static final String PLACE_LIFE_MILLIS = millis(PLACE_LIFE);
   private static final String UNWANTED_LIMIT = Integer.toString(UNWANTED_IN_A_ROW);
 
@@ -112,6 +114,16 @@ final class RedisStore implements LockStore, Inspection, BatchRenewal, WaitQueue
   @Override
   public Place place(String name, String owner, Duration lease, Listener listener) {
     return new QueuePlace(keys(name), owner, lease, grants.add(listener));
+  }
+
+  @Override
+  public Object serverOf(String name) {
+    return router.serverOf(keys(name));
+  }
+
+  @Override
+  public Duration timeout() {
+    return options.timeout();
   }
 
   @Override

@@ -57,7 +57,12 @@ final class Router {
     return connectionsTo(topology.masterOf(keys.slot(), deadline));
   }
 
-  Result run(Script script, Keys keys, ReplicaWait replicaWait, Deadline deadline, String... args) {
+  Object serverOf(Keys keys) {
+    return topology.shardOf(keys.slot());
+  }
+
+  Result run(Script first, Keys keys, ReplicaWait replicaWait, Deadline deadline, String... args) {
+    Script script = first;
     MasterConnections master = masterOf(keys, deadline);
     boolean asking = false;
     boolean repeated = false;
@@ -108,6 +113,7 @@ final class Router {
         master = redirect(master, keys, error);
         asking = error.is("ASK");
       } else if (error.isFromMovingSlot()) { // Keep trying until the slot has moved.
+        script = script.whileSlotMoves();
         master = masterOf(keys, deadline);
         asking = false;
       } else if (error.isFromReplica() && !reconnected) {

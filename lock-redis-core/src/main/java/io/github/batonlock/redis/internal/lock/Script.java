@@ -40,6 +40,14 @@ enum Script {
     return this != ACQUIRE && this != INSPECT;
   }
 
+  /**
+   * What to run instead while the lock's slot is moving, when a script on several keys is refused.
+   * A renewal shortens a lock just as well, and only leaves out the wake-up.
+   */
+  Script whileSlotMoves() {
+    return this == RELEASE_AFTER ? RENEW : this;
+  }
+
   /** The command that runs this script, by its hash if the server is thought to have it. */
   String[] command(boolean cached, Keys lock, String... args) {
     String[] keys = usesQueue ? lock.all() : new String[] {lock.lock()};

@@ -74,6 +74,12 @@ public final class ClusterMap implements Topology {
   }
 
   @Override
+  public Object shardOf(int slot) {
+    Endpoint master = masters.get(slot);
+    return master == null ? this : master;
+  }
+
+  @Override
   public Set<Endpoint> masters() {
     return IntStream.range(0, Slots.COUNT)
         .mapToObj(masters::get)

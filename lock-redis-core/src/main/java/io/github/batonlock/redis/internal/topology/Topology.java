@@ -12,6 +12,11 @@ public interface Topology {
 
   Set<Endpoint> masters();
 
+  /** A value that is equal for the slots of one master, as last seen. It never waits. */
+  default Object shardOf(int slot) {
+    return this;
+  }
+
   /** Looks the masters up again because one failed. Waits for the result until the deadline. */
   default void refresh(Deadline deadline) {}
 

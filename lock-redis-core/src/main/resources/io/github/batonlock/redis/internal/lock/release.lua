@@ -2,10 +2,10 @@
 -- KEYS     lock, counter, queue, places
 -- ARGV[1]  owner id
 -- ARGV[2]  only if no caller has worked under that id: after how many unwanted grants in a row
---          the lock goes to the last place instead of the first
+--          every other one goes to the last place instead of the first
 -- Replies  1 if that owner held the lock, otherwise 0
 
-local owner, patience = ARGV[1], ARGV[2]
+local owner, patience = ARGV[1], tonumber(ARGV[2])
 
 -- A server that is out of memory checks only a script's first write, and it accepts ZREM.
 -- So on both paths that is the first.
@@ -16,8 +16,8 @@ end
 call('ZREM', queue, owner)
 
 local unwanted = patience and (tonumber(call('HGET', places, UNWANTED)) or 0) + 1
-local next_owner, ticket, millis, channel =
-  live_place(unwanted and unwanted >= tonumber(patience) and LAST or FIRST)
+local to_last = unwanted and unwanted >= patience and (unwanted - patience) % 2 == 0
+local next_owner, ticket, millis, channel = live_place(to_last and LAST or FIRST)
 
 -- A hand-over overwrites the lock without deleting it. A slot that is moving refuses to create keys.
 if next_owner == UNFINISHED then

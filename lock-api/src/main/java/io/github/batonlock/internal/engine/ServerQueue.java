@@ -1,0 +1,149 @@
+package io.github.batonlock.internal.engine;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.time.Scheduler;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests for one server that Baton's own threads send. A bounded number are in flight, and
+ * this class decides which goes next. Releases go before asks, and each kind goes in order, but for
+ * three rules:
+ *
+ * <ul>
+ *   <li>While the server is silent, each request takes a whole timeout, and a long queue would take
+ *       minutes. So if one fails and no other was answered meanwhile, all that wait fail with it.
+ *   <li>An ask that has waited for a whole timeout fails too.
+ *   <li>If callers give up while their asks wait, the oldest ask is always the next to be given up,
+ *       and its grant would be wasted. So the newest go first for a while.
+ * </ul>
+ */
+final class ServerQueue {
+  private static final int MAX_WORKERS = 32;
+  private static final long NEWEST_FIRST_FOR = SECONDS.toNanos(1);
+
+  /** While the newest go first, one turn in this many is still the oldest's. */
+  private static final int OLDEST_EVERY = 8;
+
+  private record Ask(QueuedRequest request, long since) {}
+
+  private enum Outcome {
+    ANSWERED,
+    FAILED,
+    GIVEN_UP
+  }
+
+  private final StoreGateway store;
+  private final Scheduler scheduler;
+  private final Guard guard = new Guard();
+  private final Deque<QueuedRequest> urgent = new ArrayDeque<>();
+  private final Deque<Ask> asks = new ArrayDeque<>();
+  private int workers;
+  private long answers;
+  private long newestFirstUntil = Long.MIN_VALUE;
+  private long turns;
+
+  ServerQueue(StoreGateway store, Scheduler scheduler) {
+    this.store = store;
+    this.scheduler = scheduler;
+  }
+
+  /** Does not block. */
+  void submit(QueuedRequest request) {
+    guard.run(
+        () -> {
+          if (workers < MAX_WORKERS) {
+            workers++;
+            guard.afterwards(() -> scheduler.request(() -> work(request)));
+          } else if (request.isAsk()) {
+            asks.add(new Ask(request, scheduler.now()));
+          } else {
+            urgent.add(request);
+          }
+        });
+  }
+
+  private void work(QueuedRequest first) {
+    for (QueuedRequest request = first; request != null; ) {
+      Outcome outcome = send(request);
+      request = guard.<@Nullable QueuedRequest>get(() -> next(outcome));
+    }
+  }
+
+  private Outcome send(QueuedRequest request) {
+    long answersBefore = guard.get(() -> answers);
+    try {
+      return request.send() ? Outcome.ANSWERED : Outcome.GIVEN_UP;
+    } catch (RuntimeException | Error e) {
+      LockStoreException failure = Failures.of(e);
+      request.failed(failure);
+      guard.run(() -> dropAllIfSilent(answersBefore, failure));
+      return Outcome.FAILED;
+    }
+  }
+
+  /** Null ends the worker. */
+  private @Nullable QueuedRequest next(Outcome previous) {
+    answers += previous == Outcome.ANSWERED ? 1 : 0;
+    dropLateAsks();
+    if (!urgent.isEmpty()) {
+      return urgent.remove();
+    }
+    if (asks.isEmpty()) {
+      workers--;
+      return null;
+    }
+    if (previous == Outcome.GIVEN_UP) {
+      newestFirstUntil = scheduler.now() + NEWEST_FIRST_FOR;
+      return asks.removeFirst().request; // An ask that sent nothing has not used up the turn.
+    }
+    boolean newest = scheduler.now() < newestFirstUntil && ++turns % OLDEST_EVERY != 0;
+    return (newest ? asks.removeLast() : asks.removeFirst()).request;
+  }
+
+  private void dropAllIfSilent(long answersBefore, LockStoreException failure) {
+    if (answers != answersBefore || !Failures.mayPass(failure) || !store.needsPolling()) {
+      return; // Where places do not poll, a dropped one would never ask again.
+    }
+    List<QueuedRequest> all = new ArrayList<>(urgent);
+    asks.forEach(ask -> all.add(ask.request));
+    urgent.clear();
+    asks.clear();
+    drop(all, "the requests ahead of it failed: " + failure.getMessage(), failure);
+  }
+
+  private void dropLateAsks() {
+    if (!isOldestAskLate()) {
+      return;
+    }
+    List<QueuedRequest> late = new ArrayList<>();
+    while (isOldestAskLate()) {
+      late.add(asks.remove().request);
+    }
+    long millis = NANOSECONDS.toMillis(store.timeout());
+    drop(late, "the store was busy with this client's other requests for " + millis + " ms.", null);
+  }
+
+  private boolean isOldestAskLate() {
+    return !asks.isEmpty()
+        && store.needsPolling()
+        && scheduler.now() - asks.element().since >= store.timeout();
+  }
+
+  private void drop(List<QueuedRequest> requests, String reason, @Nullable Throwable cause) {
+    if (!requests.isEmpty()) {
+      guard.afterwards(
+          () -> {
+            var notSent = new StoreUnavailableException("Not sent, because " + reason, cause);
+            requests.forEach(request -> request.dropped(notSent));
+          });
+    }
+  }
+}
