@@ -1,7 +1,6 @@
 package io.github.batonlock.benchmarks;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.batonlock.benchmarks.WaitingClient.Hold;
 import io.github.batonlock.benchmarks.WaitingClient.Pending;
@@ -11,14 +10,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** Threads that wait for one name in a loop, give up after 50 ms, and work for 2 ms if they win. */
+/** Waiters that ask for one name in a loop, give up after 50 ms, and work for 2 ms if they win. */
 final class ImpatientRace {
+  /** Waiters that cancel are futures. The others are platform threads. */
   enum GivingUp {
     NEVER,
     BY_TIMEOUT,
@@ -31,25 +32,33 @@ final class ImpatientRace {
 
   private final String name = "overload-" + UUID.randomUUID();
   private final GivingUp way;
-  private final List<Runner> runners = new ArrayList<>();
+  private final List<Waiter> waiters = new ArrayList<>();
   private final CountDownLatch start = new CountDownLatch(1);
+  private final CountDownLatch stillRacing;
+  private final ExecutorService workers = Executors.newCachedThreadPool();
   private final AtomicInteger inside = new AtomicInteger();
   private final LongAdder sections = new LongAdder();
   private final LongAdder failures = new LongAdder();
   private volatile boolean overlapped;
   private volatile boolean over;
 
-  private ImpatientRace(GivingUp way) {
+  private interface Waiter {
+    void start();
+
+    void giveUpIfWaitingSince(long time);
+  }
+
+  private ImpatientRace(GivingUp way, int waiters) {
     this.way = way;
+    this.stillRacing = new CountDownLatch(waiters);
   }
 
   /** Returns the sections a second, counted after a lead-in of half the time. */
   static double run(List<WaitingClient> clients, int waiters, GivingUp way, Duration time)
       throws InterruptedException {
-    ImpatientRace race = new ImpatientRace(way);
+    ImpatientRace race = new ImpatientRace(way, waiters);
     for (int i = 0; i < waiters; i++) {
-      race.runners.add(race.new Runner(clients.get(i % clients.size())));
-      race.runners.get(i).start();
+      race.add(clients.get(i % clients.size()));
     }
     race.start.countDown();
     race.goOnFor(time.dividedBy(2));
@@ -61,25 +70,35 @@ final class ImpatientRace {
     return perSecond;
   }
 
-  /** Meanwhile interrupts, within a millisecond, each wait that is to end that way. */
+  private void add(WaitingClient client) {
+    Waiter waiter =
+        way == GivingUp.BY_CANCELLATION ? new FutureWaiter(client) : new ThreadWaiter(client);
+    waiters.add(waiter);
+    waiter.start();
+  }
+
+  /** Meanwhile ends, within a millisecond, each wait that does not time out by itself. */
   private void goOnFor(Duration time) throws InterruptedException {
-    if (way != GivingUp.BY_INTERRUPT) {
+    if (way == GivingUp.NEVER || way == GivingUp.BY_TIMEOUT) {
       Thread.sleep(time.toMillis());
       return;
     }
     for (long end = System.nanoTime() + time.toNanos(); System.nanoTime() < end; Thread.sleep(1)) {
-      long cutOff = System.nanoTime() - PATIENCE.toNanos();
-      runners.forEach(runner -> runner.interruptIfWaitingSince(cutOff));
+      endWaitsSince(System.nanoTime() - PATIENCE.toNanos());
     }
+  }
+
+  private void endWaitsSince(long time) {
+    waiters.forEach(waiter -> waiter.giveUpIfWaitingSince(time));
   }
 
   private void end() throws InterruptedException {
     long failed = failures.sum();
     over = true;
-    runners.forEach(runner -> runner.interruptIfWaitingSince(System.nanoTime()));
-    for (Runner runner : runners) {
-      runner.join();
-    }
+    do {
+      endWaitsSince(System.nanoTime());
+    } while (!stillRacing.await(100, MILLISECONDS));
+    workers.shutdown();
     if (overlapped) {
       throw new IllegalStateException("Two holders of " + name);
     }
@@ -88,18 +107,32 @@ final class ImpatientRace {
     }
   }
 
-  private final class Runner extends Thread {
+  private void work(Hold hold) {
+    if (inside.incrementAndGet() != 1) {
+      overlapped = true;
+    }
+    long end = System.nanoTime() + WORK;
+    for (long left = WORK; left > 0; left = end - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+    }
+    inside.decrementAndGet();
+    sections.increment();
+    hold.release();
+  }
+
+  private final class ThreadWaiter extends Thread implements Waiter {
     private static final long NOT_WAITING = Long.MAX_VALUE;
 
     private final WaitingClient client;
     private final Object interrupts = new Object();
     private volatile long waitingSince = NOT_WAITING;
 
-    Runner(WaitingClient client) {
+    ThreadWaiter(WaitingClient client) {
       this.client = client;
     }
 
-    void interruptIfWaitingSince(long time) {
+    @Override
+    public void giveUpIfWaitingSince(long time) {
       if (waitingSince <= time) {
         synchronized (interrupts) {
           if (waitingSince <= time) {
@@ -112,58 +145,77 @@ final class ImpatientRace {
 
     @Override
     public void run() {
-      while (true) {
-        waitingSince = System.nanoTime();
-        if (over) {
-          return;
-        }
-        Optional<Hold> hold = Optional.empty();
-        try {
-          start.await();
-          hold = acquire();
-        } catch (InterruptedException gaveUp) {
-          // It comes back at once.
-        } catch (ExecutionException | RuntimeException e) {
-          failures.increment();
-        }
+      while (!over) {
+        Optional<Hold> hold = acquire();
         synchronized (interrupts) {
           waitingSince = NOT_WAITING;
           Thread.interrupted();
         }
-        hold.ifPresent(this::work);
+        hold.ifPresent(ImpatientRace.this::work);
       }
+      stillRacing.countDown();
     }
 
-    private Optional<Hold> acquire() throws InterruptedException, ExecutionException {
-      return switch (way) {
-        case NEVER, BY_INTERRUPT -> client.tryAcquire(name, WaitingClient.FOR_EVER);
-        case BY_TIMEOUT -> client.tryAcquire(name, PATIENCE);
-        case BY_CANCELLATION -> awaitOrCancel(client.acquireAsync(name));
-      };
-    }
-
-    private Optional<Hold> awaitOrCancel(Pending pending) throws ExecutionException {
+    private Optional<Hold> acquire() {
       try {
-        pending.future().get(PATIENCE.toNanos(), NANOSECONDS);
-      } catch (TimeoutException | InterruptedException e) {
-        if (pending.future().cancel(false) || pending.future().isCompletedExceptionally()) {
-          return Optional.empty();
-        }
+        start.await();
+        waitingSince = System.nanoTime();
+        return client.tryAcquire(
+            name, way == GivingUp.BY_TIMEOUT ? PATIENCE : WaitingClient.FOR_EVER);
+      } catch (InterruptedException gaveUp) {
+        return Optional.empty();
+      } catch (RuntimeException e) {
+        failures.increment();
+        return Optional.empty();
       }
-      return Optional.of(pending.hold());
+    }
+  }
+
+  private final class FutureWaiter implements Waiter {
+    private record Wait(Pending pending, long since) {}
+
+    private final WaitingClient client;
+    private volatile @Nullable Wait current;
+
+    FutureWaiter(WaitingClient client) {
+      this.client = client;
     }
 
-    private void work(Hold hold) {
-      if (inside.incrementAndGet() != 1) {
-        overlapped = true;
+    @Override
+    public void start() {
+      if (over) {
+        current = null;
+        stillRacing.countDown();
+        return;
       }
-      long end = System.nanoTime() + WORK;
-      for (long left = WORK; left > 0; left = end - System.nanoTime()) {
-        LockSupport.parkNanos(left);
+      Pending pending = client.acquireAsync(name);
+      current = new Wait(pending, System.nanoTime());
+      var unused = pending.future().handle((result, failure) -> ended(pending, failure == null));
+    }
+
+    @Override
+    public void giveUpIfWaitingSince(long time) {
+      Wait wait = current;
+      // Not from a stage of the future, which may run before the library has left its queue.
+      if (wait != null && wait.since <= time && wait.pending.future().cancel(false)) {
+        start();
       }
-      inside.decrementAndGet();
-      sections.increment();
-      hold.release();
+    }
+
+    private boolean ended(Pending pending, boolean acquired) {
+      if (pending.future().isCancelled()) {
+        return false;
+      }
+      workers.execute(
+          () -> {
+            if (acquired) {
+              work(pending.hold());
+            } else {
+              failures.increment();
+            }
+            start();
+          });
+      return acquired;
     }
   }
 }
