@@ -16,6 +16,8 @@ import static org.assertj.core.api.Assertions.fail;
 import io.github.batonlock.sim.Network;
 import io.github.batonlock.sim.Task;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class AcquireTest extends SimulatedTest {
@@ -154,6 +156,59 @@ class AcquireTest extends SimulatedTest {
                   loseTheLock();
                   lease.ensureValid();
                 }));
+  }
+
+  @Test
+  void theCallsWithAResultReturnItAndRelease() throws Exception {
+    assertThat(lock.callIfFree(Lease::fencingToken)).contains(1L);
+    assertThat(lock.callWhenFree(ofSeconds(1), Lease::fencingToken)).isEqualTo(2L);
+    assertThat(lock.<String, RuntimeException>callWhenFree(ofSeconds(1), lease -> null)).isNull();
+    assertThat(isTaken()).isFalse();
+  }
+
+  @Test
+  void callIfFreeIsEmptyOnlyIfTheLockIsBusy() {
+    assertThatThrownBy(() -> lock.callIfFree(lease -> null))
+        .isInstanceOf(NullPointerException.class);
+
+    take(rival);
+    assertThat(lock.callIfFree(Lease::name)).isEmpty();
+  }
+
+  @Test
+  void runWhenFreeWaitsAndRunsNothingIfItTimesOut() throws Exception {
+    take(rival.holdAtMost(ofSeconds(5)));
+    List<Long> tokens = new ArrayList<>();
+    LockedTask<RuntimeException> task = lease -> tokens.add(lease.fencingToken());
+
+    assertThatThrownBy(() -> lock.runWhenFree(ofSeconds(1), task))
+        .isInstanceOf(LockTimeoutException.class);
+    lock.runWhenFree(ofSeconds(10), task);
+
+    assertThat(tokens).containsExactly(2L);
+    assertThat(isTaken()).isFalse();
+  }
+
+  @Test
+  void aGrantThatWasSlowOnceIsAskedForAgain() {
+    client.network =
+        request ->
+            (client.requests.size() == 1
+                    ? Network.slow(ofMillis(1500), ofMillis(1))
+                    : Network.HEALTHY)
+                .carry(request);
+
+    assertThat(lock.withLease(ofSeconds(1)).runIfFree(Lease::ensureValid)).isTrue();
+  }
+
+  @Test
+  void noMessageSuggestsThatALockWasHeldIfItsAcquireFailed() {
+    client.network = Network.DOWN;
+
+    assertThatThrownBy(lock::tryAcquire).isInstanceOf(StoreUnavailableException.class);
+    world.sleep(ofSeconds(60));
+
+    assertThat(log.messages()).isEmpty();
   }
 
   @Test

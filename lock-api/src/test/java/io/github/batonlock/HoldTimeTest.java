@@ -4,6 +4,7 @@ import static io.github.batonlock.LeaseLostException.Reason.HOLD_AT_MOST;
 import static io.github.batonlock.LeaseLostException.Reason.NOT_RENEWED;
 import static io.github.batonlock.sim.Network.only;
 import static io.github.batonlock.sim.Request.Kind.ACQUIRE;
+import static io.github.batonlock.sim.Request.Kind.RENEW;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -102,6 +103,39 @@ class HoldTimeTest extends SimulatedTest {
     world.sleep(ofMinutes(6));
 
     assertLost(NOT_RENEWED, lease::ensureValid);
+  }
+
+  @Test
+  void aRenewalThatLandsAfterTheReleaseDoesNotOutlastTheMinimum() {
+    Lease lease = take(lock.holdAtLeast(ofSeconds(12)));
+    client.network = Network.slow(ofMillis(500), ofMillis(1));
+    world.sleep(ofMillis(10_100));
+    assertThat(client.requests(RENEW)).hasSize(1);
+    client.network = Network.HEALTHY;
+
+    lease.close();
+
+    world.sleep(ofMillis(1800));
+    assertThat(isTaken()).isTrue();
+    world.sleep(ofMillis(200));
+    assertThat(isTaken()).isFalse();
+  }
+
+  @Test
+  void theBuildersMaximumYieldsToALocksOwnAndToItsMinimum() {
+    Locks capped = Locks.builder().store(client("C")).holdAtMost(ofMinutes(1)).build();
+    List<Lease> leases =
+        List.of(
+            take(capped.lock("default")),
+            take(capped.lock("minimum").holdAtLeast(ofMinutes(2))),
+            take(capped.lock("own").holdAtMost(ofMinutes(3))));
+
+    for (Lease lease : leases) {
+      world.sleep(ofSeconds(55));
+      assertThat(lease.isValid()).as(lease.name()).isTrue();
+      world.sleep(ofSeconds(5));
+      assertLost(HOLD_AT_MOST, lease::ensureValid);
+    }
   }
 
   @Test

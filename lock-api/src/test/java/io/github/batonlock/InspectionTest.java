@@ -62,6 +62,21 @@ class InspectionTest extends SimulatedTest {
     assertThat(holder).hasToString(owner + " (no expiry)");
   }
 
+  /** JVMs restored from one snapshot share all else: a counter, or a part that is drawn once. */
+  @Test
+  void noPartOfAnOwnerIdsRandomEndIsFixed() {
+    for (int i = 0; i < 50; i++) {
+      take(lock).close();
+    }
+
+    List<String> ends =
+        client.requests.stream().map(request -> request.owner.replaceAll(".*/", "")).toList();
+    for (int i = 0; i < 16; i++) {
+      int at = i;
+      assertThat(ends.stream().map(end -> end.charAt(at)).distinct()).hasSizeGreaterThan(10);
+    }
+  }
+
   @Test
   void aStoreThatCannotTellThrows() {
     assertThatThrownBy(lock::holder)

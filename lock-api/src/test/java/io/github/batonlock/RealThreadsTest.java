@@ -22,11 +22,13 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -35,7 +37,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The engine on its own threads and the real clock: what the simulation cannot show. */
 @Timeout(120)
 class RealThreadsTest {
-  @RegisterExtension final Log log = Log.discarded();
+  @RegisterExtension final Log log = Log.captured();
 
   private final Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
   private final CompletableFuture<Void> testOver = new CompletableFuture<>();
@@ -117,6 +119,86 @@ class RealThreadsTest {
     scheduler.tell(started::incrementAndGet);
 
     eventually(() -> assertThat(started).hasValue(21));
+  }
+
+  @Test
+  void aBlockedFailureListenerTakesOneThreadAndDelaysNoLoss() throws Exception {
+    TrivialStore cutOff =
+        new TrivialStore() {
+          @Override
+          public boolean renew(String name, String owner, Duration lease) {
+            throw new StoreUnavailableException("refused", null);
+          }
+        };
+    AtomicInteger blocked = new AtomicInteger();
+    AtomicInteger lost = new AtomicInteger();
+    LockListener listener =
+        new LockListener() {
+          @Override
+          public void onStoreFailure(String name, LockStoreException failure) {
+            blocked.incrementAndGet();
+            testOver.join();
+          }
+
+          @Override
+          public void onLost(String name, Duration held, LeaseLostException loss) {
+            lost.incrementAndGet();
+          }
+        };
+    try (Locks locks = Locks.builder().store(cutOff).listener(listener).build()) {
+      take(locks, 300, ofSeconds(2));
+
+      eventually(() -> assertThat(lost).hasValue(300));
+      assertThat(blocked).hasValue(1);
+    }
+  }
+
+  @Test
+  void moreStagesThanThereAreThreadsMayBlockOnTheirLeasesFutures() {
+    CompletableFuture<Void> attached = new CompletableFuture<>();
+    TrivialStore gated =
+        new TrivialStore() {
+          @Override
+          public Attempt tryAcquire(String name, String owner, Duration lease) {
+            attached.join(); // So that no stage runs on the test's thread.
+            return super.tryAcquire(name, owner, lease);
+          }
+        };
+    CountDownLatch threadsLeft = new CountDownLatch(1024);
+    CompletableFuture<Void> allBusy = new CompletableFuture<>();
+    AtomicInteger released = new AtomicInteger();
+    Consumer<Lease> stage =
+        lease -> {
+          threadsLeft.countDown();
+          allBusy.join();
+          lease.confirmAsync().join();
+          released.addAndGet(lease.releaseAsync().join() ? 1 : 0);
+        };
+    try (Locks locks = open(gated)) {
+      for (int i = 0; i < 1100; i++) {
+        var unused = locks.lock("n" + i).acquireAsync(ofMinutes(1)).thenAccept(stage);
+      }
+      attached.complete(null);
+      eventually(() -> assertThat(threadsLeft.getCount()).isZero());
+
+      allBusy.complete(null);
+
+      eventually(() -> assertThat(released).hasValue(1100));
+    }
+  }
+
+  @Test
+  void theLockOfAThreadThatEndedWithoutUnlockingIsGivenUp() throws Exception {
+    try (Locks locks = open(store)) {
+      DistributedLock lock = locks.lock("job").withLease(ofSeconds(1));
+      Thread careless = new Thread(lock.asJdkLock()::lock, "careless");
+      careless.start();
+      careless.join();
+
+      lock.acquire(ofSeconds(20)).close();
+
+      eventually(() -> assertThat(log.messages()).anyMatch(m -> m.contains("'careless' ended")));
+    }
   }
 
   @Test

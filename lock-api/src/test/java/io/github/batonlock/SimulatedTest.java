@@ -52,6 +52,11 @@ abstract class SimulatedTest {
     return Duration.ofNanos(world.now());
   }
 
+  /** Up to the time that threads take to wake. */
+  void assertTimeIs(Duration time) {
+    assertThat(now()).isBetween(time, time.plusMillis(2));
+  }
+
   Duration remaining() {
     return server.holder("job").flatMap(Holder::remaining).orElseThrow();
   }

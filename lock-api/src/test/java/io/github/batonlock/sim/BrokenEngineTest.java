@@ -280,6 +280,12 @@ class BrokenEngineTest {
         Fault.STALL, patch("Line.java").replace("stalled ? backlog.newest() : ", ""));
   }
 
+  @Test
+  void alwaysSendingTheOldestAskStallsAcrossManyNames() throws Exception {
+    assertOverloadShows(
+        Fault.STALL, patch("ServerQueue.java").replace("newest ? asks.removeLast() : ", ""));
+  }
+
   private PatchedEngine patch(String file) throws IOException {
     return new PatchedEngine(directory).in(file);
   }
@@ -289,7 +295,7 @@ class BrokenEngineTest {
   }
 
   private static void assertOverloadShows(Fault fault, PatchedEngine engine) throws Exception {
-    assertShows(Scenario.Kind.OVERLOAD, 8, fault, engine);
+    assertShows(Scenario.Kind.OVERLOAD, Overload.LOAD_COUNT, fault, engine);
   }
 
   private static void assertShows(Scenario.Kind kind, int seeds, Fault fault, PatchedEngine engine)

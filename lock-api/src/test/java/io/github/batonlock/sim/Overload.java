@@ -16,8 +16,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * More demand for one name than it can serve, on a healthy network. The waiters give up and come
- * back at once. Work has to get done all the same, and a patient waiter has to get its turn.
+ * More demand than one name, or one client, can serve, on a healthy network. The waiters give up
+ * and come back at once. Work has to get done all the same, and a patient waiter has to get its
+ * turn.
  */
 final class Overload extends Scenario {
   private static final long WAIT = 50 * MS;
@@ -28,16 +29,18 @@ final class Overload extends Scenario {
   private enum GivesUp {
     NOT,
     BY_TIMEOUT,
-    BY_CANCELLING
+    BY_CANCELLING,
+    BY_CANCELLING_WITHIN_A_ROUND_TRIP
   }
 
-  /** {@code share} is how much of the lock's capacity has to be used, at least. */
+  /** {@code share} is how much of one lock's capacity has to be used, at least. */
   private record Load(int clients, int waiters, GivesUp givesUp, Terms terms, double share) {}
 
   private enum Terms {
     SAME,
     SAME_WITHOUT_QUEUE,
-    DIFFERENT_EACH_CALL
+    DIFFERENT_EACH_CALL,
+    A_NAME_EACH_CALL
   }
 
   private static final List<Load> LOADS =
@@ -49,7 +52,11 @@ final class Overload extends Scenario {
           new Load(100, 100, GivesUp.BY_CANCELLING, Terms.SAME, 0.6),
           new Load(1, 4000, GivesUp.BY_CANCELLING, Terms.SAME, 0.9),
           new Load(1, 200, GivesUp.BY_CANCELLING, Terms.DIFFERENT_EACH_CALL, 0.3),
-          new Load(1, 100, GivesUp.BY_CANCELLING, Terms.SAME_WITHOUT_QUEUE, 0.5));
+          new Load(1, 100, GivesUp.BY_CANCELLING, Terms.SAME_WITHOUT_QUEUE, 0.5),
+          new Load(4, 4, GivesUp.BY_CANCELLING_WITHIN_A_ROUND_TRIP, Terms.SAME, 0),
+          new Load(1, 600, GivesUp.BY_CANCELLING, Terms.A_NAME_EACH_CALL, 20));
+
+  static final int LOAD_COUNT = LOADS.size();
 
   private final Load load;
   private final long roundTrip = world.oneOf(4 * MS, 5 * MS, 6 * MS);
@@ -76,9 +83,9 @@ final class Overload extends Scenario {
   void play() {
     for (int i = 0; i < load.clients; i++) {
       SimulatedStore client = client("N" + i);
-      DistributedLock lock = Locks.builder().store(client).build().lock("x");
+      Locks locks = Locks.builder().store(client).build();
       for (int j = 0; j < load.waiters / load.clients; j++) {
-        world.at(world.random(WAIT), () -> call(client, lock));
+        world.at(world.random(WAIT), () -> call(client, locks));
       }
     }
     world.sleep(ofNanos(WARM_UP));
@@ -116,17 +123,20 @@ final class Overload extends Scenario {
     return client;
   }
 
-  private void call(SimulatedStore client, DistributedLock plain) {
+  private void call(SimulatedStore client, Locks locks) {
     if (world.now() >= END) {
       return;
     }
     int number = ++calls;
+    DistributedLock plain = locks.lock(load.terms == Terms.A_NAME_EACH_CALL ? "x" + number : "x");
     DistributedLock lock =
         load.terms == Terms.DIFFERENT_EACH_CALL ? plain.withLease(ofMillis(9000L + number)) : plain;
     Duration wait = load.givesUp == GivesUp.BY_TIMEOUT ? ofNanos(WAIT) : ofSeconds(60);
     CompletableFuture<Optional<Lease>> future = lock.tryAcquireAsync(wait);
     if (load.givesUp == GivesUp.BY_CANCELLING) {
       world.after(ofNanos(WAIT), () -> future.cancel(false));
+    } else if (load.givesUp == GivesUp.BY_CANCELLING_WITHIN_A_ROUND_TRIP) {
+      world.after(ofNanos(roundTrip * 3 / 4), () -> future.cancel(false));
     }
     var unused =
         future.handle(
@@ -136,7 +146,8 @@ final class Overload extends Scenario {
                 checkOrder(number);
                 work(client, lease.get());
               }
-              call(client, plain);
+              // Not from this stage, which runs before the engine hears of a cancellation.
+              world.at(world.now(), () -> call(client, locks));
               return null;
             });
   }

@@ -49,7 +49,7 @@ class SimulationTest {
   @Test
   void workGetsDoneUnderEveryOverload() {
     Map<String, Long> leastShares = new TreeMap<>();
-    for (int seed = FIRST; seed < FIRST + Math.max(1, SEEDS / 36); seed++) {
+    for (int seed = FIRST; seed < FIRST + Math.max(1, SEEDS / 60); seed++) {
       Scenario overload = OVERLOAD.run(seed);
       assertThat(overload.faults()).withFailMessage(overload::report).isEmpty();
       overload.counts().forEach((what, count) -> leastShares.merge(what, count, Math::min));

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockTimeoutException;
@@ -14,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
@@ -58,6 +61,31 @@ class FakeFuturesTest extends FleetFixture {
 
     fleet.advance(ofHours(1));
     assertFailed(demanded, LockTimeoutException.class);
+  }
+
+  /** They start together, so that there are more requests than may be in flight. */
+  @RepeatedTest(10)
+  void aCrowdThatBeganToWaitInAnOutageIsServedAfterIt() throws Exception {
+    fleet.fail();
+    CyclicBarrier together = new CyclicBarrier(100);
+    List<Future<CompletableFuture<Lease>>> calls = new ArrayList<>();
+    for (int i = 0; i < together.getParties(); i++) {
+      DistributedLock lock = a.lock("job-" + i);
+      calls.add(
+          inBackground(
+              () -> {
+                together.await();
+                return lock.acquireAsync(FOREVER);
+              }));
+    }
+    List<CompletableFuture<Lease>> waiters = new ArrayList<>();
+    for (var call : calls) {
+      waiters.add(call.get());
+    }
+
+    fleet.recover();
+
+    assertThat(waiters).allSatisfy(waiter -> assertThat(waiter).isCompleted());
   }
 
   @Test

@@ -203,6 +203,16 @@ class MemoryStoreTest {
   }
 
   @Test
+  void everyOtherUnwantedGrantStillGoesToTheFirstPlace() {
+    store.tryAcquire("job", "a", LEASE);
+    List.of("b", "c", "d", "e", "f", "g").forEach(this::queue);
+
+    List.of("a", "b", "c", "g", "d").forEach(owner -> store.passOn("job", owner));
+
+    assertThat(messages).map(message -> message.charAt(0)).containsExactly('b', 'c', 'g', 'd', 'f');
+  }
+
+  @Test
   void aPlaceThatWasNeverGrantedOnlyLeavesAndDoesNotCount() {
     store.tryAcquire("job", "a", LEASE);
     List.of("b", "c", "d", "e", "f").forEach(this::queue);

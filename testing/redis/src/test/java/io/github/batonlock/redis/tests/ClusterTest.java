@@ -2,6 +2,7 @@ package io.github.batonlock.redis.tests;
 
 import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.await;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 
 /** Hash slots: names that play with them, and slots that move. */
 class ClusterTest extends RedisFixture {
@@ -131,6 +133,40 @@ class ClusterTest extends RedisFixture {
 
     assertRenewed(elsewhere);
     silent.thaw();
+  }
+
+  @OnBothClients
+  void waitersOnASilentMasterDelayNoRequestToAnother(ClientKind client) throws Exception {
+    cluster.nodes().forEach(node -> node.call("CONFIG", "SET", "cluster-node-timeout", 60_000));
+    Locks locks = open(client, cluster.url() + "?timeout=50s");
+    RedisServer silent = anotherMaster();
+    List<String> names =
+        IntStream.range(0, 300)
+            .mapToObj(i -> "job-" + i)
+            .filter(name -> cluster.masterOf("lock:" + name) == silent)
+            .toList();
+    assertThat(names).hasSizeGreaterThan(32);
+    take(locks.lock("{slot}warm-up"));
+    silent.freeze();
+    closing(silent::thaw);
+
+    for (String name : names) {
+      Future<Lease> stuck = locks.lock(name).acquireAsync(PATIENCE);
+      closing(() -> stuck.cancel(false));
+    }
+
+    assertThat(result(locks.lock("{slot}job").acquireAsync(Duration.ZERO)).release()).isTrue();
+  }
+
+  @OnBothClients
+  void aReleaseWithinTheMinimumShortensTheLockWhileItsSlotMoves(ClientKind client) {
+    Lease lease = take(open(client, cluster.url()).lock("{slot}job").holdAtLeast(ofMinutes(1)));
+    RedisServer master = cluster.masterOf("{slot}");
+    var unused = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
+
+    lease.close();
+
+    assertThat(master.number("PTTL", "lock:{slot}job")).isBetween(1L, 60_000L);
   }
 
   @OnBothClients

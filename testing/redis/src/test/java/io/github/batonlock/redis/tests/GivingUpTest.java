@@ -75,6 +75,17 @@ class GivingUpTest extends RedisFixture {
   }
 
   @OnBothClients
+  void everyOtherUnwantedGrantStillGoesToTheFirstPlace(ClientKind client) {
+    WaitQueue queue = queueBehindHolder(client.store(redis.url()));
+    others.join("a", "b", "c", "d", "e", "f");
+
+    List.of("holder", "a", "b", "f", "c").forEach(owner -> queue.passOn("job", owner));
+
+    assertThat(others.told())
+        .containsExactly("a granted", "b granted", "f granted", "c granted", "e granted");
+  }
+
+  @OnBothClients
   void aPlaceThatWasNeverGrantedOnlyLeavesAndDoesNotCount(ClientKind client) {
     WaitQueue queue = queueBehindHolder(client.store(redis.url()));
     others.join("a", "b", "c", "d", "e");

@@ -1,0 +1,179 @@
+package io.github.batonlock;
+
+import static io.github.batonlock.sim.Request.Kind.ACQUIRE;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.batonlock.sim.Network;
+import io.github.batonlock.sim.Request;
+import io.github.batonlock.sim.SimulatedStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Many waiters of one client for one name. */
+class LineTest extends SimulatedTest {
+  private final SimulatedStore waiters = client("Q").withQueue();
+  private final DistributedLock queued = open(waiters).lock("job");
+  private final Lease held = take(rival);
+
+  @Test
+  void aThousandWaitersHaveSixteenPlacesAndAreServedInOrder() {
+    List<Integer> served = new ArrayList<>();
+    for (int i = 0; i < 1000; i++) {
+      int number = i;
+      var unused =
+          queued.callAsync(
+              ofHours(1), lease -> CompletableFuture.completedFuture(served.add(number)));
+    }
+    world.sleep(ofSeconds(10));
+    assertThat(server.waiting("job")).isEqualTo(16);
+    assertThat(waiters.requests).hasSizeLessThan(16 * 14);
+
+    held.close();
+    world.sleep(ofSeconds(10));
+
+    assertThat(served).isEqualTo(IntStream.range(0, 1000).boxed().toList());
+  }
+
+  @Test
+  void onAStoreWithoutAQueueOneOfThemPolls() {
+    line(lock, 1000);
+
+    world.sleep(ofSeconds(10));
+
+    assertThat(client.requests).hasSizeLessThan(100);
+    assertThat(client.requests.stream().map(request -> request.owner).distinct()).hasSize(1);
+  }
+
+  @Test
+  void waitersThatGiveUpCostNoRequestWhileOthersNeedThePlaces() {
+    List<CompletableFuture<Lease>> line = line(queued, 40);
+    int before = waiters.requests.size();
+
+    line.subList(0, 24).forEach(waiter -> waiter.cancel(false));
+    held.close();
+
+    assertThat(world.join(line.get(24)).isValid()).isTrue();
+    assertThat(waiters.requests).hasSize(before);
+  }
+
+  @Test
+  void theOldestWaiterThatGivesUpCostsTheLineItsNewestPlace() {
+    CompletableFuture<Lease> first = line(queued, 1).get(0);
+    CompletableFuture<Lease> stranger = line(open(client("S").withQueue()).lock("job"), 1).get(0);
+    CompletableFuture<Lease> second = line(queued, 1).get(0);
+
+    first.cancel(false);
+    held.close();
+
+    assertThat(world.join(second).isValid()).isTrue();
+    assertThat(stranger).isNotDone();
+    assertThat(server.waiting("job")).isEqualTo(1);
+  }
+
+  @Test
+  void waitersWithDifferentLeasesShareTheSixteenPlacesAndEachGetsItsOwnLease() {
+    List<CompletableFuture<Lease>> line =
+        IntStream.range(0, 40)
+            .mapToObj(i -> queued.withLease(ofSeconds(60L + i)).acquireAsync(ofHours(1)))
+            .toList();
+    world.sleep(ofMillis(10));
+    assertThat(server.waiting("job")).isEqualTo(16);
+
+    held.close();
+
+    for (int i = 0; i < 40; i++) {
+      try (Lease lease = world.join(line.get(i))) {
+        lease.confirm();
+        assertThat(remaining()).isBetween(ofSeconds(59L + i), ofSeconds(60L + i));
+      }
+    }
+  }
+
+  @Test
+  void aWaiterWithoutAPlaceIsBusyOnTimeIfItsLineHeardFromTheStore() {
+    line(queued, 16);
+    Duration start = now();
+
+    assertThat(world.join(queued.tryAcquireAsync(ofSeconds(3)))).isEmpty();
+
+    assertTimeIs(start.plus(ofSeconds(3)));
+  }
+
+  @Test
+  void aWaiterWithoutAPlaceDoesNotTakeAnOutageForBusy() {
+    line(queued, 16);
+    waiters.network = Network.SILENT;
+
+    CompletableFuture<Optional<Lease>> waiter = queued.tryAcquireAsync(ofMillis(50));
+
+    assertThat(world.failureOf(waiter)).isInstanceOf(StoreUnavailableException.class);
+  }
+
+  @Test
+  void aPlaceThatWentOnToPollStillLeavesTheQueue() {
+    CompletableFuture<Lease> waiter = line(queued, 1).get(0);
+    waiters.network =
+        new Network() {
+          @Override
+          public List<Trip> carry(Request request) {
+            return HEALTHY.carry(request);
+          }
+
+          @Override
+          public boolean isSubscribed() {
+            return false;
+          }
+        };
+    world.sleep(ofSeconds(1));
+    assertThat(waiters.requests(ACQUIRE)).hasSizeGreaterThan(1);
+
+    waiter.cancel(false);
+    world.sleep(ofMillis(10));
+
+    assertThat(server.waiting("job")).isZero();
+  }
+
+  @Test
+  void aWaitThroughAnOutageSaysWhyInARationedWarning() {
+    waiters.network = Network.DOWN;
+    line(queued, 100);
+
+    world.sleep(ofSeconds(25));
+
+    assertThat(log.messages())
+        .hasSize(3)
+        .allSatisfy(
+            message ->
+                assertThat(message).contains("Still waiting for 'job'", "Connection refused"));
+  }
+
+  @Test
+  void pastTheLimitACallIsRefusedAtOnceUntilAWaiterLeaves() {
+    List<CompletableFuture<Lease>> line = line(queued, 250_000);
+
+    assertThatThrownBy(queued::acquire)
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining("250,000");
+    assertThat(queued.acquireAsync(ofHours(1))).isCompletedExceptionally();
+    assertThat(line.get(249_999)).isNotDone();
+
+    line.get(0).cancel(false);
+    assertThat(queued.acquireAsync(ofHours(1))).isNotDone();
+  }
+
+  /** Returns once the store has their first requests. */
+  private List<CompletableFuture<Lease>> line(DistributedLock lock, int length) {
+    var line = IntStream.range(0, length).mapToObj(i -> lock.acquireAsync(ofHours(1))).toList();
+    world.sleep(ofMillis(10));
+    return line;
+  }
+}

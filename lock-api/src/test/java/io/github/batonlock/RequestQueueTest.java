@@ -1,0 +1,123 @@
+package io.github.batonlock;
+
+import static io.github.batonlock.sim.Request.Kind.ACQUIRE;
+import static io.github.batonlock.sim.Request.Kind.RELEASE;
+import static java.time.Duration.ZERO;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.batonlock.internal.Servers;
+import io.github.batonlock.sim.Network;
+import io.github.batonlock.sim.SimulatedStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** More requests than may be in flight, over a round trip of 100 ms. */
+class RequestQueueTest extends SimulatedTest {
+  /** The first letter of a name says where it is. */
+  private static final Servers BY_FIRST_LETTER =
+      new Servers() {
+        @Override
+        public Object serverOf(String name) {
+          return name.charAt(0);
+        }
+
+        @Override
+        public Duration timeout() {
+          return ofSeconds(2);
+        }
+      };
+
+  private final SimulatedStore store = client("B").with(Servers.class, BY_FIRST_LETTER);
+  private final Locks busy = open(store);
+
+  RequestQueueTest() {
+    store.network = Network.withRoundTrip(ofMillis(100));
+  }
+
+  @Test
+  void thirtyTwoAreInFlightAndTheRestFollowInOrder() {
+    ask(100, ZERO);
+
+    world.sleep(ofMillis(50));
+    assertThat(store.requests).hasSize(32);
+    world.sleep(ofSeconds(1));
+    assertThat(store.requests)
+        .extracting(request -> request.name)
+        .isEqualTo(IntStream.range(0, 100).mapToObj(i -> "a" + i).toList());
+  }
+
+  @Test
+  void aHoldersReleaseAndConfirmationWaitForNoAsk() {
+    Lease lease = take(busy.lock("a"));
+    ask(500, ZERO);
+    Duration start = now();
+
+    world.join(lease.confirmAsync());
+    world.join(lease.releaseAsync());
+
+    assertTimeIs(start.plus(ofMillis(200)));
+  }
+
+  @Test
+  void aGrantThatNobodyWantsIsFreedBeforeMoreIsAsked() {
+    var first = ask(500, ZERO).get(0);
+    world.sleep(ofMillis(10));
+
+    first.cancel(false);
+    world.sleep(ofMillis(200));
+
+    assertThat(store.requests(RELEASE)).extracting(request -> request.name).containsExactly("a0");
+  }
+
+  @Test
+  void aCallWhoseRequestHasWaitedAWholeTimeoutFailsAsAnOutage() {
+    var last = ask(2000, ZERO).get(1999);
+
+    assertThat(world.failureOf(last))
+        .isInstanceOf(StoreUnavailableException.class)
+        .hasMessageContaining("Not sent");
+    assertTimeIs(ofSeconds(2));
+  }
+
+  @Test
+  void aCallWithTimeLeftAsksAgain() {
+    for (var waiter : ask(2000, ofHours(1))) {
+      assertThat(world.join(waiter)).isPresent();
+    }
+  }
+
+  @Test
+  void whileTheStoreIsSilentAllFailAfterOneTimeoutAndFewAreSent() {
+    store.network = Network.SILENT;
+
+    for (var call : ask(1000, ZERO)) {
+      assertThat(world.failureOf(call)).isInstanceOf(StoreUnavailableException.class);
+    }
+
+    assertTimeIs(ofSeconds(2));
+    assertThat(store.requests(ACQUIRE)).hasSize(32);
+  }
+
+  @Test
+  void aSilentServerDelaysNoRequestForAnother() {
+    store.network =
+        request -> (request.name.startsWith("a") ? Network.SILENT : Network.HEALTHY).carry(request);
+    ask(100, ofHours(1));
+
+    assertThat(world.join(busy.lock("b").tryAcquireAsync(ZERO))).isPresent();
+    assertTimeIs(ofMillis(1));
+  }
+
+  private List<CompletableFuture<Optional<Lease>>> ask(int names, Duration wait) {
+    return IntStream.range(0, names)
+        .mapToObj(i -> busy.lock("a" + i).tryAcquireAsync(wait))
+        .toList();
+  }
+}
