@@ -13,6 +13,7 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
 import redis.clients.jedis.UnifiedJedis;
 
@@ -20,6 +21,10 @@ import redis.clients.jedis.UnifiedJedis;
 abstract class Snippets {
   interface Ledger {
     void append(String entry, long fencingToken);
+  }
+
+  interface Bank {
+    CompletableFuture<String> transfer(String entry, long fencingToken);
   }
 
   abstract void syncReturns();
@@ -57,6 +62,12 @@ abstract class Snippets {
         ship(order);
       }
     }
+  }
+
+  CompletableFuture<String> withAFuture(Locks locks, Bank bank, String entry) {
+    return locks
+        .lock("account:42")
+        .callAsync(Duration.ofSeconds(5), lease -> bank.transfer(entry, lease.fencingToken()));
   }
 
   void jdkView(Locks locks, Ledger ledger, String entry) {

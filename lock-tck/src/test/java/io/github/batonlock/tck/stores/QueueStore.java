@@ -49,7 +49,7 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
     public Attempt takeOrLeave() {
       synchronized (table) {
         Attempt attempt = tryAcquire(name, owner, lease);
-        leaveAfterLastTry(name, owner);
+        leave(name, owner);
         return attempt;
       }
     }
@@ -79,10 +79,6 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
 
   protected void leave(String name, String owner) {
     queue(name).removeIf(place -> place.owner.equals(owner));
-  }
-
-  protected void leaveAfterLastTry(String name, String owner) {
-    leave(name, owner);
   }
 
   protected Duration grantLength(QueuePlace place) {
