@@ -11,6 +11,7 @@ import io.github.batonlock.sim.Network;
 import io.github.batonlock.sim.Request;
 import io.github.batonlock.sim.SimulatedStore;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -96,6 +97,27 @@ class LineTest extends SimulatedTest {
         assertThat(remaining()).isBetween(ofSeconds(59L + i), ofSeconds(60L + i));
       }
     }
+  }
+
+  @Test
+  void aPatientWaiterGetsAPlaceAmongCancelledOnesThatEachAskForAnotherLease() {
+    var impatient = new ArrayDeque<CompletableFuture<Lease>>();
+    CompletableFuture<Lease> patient = null;
+    for (int i = 0; i < 200; i++) {
+      impatient.add(queued.withLease(ofSeconds(60L + i)).acquireAsync(ofHours(1)));
+      if (i >= 40) {
+        impatient.remove().cancel(false);
+      }
+      if (i == 100) {
+        patient = queued.acquireAsync(ofHours(1));
+      }
+      world.sleep(ofMillis(2));
+    }
+
+    held.close();
+    world.sleep(ofMillis(10));
+
+    assertThat(patient).isCompleted();
   }
 
   @Test

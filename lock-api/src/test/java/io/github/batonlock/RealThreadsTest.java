@@ -180,6 +180,7 @@ class RealThreadsTest {
       }
       attached.complete(null);
       eventually(() -> assertThat(threadsLeft.getCount()).isZero());
+      eventually(() -> assertThat(log.messages()).anyMatch(m -> m.contains("All 1,024")));
 
       allBusy.complete(null);
 
@@ -301,37 +302,6 @@ class RealThreadsTest {
             assertThat(samples).hasSize(100).allMatch(name -> name.get() == null);
           });
     }
-  }
-
-  @Test
-  void aLongOutageKeepsABoundedNumberOfReleasesPending() {
-    AtomicInteger released = new AtomicInteger();
-    TrivialStore down =
-        new TrivialStore() {
-          final LockStoreException refused = new StoreUnavailableException("refused", null);
-
-          @Override
-          public Attempt tryAcquire(String name, String owner, Duration lease) {
-            throw refused;
-          }
-
-          @Override
-          public boolean release(String name, String owner) {
-            testOver.join();
-            released.incrementAndGet();
-            return false;
-          }
-        };
-    try (Locks locks = open(down)) {
-      for (int i = 0; i < 12_000; i++) {
-        assertThrows(StoreUnavailableException.class, locks.lock("job")::tryAcquire);
-      }
-      testOver.complete(null);
-      eventually(() -> assertThat(released).hasValueGreaterThanOrEqualTo(10_000));
-    }
-
-    noThreadIsLeftAfterClose();
-    assertThat(released).hasValue(10_000);
   }
 
   /** A sampled name also goes through a refusal, a wait, the JDK view and a loss. */

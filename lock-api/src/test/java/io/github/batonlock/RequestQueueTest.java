@@ -7,6 +7,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.batonlock.internal.Servers;
 import io.github.batonlock.sim.Network;
@@ -113,6 +114,39 @@ class RequestQueueTest extends SimulatedTest {
 
     assertThat(world.join(busy.lock("b").tryAcquireAsync(ZERO))).isPresent();
     assertTimeIs(ofMillis(1));
+  }
+
+  @Test
+  void aLongOutageKeepsABoundedNumberOfReleasesToRetryAndOthersAreStillSent() {
+    store.network =
+        request -> (request.name.startsWith("a") ? Network.DOWN : Network.HEALTHY).carry(request);
+    for (int i = 0; i < 12_000; i++) {
+      assertThatThrownBy(busy.lock("a")::tryAcquire).isInstanceOf(StoreUnavailableException.class);
+    }
+    var elsewhere = busy.lock("b").acquireAsync(ZERO);
+    world.sleep(ofMillis(1).minusNanos(1));
+    elsewhere.cancel(false);
+    world.sleep(ofMillis(100));
+    assertThat(store.requests(RELEASE)).anyMatch(request -> request.name.equals("b"));
+
+    store.network = Network.INSTANT;
+    store.requests.clear();
+    world.sleep(ofSeconds(1));
+
+    assertThat(store.requests(RELEASE)).hasSize(10_000);
+  }
+
+  @Test
+  void idleWaitersOnManyNamesDoNotHoldUpANewCall() {
+    Locks others = open(client("O"));
+    IntStream.range(0, 500).forEach(i -> take(others.lock("a" + i)));
+    ask(500, ofHours(1));
+    world.sleep(ofSeconds(3));
+    Duration start = now();
+
+    assertThat(world.join(busy.lock("a-free").tryAcquireAsync(ZERO))).isPresent();
+
+    assertThat(now().minus(start)).isLessThan(ofMillis(210));
   }
 
   private List<CompletableFuture<Optional<Lease>>> ask(int names, Duration wait) {

@@ -14,10 +14,10 @@ import java.util.function.BiConsumer;
  */
 final class BackgroundReleases {
   /**
-   * Past this many, a release is not tried and its lock lapses. Otherwise a long outage could fill
-   * the heap with retries.
+   * Past this many, a release that fails is not tried again, and its lock lapses. Otherwise a long
+   * outage could fill the heap with retries.
    */
-  private static final int MAX_PENDING = 10_000;
+  private static final int MAX_RETRYING = 10_000;
 
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(20);
   private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(500);
@@ -27,7 +27,7 @@ final class BackgroundReleases {
   private final Lifetime lifetime;
   private final Scheduler scheduler;
   private final BiConsumer<String, LockStoreException> onFailure;
-  private final AtomicInteger pending = new AtomicInteger();
+  private final AtomicInteger retrying = new AtomicInteger();
 
   BackgroundReleases(
       RequestQueue requests,
@@ -42,11 +42,7 @@ final class BackgroundReleases {
 
   /** Does not block. {@code lasts} is the longest that the claim may hold the lock. */
   void start(Claim claim, long lasts, Runnable release) {
-    if (pending.getAndUpdate(count -> Math.min(count + 1, MAX_PENDING)) < MAX_PENDING) {
-      requests.submit(new Pending(claim, lasts, release));
-    } else {
-      claim.pass().endInBackground();
-    }
+    requests.submit(new Pending(claim, lasts, release));
   }
 
   private final class Pending implements QueuedRequest {
@@ -55,6 +51,7 @@ final class BackgroundReleases {
     private final Runnable release;
     private final long startedAt = scheduler.now();
     private long pause = FIRST_PAUSE;
+    private boolean counted;
 
     Pending(Claim claim, long lasts, Runnable release) {
       this.claim = claim;
@@ -95,7 +92,12 @@ final class BackgroundReleases {
     }
 
     private void retryAt(long time) {
-      scheduler.alarm(() -> requests.submit(this)).set(time);
+      counted = counted || retrying.getAndUpdate(n -> Math.min(n + 1, MAX_RETRYING)) < MAX_RETRYING;
+      if (counted) {
+        scheduler.alarm(() -> requests.submit(this)).set(time);
+      } else {
+        end();
+      }
     }
 
     private boolean isGivenUp() {
@@ -104,7 +106,9 @@ final class BackgroundReleases {
     }
 
     private void end() {
-      pending.decrementAndGet();
+      if (counted) {
+        retrying.decrementAndGet();
+      }
       claim.pass().end();
     }
   }

@@ -16,8 +16,8 @@ import io.github.batonlock.internal.time.Scheduler;
  */
 final class LastTry implements Waiter.Keeper, Place.User {
   /**
-   * A call ends within its wait plus one store timeout, and may have used that timeout up on an
-   * earlier request. It then stays only this long past its wait to see its place go.
+   * A call may have used up a store timeout on an earlier request, and should not take a second. It
+   * then stays only this long past its wait to see its place go.
    */
   private static final long PATIENCE = MILLISECONDS.toNanos(250);
 

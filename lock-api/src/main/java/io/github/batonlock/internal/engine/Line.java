@@ -264,11 +264,11 @@ final class Line implements Waiter.Keeper, Place.User {
 
   /**
    * If every waiter asks for another duration, none has an heir. The oldest in the backlog is then
-   * about to give up too, so after a few lost places the newest gets a turn.
+   * about to give up too, so after a few lost places the newest gets every other turn.
    */
   private void seatFromBacklog() {
     if (backlog != null && backlog.size() > 0) {
-      boolean stalled = placesGivenUpInARow >= WaitQueue.UNWANTED_IN_A_ROW;
+      boolean stalled = WaitQueue.goesToLast(placesGivenUpInARow);
       long asked = (stalled ? backlog.newest() : backlog.oldest()).asked;
       Waiter next = Objects.requireNonNull(backlog.oldestAsking(asked));
       backlog.remove(next);

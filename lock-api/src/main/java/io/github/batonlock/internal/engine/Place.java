@@ -77,6 +77,9 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
 
   private boolean freed;
 
+  /** Only its alarm made the request due. It does not change while the request waits its turn. */
+  private boolean polling;
+
   /** The request under way repeats one whose grant was slow to arrive. */
   private boolean repeating;
 
@@ -205,8 +208,8 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
   }
 
   @Override
-  public boolean isAsk() {
-    return true;
+  public Kind kind() {
+    return polling ? Kind.POLL : Kind.ASK;
   }
 
   @Override
@@ -358,9 +361,16 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
   private void askAfter(long pause) {
     if (with.store().needsPolling()) {
       if (alarm == null) {
-        alarm = with.scheduler().alarm(() -> guard.run(this::ask));
+        alarm = with.scheduler().alarm(() -> guard.run(this::poll));
       }
       alarm.set(with.scheduler().now() + pause);
+    }
+  }
+
+  private void poll() {
+    if (state == State.IDLE) {
+      ask();
+      polling = true;
     }
   }
 
@@ -380,6 +390,7 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
       return false;
     }
     state = State.DUE;
+    polling = false;
     cancelAlarm();
     return true;
   }

@@ -4,15 +4,20 @@ import io.github.batonlock.LockStoreException;
 
 /** A request to the store that may have to wait for its turn. */
 interface QueuedRequest {
+  enum Kind {
+    /** It frees, confirms or inspects a lock. */
+    URGENT,
+    /** It asks for a lock, because a caller has come or there is news. */
+    ASK,
+    /** It asks for a lock again, only because some time has passed. */
+    POLL
+  }
+
   /** The lock that it is about. */
   String name();
 
-  /**
-   * Whether it asks for a lock. Such a request goes after the others, and is dropped if it has to
-   * wait too long.
-   */
-  default boolean isAsk() {
-    return false;
+  default Kind kind() {
+    return Kind.URGENT;
   }
 
   /**

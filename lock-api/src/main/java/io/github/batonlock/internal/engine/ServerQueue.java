@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.engine.QueuedRequest.Kind;
 import io.github.batonlock.internal.time.Scheduler;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The requests for one server that Baton's own threads send. A bounded number are in flight, and
- * this class decides which goes next. Releases go before asks, and each kind goes in order, but for
- * three rules:
+ * this class decides which goes next. Urgent ones go first. Asks go before polls, which get one
+ * turn in four. Each kind goes in order, but for three rules:
  *
  * <ul>
  *   <li>While the server is silent, each request takes a whole timeout, and a long queue would take
  *       minutes. So if one fails and no other was answered meanwhile, all that wait fail with it.
- *   <li>An ask that has waited for a whole timeout fails too.
+ *   <li>An ask or a poll that has waited for a whole timeout fails too.
  *   <li>If callers give up while their asks wait, the oldest ask is always the next to be given up,
  *       and its grant would be wasted. So the newest go first for a while.
  * </ul>
@@ -31,6 +32,8 @@ final class ServerQueue {
 
   /** While the newest go first, one turn in this many is still the oldest's. */
   private static final int OLDEST_EVERY = 8;
+
+  private static final int POLL_EVERY = 4;
 
   private record Ask(QueuedRequest request, long since) {}
 
@@ -45,10 +48,12 @@ final class ServerQueue {
   private final Guard guard = new Guard();
   private final Deque<QueuedRequest> urgent = new ArrayDeque<>();
   private final Deque<Ask> asks = new ArrayDeque<>();
+  private final Deque<Ask> polls = new ArrayDeque<>();
   private int workers;
   private long answers;
   private long newestFirstUntil = Long.MIN_VALUE;
   private long turns;
+  private long askTurns;
 
   ServerQueue(StoreGateway store, Scheduler scheduler) {
     this.store = store;
@@ -62,10 +67,10 @@ final class ServerQueue {
           if (workers < MAX_WORKERS) {
             workers++;
             guard.afterwards(() -> scheduler.request(() -> work(request)));
-          } else if (request.isAsk()) {
-            asks.add(new Ask(request, scheduler.now()));
-          } else {
+          } else if (request.kind() == Kind.URGENT) {
             urgent.add(request);
+          } else {
+            (request.kind() == Kind.ASK ? asks : polls).add(new Ask(request, scheduler.now()));
           }
         });
   }
@@ -92,9 +97,13 @@ final class ServerQueue {
   /** Null ends the worker. */
   private @Nullable QueuedRequest next(Outcome previous) {
     answers += previous == Outcome.ANSWERED ? 1 : 0;
-    dropLateAsks();
+    dropLate(asks);
+    dropLate(polls);
     if (!urgent.isEmpty()) {
       return urgent.remove();
+    }
+    if (!polls.isEmpty() && (asks.isEmpty() || ++turns % POLL_EVERY == 0)) {
+      return polls.remove().request;
     }
     if (asks.isEmpty()) {
       workers--;
@@ -104,7 +113,7 @@ final class ServerQueue {
       newestFirstUntil = scheduler.now() + NEWEST_FIRST_FOR;
       return asks.removeFirst().request; // An ask that sent nothing has not used up the turn.
     }
-    boolean newest = scheduler.now() < newestFirstUntil && ++turns % OLDEST_EVERY != 0;
+    boolean newest = scheduler.now() < newestFirstUntil && ++askTurns % OLDEST_EVERY != 0;
     return (newest ? asks.removeLast() : asks.removeFirst()).request;
   }
 
@@ -114,27 +123,29 @@ final class ServerQueue {
     }
     List<QueuedRequest> all = new ArrayList<>(urgent);
     asks.forEach(ask -> all.add(ask.request));
+    polls.forEach(poll -> all.add(poll.request));
     urgent.clear();
+    polls.clear();
     asks.clear();
     drop(all, "the requests ahead of it failed: " + failure.getMessage(), failure);
   }
 
-  private void dropLateAsks() {
-    if (!isOldestAskLate()) {
+  private void dropLate(Deque<Ask> waiting) {
+    if (!isOldestLate(waiting)) {
       return;
     }
     List<QueuedRequest> late = new ArrayList<>();
-    while (isOldestAskLate()) {
-      late.add(asks.remove().request);
+    while (isOldestLate(waiting)) {
+      late.add(waiting.remove().request);
     }
     long millis = NANOSECONDS.toMillis(store.timeout());
     drop(late, "the store was busy with this client's other requests for " + millis + " ms.", null);
   }
 
-  private boolean isOldestAskLate() {
-    return !asks.isEmpty()
+  private boolean isOldestLate(Deque<Ask> waiting) {
+    return !waiting.isEmpty()
         && store.needsPolling()
-        && scheduler.now() - asks.element().since >= store.timeout();
+        && scheduler.now() - waiting.element().since >= store.timeout();
   }
 
   private void drop(List<QueuedRequest> requests, String reason, @Nullable Throwable cause) {

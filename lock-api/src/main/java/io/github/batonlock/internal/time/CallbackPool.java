@@ -2,6 +2,7 @@ package io.github.batonlock.internal.time;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.lang.System.Logger.Level;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
@@ -21,9 +22,12 @@ final class CallbackPool {
   private final LongSupplier clock;
   private final Scheduler.Alarm check;
   private final AtomicBoolean checking = new AtomicBoolean();
+  private final String name;
   private long doneAtLastCheck;
+  private boolean warned;
 
   CallbackPool(String name, AlarmClock alarms, LongSupplier clock) {
+    this.name = name;
     this.threads = Threads.pool(name, THREADS);
     this.clock = clock;
     this.check = alarms.alarm(this::growIfStalled);
@@ -56,10 +60,23 @@ final class CallbackPool {
       resize(busy + 1);
     } else if (done - doneAtLastCheck <= busy) {
       resize(busy * 2);
+      warnOnceIfAllAreBlocked(busy);
     }
     doneAtLastCheck = done;
     checking.set(false);
     checkSoon();
+  }
+
+  private void warnOnceIfAllAreBlocked(int busy) {
+    if (busy >= MAX_THREADS && !warned) {
+      warned = true;
+      System.getLogger("io.github.batonlock")
+          .log(
+              Level.WARNING,
+              "All 1,024 baton-"
+                  + name
+                  + " threads are blocked in the application's callbacks, and more are waiting.");
+    }
   }
 
   private void resize(int size) {

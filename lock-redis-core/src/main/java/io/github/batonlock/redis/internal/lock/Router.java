@@ -41,6 +41,10 @@ final class Router {
   private final RedisOptions options;
   private final GrantDispatcher grants;
   private final Map<Endpoint, MasterConnections> byServer = new ConcurrentHashMap<>();
+
+  /** The slots that were seen to move, and until when they are taken to. */
+  private final Map<Integer, Deadline> movingSlots = new ConcurrentHashMap<>();
+
   private volatile boolean closed;
 
   Router(Transport transport, Topology topology, RedisOptions options, GrantDispatcher grants) {
@@ -57,8 +61,11 @@ final class Router {
     return connectionsTo(topology.masterOf(keys.slot(), deadline));
   }
 
+  /** Moving slots count as a server of their own, because their requests take a whole timeout. */
   Object serverOf(Keys keys) {
-    return topology.shardOf(keys.slot());
+    Deadline moving =
+        movingSlots.computeIfPresent(keys.slot(), (slot, end) -> end.hasPassed() ? null : end);
+    return moving == null ? topology.shardOf(keys.slot()) : this;
   }
 
   Result run(Script first, Keys keys, ReplicaWait replicaWait, Deadline deadline, String... args) {
@@ -113,6 +120,7 @@ final class Router {
         master = redirect(master, keys, error);
         asking = error.is("ASK");
       } else if (error.isFromMovingSlot()) { // Keep trying until the slot has moved.
+        movingSlots.put(keys.slot(), Deadline.after(options.timeout()));
         script = script.whileSlotMoves();
         master = masterOf(keys, deadline);
         asking = false;

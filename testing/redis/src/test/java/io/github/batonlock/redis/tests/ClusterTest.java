@@ -140,11 +140,7 @@ class ClusterTest extends RedisFixture {
     cluster.nodes().forEach(node -> node.call("CONFIG", "SET", "cluster-node-timeout", 60_000));
     Locks locks = open(client, cluster.url() + "?timeout=50s");
     RedisServer silent = anotherMaster();
-    List<String> names =
-        IntStream.range(0, 300)
-            .mapToObj(i -> "job-" + i)
-            .filter(name -> cluster.masterOf("lock:" + name) == silent)
-            .toList();
+    List<String> names = namesOn(silent);
     assertThat(names).hasSizeGreaterThan(32);
     take(locks.lock("{slot}warm-up"));
     silent.freeze();
@@ -156,6 +152,25 @@ class ClusterTest extends RedisFixture {
     }
 
     assertThat(result(locks.lock("{slot}job").acquireAsync(Duration.ZERO)).release()).isTrue();
+  }
+
+  @OnBothClients
+  void callsForAMovingSlotDelayNoRequestToTheRestOfItsMaster(ClientKind client) throws Exception {
+    Locks locks = open(client, cluster.url() + "?timeout=50s");
+    RedisServer master = cluster.masterOf("{slot}");
+    String neighbour = namesOn(master).get(0);
+    take(locks.lock("{slot}job"));
+    Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
+    closing(move::finish);
+    var first = locks.lock("{slot}job").tryAcquireAsync(Duration.ZERO);
+    await().until(() -> master.info("errorstat_TRYAGAIN").matches("count=\\d{2,}"));
+
+    for (int i = 0; i < 40; i++) {
+      var unused = locks.lock("{slot}job").tryAcquireAsync(Duration.ZERO);
+    }
+
+    assertThat(result(locks.lock(neighbour).acquireAsync(Duration.ZERO)).release()).isTrue();
+    assertThat(first).isNotDone();
   }
 
   @OnBothClients
@@ -176,6 +191,13 @@ class ClusterTest extends RedisFixture {
     assertThatThrownBy(locks.lock("{slot}job")::tryAcquire)
         .isInstanceOf(LockStoreException.class)
         .hasMessageContaining("redis+cluster://");
+  }
+
+  private List<String> namesOn(RedisServer master) {
+    return IntStream.range(0, 300)
+        .mapToObj(i -> "job-" + i)
+        .filter(name -> cluster.masterOf("lock:" + name) == master)
+        .toList();
   }
 
   private RedisServer anotherMaster() {
