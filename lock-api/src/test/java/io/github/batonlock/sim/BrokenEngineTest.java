@@ -28,7 +28,7 @@ class BrokenEngineTest {
   private static final String RELEASE_AND_GO_ON =
       """
       void releaseAndGoOn() {
-        guard.afterwards(() -> with.asks().callAsync(() -> with.store().passOn(claim)));
+        guard.afterwards(() -> with.asks().callAsync(name(), () -> with.store().passOn(claim)));
       }
       """;
 

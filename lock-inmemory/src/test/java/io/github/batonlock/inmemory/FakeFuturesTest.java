@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
@@ -68,19 +69,19 @@ class FakeFuturesTest extends FleetFixture {
   void aCrowdThatBeganToWaitInAnOutageIsServedAfterIt() throws Exception {
     fleet.fail();
     CyclicBarrier together = new CyclicBarrier(100);
-    List<Future<CompletableFuture<Lease>>> calls = new ArrayList<>();
+    List<CompletableFuture<Lease>> waiters = new CopyOnWriteArrayList<>();
+    List<Future<?>> calls = new ArrayList<>();
     for (int i = 0; i < together.getParties(); i++) {
       DistributedLock lock = a.lock("job-" + i);
       calls.add(
           inBackground(
               () -> {
                 together.await();
-                return lock.acquireAsync(FOREVER);
+                return waiters.add(lock.acquireAsync(FOREVER));
               }));
     }
-    List<CompletableFuture<Lease>> waiters = new ArrayList<>();
-    for (var call : calls) {
-      waiters.add(call.get());
+    for (Future<?> call : calls) {
+      call.get();
     }
 
     fleet.recover();
