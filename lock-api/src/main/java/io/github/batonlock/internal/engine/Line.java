@@ -116,9 +116,11 @@ final class Line implements Waiter.Keeper, Place.User {
     detachSender(place);
     List<Waiter> answered = takeOverdue();
     serve(place, false);
-    answered.stream()
-        .filter(waiter -> waiter.isKeptBy(this))
-        .forEach(waiter -> timeUp(waiter, true));
+    for (Waiter waiter : answered) {
+      if (waiter.isKeptBy(this)) {
+        timeUp(waiter, true);
+      }
+    }
   }
 
   @Override

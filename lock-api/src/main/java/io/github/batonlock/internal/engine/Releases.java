@@ -87,10 +87,11 @@ final class Releases {
     if (claim == null) {
       return null;
     }
-    if (holding.terms.restOfMinimum(holding.heldFor()) > 0) {
+    long held = holding.heldFor();
+    if (holding.terms.restOfMinimum(held) > 0) {
       holding.afterRenewals(() -> repeatLater(holding));
     }
-    return new Release(holding, claim, duty == Duty.FREE);
+    return new Release(holding, claim, duty == Duty.FREE, held);
   }
 
   /**
@@ -124,11 +125,11 @@ final class Releases {
     private final boolean wasHeld;
     private final long held;
 
-    Release(Holding holding, Claim claim, boolean wasHeld) {
+    Release(Holding holding, Claim claim, boolean wasHeld, long held) {
       this.holding = holding;
       this.claim = claim;
       this.wasHeld = wasHeld;
-      this.held = holding.heldFor();
+      this.held = held;
     }
 
     /** Sends the release. Returns true if the lock had been lost after all. */
