@@ -10,10 +10,12 @@ import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * The Lua scripts. Each is {@code common.lua}, then {@code queue.lua} if the script uses the queue,
- * and then its own file.
+ * The Lua scripts. Each is {@code common.lua} and then its own file, in which a line {@code --
+ * #include name.lua} stands for that file.
  */
 enum Script {
   ACQUIRE("acquire", true),
@@ -31,7 +33,7 @@ enum Script {
 
   Script(String file, boolean usesQueue) {
     this.usesQueue = usesQueue;
-    this.source = read("common") + (usesQueue ? read("queue") : "") + read(file);
+    this.source = read("common") + withIncludes(read(file));
     this.sha1 = sha1(source);
   }
 
@@ -63,6 +65,12 @@ enum Script {
   /** A duration as a script's argument. It is rounded up, so that a lock never expires early. */
   static String millis(Duration time) {
     return Long.toString(time.plusNanos(999_999).toMillis());
+  }
+
+  private static String withIncludes(String text) {
+    return Pattern.compile("-- #include (\\w+)\\.lua")
+        .matcher(text)
+        .replaceAll(include -> Matcher.quoteReplacement(read(include.group(1))));
   }
 
   private static String read(String file) {

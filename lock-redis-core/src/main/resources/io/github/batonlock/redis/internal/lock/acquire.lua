@@ -8,10 +8,15 @@
 -- Replies  the fencing token, as a string, if granted.
 --          If busy, an integer: the ms after which to ask again, or -1 for no advice.
 
+-- #include grant.lua
+
 local owner, lease, place, place_life = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 
 local current = holder()
 if current == owner then return grant(owner, lease) end
+if not current and not call('ZRANGE', KEYS[3], '0', '0')[1] then return grant(owner, lease) end
+
+-- #include queue.lua
 
 if not current then
   local first, ticket, millis, channel = live_place(FIRST, owner)

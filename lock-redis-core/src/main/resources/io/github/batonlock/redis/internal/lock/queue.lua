@@ -1,11 +1,10 @@
--- Goes in front of the scripts that use the queue.
--- KEYS[2]  the fencing counter of the lock's slot
+-- The queue of a lock. It needs grant.lua. Redis defines these functions anew on every run, which
+-- costs as much as a command, so a script includes them only after its uncontended case.
 -- KEYS[3]  the queue: a sorted set of owner ids by time of arrival
 -- KEYS[4]  the places: a hash of owner id -> "lapses-at ticket grant-ms channel"
--- Any of them may reply UNFINISHED. It has then only dropped dead places, and has to be run again.
+-- A script may reply UNFINISHED. It has then only dropped dead places, and has to be run again.
 
-local counter, queue, places = KEYS[2], KEYS[3], KEYS[4]
-local COUNTER_LIFE_MS = '2592000000' -- 30 days
+local queue, places = KEYS[3], KEYS[4]
 local UNFINISHED = -3
 local FIRST, LAST = '0', '-1'
 
@@ -14,30 +13,6 @@ local UNWANTED = '\1unwanted'
 
 -- A killed process can leave any number of places, and a script blocks the whole server.
 local drops_left = 100
-
--- Lua's own conversion rounds large integers.
-local function digits(number)
-  return string.format('%.0f', number)
-end
-
-local micros
-local function now()
-  if not micros then
-    local time = call('TIME')
-    micros = time[1] * 1000000 + time[2]
-  end
-  return micros
-end
-
--- A token is the greater of the counter plus one and the time. So tokens keep rising if the counter
--- is lost, or if the clock steps back. The counter is written before the lock, because a script
--- that fails halfway keeps its earlier writes.
-local function grant(owner, millis)
-  local token = digits(math.max((tonumber(call('GET', counter)) or 0) + 1, now()))
-  call('SET', counter, token, 'PX', COUNTER_LIFE_MS)
-  call('SET', lock, owner, 'PX', millis)
-  return token
-end
 
 local function leave(owner, ...)
   call('ZREM', queue, owner)

@@ -7,9 +7,18 @@
 
 local owner, patience = ARGV[1], tonumber(ARGV[2])
 
--- A server that is out of memory checks only a script's first write, and it accepts ZREM.
--- So on both paths that is the first.
-if holder() ~= owner then
+-- A server that is out of memory checks only a script's first write, and it accepts DEL and ZREM.
+-- So on each path one of those is the first.
+local holds = holder() == owner
+if holds and not call('ZRANGE', KEYS[3], '0', '0')[1] then
+  call('DEL', lock)
+  return 1
+end
+
+-- #include grant.lua
+-- #include queue.lua
+
+if not holds then
   give_up(owner)
   return 0
 end

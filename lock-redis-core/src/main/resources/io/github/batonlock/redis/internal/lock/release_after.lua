@@ -4,6 +4,9 @@
 -- ARGV[2]  the rest of the minimum, in ms
 -- Replies  1 if that owner holds the lock, otherwise 0
 
+-- #include grant.lua
+-- #include queue.lua
+
 -- This write comes first so that a replica, whose 0 could be wrong, refuses the script.
 call('HDEL', places, UNWANTED)
 
