@@ -7,12 +7,14 @@ import io.github.batonlock.internal.engine.Holding;
 import io.github.batonlock.internal.engine.JdkLock;
 import io.github.batonlock.internal.engine.Terms;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,8 @@ public final class DistributedLock {
   private final JdkLock.Holds holds;
   private final String name;
   private final Terms terms;
+
+  private record Views(Lock readLock, Lock writeLock) implements ReadWriteLock {}
 
   DistributedLock(Engine engine, JdkLock.Holds holds, String name, Terms terms) {
     this.engine = engine;
@@ -77,7 +81,29 @@ public final class DistributedLock {
 
   /** The same lock, interrupting the acquiring thread if the lease is lost before its release. */
   public DistributedLock interruptOnLoss() {
-    return with(terms.withInterrupt());
+    return with(terms.withInterrupt(true));
+  }
+
+  /**
+   * The same lock, held together with any number of others that share it, and never with an
+   * exclusive holder. This is the read side of a read-write lock. See {@link #sharedBy}.
+   */
+  public DistributedLock shared() {
+    return sharedBy(Limits.ANY_NUMBER);
+  }
+
+  /**
+   * The same lock, with at most this many holders at once: a semaphore. One is exclusive, as a lock
+   * is by default. If holders give different limits, the lowest counts while its holder is there.
+   * Each holder has a lease and a token of its own.
+   *
+   * <p>Taking a shared lock throws {@link UnsupportedOperationException} if the store has no {@link
+   * Sharing}.
+   *
+   * @throws IllegalArgumentException if the number is below 1
+   */
+  public DistributedLock sharedBy(int holders) {
+    return with(terms.withLimit(holders));
   }
 
   /** Takes the lock if it is free, in one request. It works on an interrupted thread too. */
@@ -191,8 +217,23 @@ public final class DistributedLock {
   }
 
   /**
+   * Stands for election, and returns at once. Whenever this node has the lock, the task runs on a
+   * daemon thread of its own, which is interrupted if the lease is lost. When the task returns or
+   * throws, the lock is released, and the node stands again a second later. One election never runs
+   * two tasks at once. It goes on through outages, and logs what the task throws.
+   *
+   * <p>The lock's terms apply to each term of office, so {@link #sharedBy} gives that many leaders.
+   * The builder's default {@code holdAtMost} does not apply.
+   */
+  public Election lead(LockedTask<?> task) {
+    Objects.requireNonNull(task, "task");
+    return new Election(engine.lead(name, terms, holding -> task.run(lease(holding))));
+  }
+
+  /**
    * Who holds the lock, in one request. The answer is for people: it can be out of date as it
-   * arrives. Throws {@link UnsupportedOperationException} if the store has no {@link Inspection}.
+   * arrives. If the name is shared, it is one of the holders. Throws {@link
+   * UnsupportedOperationException} if the store has no {@link Inspection}.
    */
   public Optional<Holder> holder() {
     return engine.holder(name);
@@ -200,7 +241,7 @@ public final class DistributedLock {
 
   /**
    * Frees the lock if that holder still has it, and returns whether it did. A holder that is alive
-   * works on until its next renewal, alongside the next one.
+   * works on until its next renewal, alongside the next one. Others that share the name keep it.
    */
   public boolean forceRelease(Holder holder) {
     return engine.forceRelease(name, holder.owner());
@@ -212,12 +253,27 @@ public final class DistributedLock {
    * re-entry throws {@link LeaseLostException}; {@code unlock()} clears the hold and throws it too.
    * If a thread ends without unlocking, the lock is given up at its next renewal, with a warning.
    * It has no conditions.
+   *
+   * <p>Re-entry with a lower {@linkplain #sharedBy limit} than the thread's lease has throws {@link
+   * IllegalStateException}.
    */
   public Lock asJdkLock() {
     return jdkView();
   }
 
-  /** The lease, valid or lost, that this thread holds through {@link #asJdkLock}. */
+  /**
+   * Two views like {@link #asJdkLock}. The write lock is exclusive. The read lock is {@link
+   * #shared}, or has this lock's limit if that is above 1.
+   *
+   * <p>There is no upgrade: a reader that asks for the write lock gets {@link
+   * IllegalStateException}. A writer may read, and keeps its exclusive lease until both are
+   * unlocked.
+   */
+  public ReadWriteLock asJdkReadWriteLock() {
+    return new Views((terms.isShared() ? this : shared()).asJdkLock(), sharedBy(1).asJdkLock());
+  }
+
+  /** The lease, valid or lost, shared or not, that this thread holds through any JDK view. */
   public Optional<Lease> currentLease() {
     return jdkView().currentLease();
   }
@@ -225,6 +281,27 @@ public final class DistributedLock {
   @Override
   public String toString() {
     return "Lock '" + name + "'";
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  Terms terms() {
+    return terms;
+  }
+
+  void checkNeedsNoThread() {
+    if (terms.interruptOnLoss()) {
+      throw new IllegalStateException(
+          "An asynchronous call has no thread for interruptOnLoss to interrupt. Use Lease.onLost.");
+    }
+  }
+
+  LockTimeoutException timeout(Duration wait) {
+    long millis = Limits.waitNanos(wait) / 1_000_000;
+    return new LockTimeoutException(
+        this + " was still busy after " + millis + " ms." + engine.selfWaitHint(name, terms));
   }
 
   private DistributedLock with(Terms changed) {
@@ -236,26 +313,18 @@ public final class DistributedLock {
   }
 
   private JdkLock jdkView() {
-    return new JdkLock(this, holds, Lease::bindToThread);
+    return new JdkLock(this, terms, holds);
   }
 
   private <T extends @Nullable Object> CompletableFuture<T> waitAsync(
       Duration wait, CompletableFuture<T> future, Predicate<Optional<Lease>> deliver) {
-    if (terms.interruptOnLoss()) {
-      throw new IllegalStateException(
-          "An asynchronous call has no thread for interruptOnLoss to interrupt. Use Lease.onLost.");
-    }
+    checkNeedsNoThread();
     engine.acquireAsync(
         name, terms, Limits.waitNanos(wait), future, got -> deliver.test(got.map(this::lease)));
     return future;
   }
 
   private Lease orTimeout(Optional<Lease> lease, Duration wait) {
-    if (lease.isPresent()) {
-      return lease.get();
-    }
-    long millis = Limits.waitNanos(wait) / 1_000_000;
-    throw new LockTimeoutException(
-        this + " was still busy after " + millis + " ms." + engine.selfWaitHint(name));
+    return lease.orElseThrow(() -> timeout(wait));
   }
 }

@@ -30,7 +30,8 @@ public final class Lease implements AutoCloseable {
   /**
    * A number above that of every earlier holder of this name. Send it with each write, and have the
    * resource refuse any token below the highest it has seen. Tokens of different backends are not
-   * comparable.
+   * comparable. Holders that share a name have different tokens, which rise in the order of their
+   * grants.
    */
   public long fencingToken() {
     return holding.fencingToken();
@@ -106,7 +107,7 @@ public final class Lease implements AutoCloseable {
     return "Lease on '" + name() + "' with token " + fencingToken();
   }
 
-  void bindToThread(Runnable afterItEnds) {
-    engine.bindToThread(holding, afterItEnds);
+  Holding holding() {
+    return holding;
   }
 }

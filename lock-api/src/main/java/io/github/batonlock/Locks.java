@@ -26,11 +26,12 @@ import org.jspecify.annotations.Nullable;
 public final class Locks implements AutoCloseable {
   private final Engine engine;
   private final Terms defaults;
-  private final JdkLock.Holds holds = new JdkLock.Holds();
+  private final JdkLock.Holds holds;
 
   private Locks(Engine engine, Terms defaults) {
     this.engine = engine;
     this.defaults = defaults;
+    this.holds = new JdkLock.Holds(engine, Lease::holding);
   }
 
   /** Opens the store that the settings and the classpath name: see {@link Builder#build}. */
@@ -60,6 +61,9 @@ public final class Locks implements AutoCloseable {
    * Refuses new calls, ends the waits, and gives pending releases up to 2 s. It never takes a lock
    * from running work: open leases are named in a warning and go on until released, and the store
    * closes after the last.
+   *
+   * <p>It ends every {@link Election} too. A leader's task is interrupted, and has the same 2 s in
+   * which to end. One that takes longer keeps its lock until it does.
    */
   @Override
   public void close() {
@@ -107,7 +111,7 @@ public final class Locks implements AutoCloseable {
 
     /**
      * The default for {@link DistributedLock#holdAtMost}; none unless set. For a lock whose {@code
-     * holdAtLeast} is longer, that minimum is the maximum too.
+     * holdAtLeast} is longer, that minimum is the maximum too. It does not apply to elections.
      */
     public Builder holdAtMost(Duration time) {
       this.terms = terms.withAtMost(time);

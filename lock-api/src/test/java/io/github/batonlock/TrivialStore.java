@@ -8,13 +8,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** A store for tests on real threads. Its locks never lapse. */
 public class TrivialStore implements LockStore {
   private final Map<String, String> owners = new ConcurrentHashMap<>();
   private final AtomicLong tokens = new AtomicLong();
-  private volatile BiConsumer<String, String> engine;
+  private volatile Consumer<String> engine;
 
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
@@ -43,7 +43,7 @@ public class TrivialStore implements LockStore {
   void revoke(String name) {
     String owner = owners.remove(name);
     if (owner != null) {
-      engine.accept(name, owner);
+      engine.accept(owner);
     }
   }
 }

@@ -20,7 +20,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -176,13 +176,13 @@ class WatchdogTest extends SimulatedTest {
 
   @Test
   void aLossThatTheStoreReportsEndsThatOwnersLeaseAtOnce() {
-    List<BiConsumer<String, String>> engines = new ArrayList<>();
+    List<Consumer<String>> engines = new ArrayList<>();
     SimulatedStore feeding = client("F").with(LossFeed.class, engines::add);
     Lease lease = take(open(feeding).lock("job"));
 
-    engines.get(0).accept("job", "an earlier owner");
+    engines.get(0).accept("an earlier owner");
     assertThat(lease.isValid()).isTrue();
-    engines.get(0).accept("job", feeding.requests.get(0).owner);
+    engines.get(0).accept(feeding.requests.get(0).owner);
     assertLost(GONE, lease::ensureValid);
   }
 

@@ -2,10 +2,12 @@ package io.github.batonlock.internal;
 
 import io.github.batonlock.Holder;
 import io.github.batonlock.internal.time.Scheduler;
+import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
+import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,20 +17,28 @@ import java.util.function.UnaryOperator;
 /** The abilities of a wrapped store, under the names of its wrapper. */
 public record ForwardedAbilities(
     LockStore store, LockStore wrapped, UnaryOperator<String> storedName)
-    implements BoundAbility, WaitQueue, BatchRenewal, Inspection, Servers {
+    implements BoundAbility, WaitQueue, BatchRenewal, Inspection, Sharing, Servers {
 
   /** An ability that is not known here is left out, because it may take names too. */
   public <T> Optional<T> ability(Class<T> type) {
     if (type == Scheduler.class) {
       return wrapped.ability(type);
     }
-    boolean offered = type.isInstance(this) && BoundAbility.own(wrapped, type).isPresent();
+    Optional<?> inner =
+        type == Sharing.class ? BoundAbility.sharing(wrapped) : BoundAbility.own(wrapped, type);
+    boolean offered = type.isInstance(this) && inner.isPresent();
     return offered ? Optional.of(type.cast(this)) : Optional.empty();
   }
 
   @Override
-  public Place place(String name, String owner, Duration lease, Listener listener) {
-    return inner(WaitQueue.class).place(storedName.apply(name), owner, lease, listener);
+  public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+    Sharing sharing = BoundAbility.sharing(wrapped).orElseThrow();
+    return sharing.tryAcquire(storedName.apply(name), owner, lease, limit);
+  }
+
+  @Override
+  public Place place(String name, String owner, Duration lease, int limit, Listener listener) {
+    return inner(WaitQueue.class).place(storedName.apply(name), owner, lease, limit, listener);
   }
 
   @Override

@@ -9,6 +9,9 @@ import java.time.Duration;
  * <p>A place asks again about once a second, and lapses if it stops. It leaves by {@link
  * Place#takeOrLeave}, by {@link #passOn}, or by {@link io.github.batonlock.spi.LockStore#release
  * releasing} its owner id. A plain {@code tryAcquire} never passes a live place.
+ *
+ * <p>If the store has {@link io.github.batonlock.spi.Sharing}, places with all limits stand in one
+ * queue. Whenever there is room, those at the front that fit are let in.
  */
 public interface WaitQueue {
   /**
@@ -33,8 +36,11 @@ public interface WaitQueue {
     return unwantedInARow >= UNWANTED_IN_A_ROW && (unwantedInARow - UNWANTED_IN_A_ROW) % 2 == 0;
   }
 
-  /** Starts listening for grants to an owner. Does no I/O: the first request joins the queue. */
-  Place place(String name, String owner, Duration lease, Listener listener);
+  /**
+   * Starts listening for grants to an owner. Does no I/O: the first request joins the queue. The
+   * limit is 1 unless the store can share.
+   */
+  Place place(String name, String owner, Duration lease, int limit, Listener listener);
 
   /**
    * Releases an owner id that no caller has worked under. If it holds the lock, that grant was
@@ -78,6 +84,14 @@ public interface WaitQueue {
 
     /** Whether the latest {@link #ask} left the place in the queue. If not, it has to poll. */
     boolean isQueued();
+
+    /**
+     * Whether the latest {@link #ask} found holders whose limits are all above this place's. The
+     * places behind it may then be waiting for this place alone.
+     */
+    default boolean isStricterThanHolders() {
+      return false;
+    }
 
     /** Stops listening. Does no I/O, and does not leave the queue. */
     void close();

@@ -10,8 +10,8 @@ public final class Abilities {
 
   /**
    * The answer for a wrapper's {@link LockStore#ability}. It keeps the wrapped store's queue of
-   * waiters, batch renewal and inspection. Their requests go straight to the wrapped store, and not
-   * through the wrapper's three operations.
+   * waiters, sharing, batch renewal and inspection. Their requests go straight to the wrapped
+   * store, and not through the wrapper's three operations.
    *
    * <pre>{@code
    * public <T> Optional<T> ability(Class<T> type) {

@@ -237,7 +237,7 @@ public final class SimulatedStore implements LockStore {
 
   private final class Queue implements WaitQueue {
     @Override
-    public Place place(String name, String owner, Duration lease, Listener listener) {
+    public Place place(String name, String owner, Duration lease, int limit, Listener listener) {
       return new QueuePlace(name, owner, lease, listener);
     }
 

@@ -10,6 +10,7 @@ import io.github.batonlock.inmemory.internal.fake.Waits;
 import io.github.batonlock.inmemory.internal.fake.Waits.Wait;
 import io.github.batonlock.inmemory.internal.store.LockTable;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -108,7 +109,8 @@ public final class FakeFleet implements AutoCloseable {
 
   /**
    * Takes a lock from its holder, as a failover or an eviction does, and tells the holder at once.
-   * The first waiter, if there is one, gets the lock.
+   * The first waiter, if there is one, gets the lock. If the name is shared, all its holders lose
+   * it.
    */
   public void lose(String name) {
     takeAway(name, true);
@@ -176,7 +178,7 @@ public final class FakeFleet implements AutoCloseable {
         () -> {
           scheduler.jump(time.toNanos());
           // Leases are rounded up to whole milliseconds. A jump to a lock's end must still free it.
-          if (held().values().stream().anyMatch(FakeFleet::isInLastMillisecond)) {
+          if (table.anyLapsesWithin(MILLISECOND)) {
             scheduler.jump(MILLISECOND.toNanos());
           }
         });
@@ -202,7 +204,8 @@ public final class FakeFleet implements AutoCloseable {
 
   /**
    * The names that are taken now, sorted, with their holders. That includes locks kept by {@code
-   * holdAtLeast} or left by a crashed node, until they lapse. It works during an outage too.
+   * holdAtLeast} or left by a crashed node, until they lapse. A shared name has the holder with the
+   * longest left. It works during an outage too.
    */
   public Map<String, Holder> held() {
     return table.holders();
@@ -218,24 +221,19 @@ public final class FakeFleet implements AutoCloseable {
     scheduler.stop();
   }
 
-  private static boolean isInLastMillisecond(Holder holder) {
-    return holder.remaining().orElseThrow().compareTo(MILLISECOND) < 0;
-  }
-
   private void takeAway(String name, boolean tellHolder) {
     Objects.requireNonNull(name, "name");
     scheduler.call(
         () -> {
-          String owner =
-              table
-                  .holder(name)
-                  .orElseThrow(() -> found("Cannot lose '" + name + "': nobody holds it."))
-                  .owner();
-          if (tellHolder) {
-            outsiderStore.reportLoss(name, owner);
-            nodes.values().forEach(node -> node.reportLoss(name, owner));
+          Collection<String> owners = table.owners(name);
+          if (owners.isEmpty()) {
+            throw found("Cannot lose '" + name + "': nobody holds it.");
           }
-          scheduler.step(() -> outsiderStore.release(name, owner));
+          if (tellHolder) {
+            owners.forEach(outsiderStore::reportLoss);
+            nodes.values().forEach(node -> owners.forEach(node::reportLoss));
+          }
+          scheduler.step(() -> owners.forEach(owner -> outsiderStore.release(name, owner)));
         });
   }
 
@@ -248,6 +246,7 @@ public final class FakeFleet implements AutoCloseable {
           if (health != Health.WELL) {
             affected.forEach(wait -> table.leaveQueue(wait.name(), wait.owner()));
           }
+          scheduler.step(() -> affected.forEach(wait -> waits.followHolder(wait.name())));
           for (Wait wait : affected) {
             wait.listener().wake();
             scheduler.settle(); // One at a time, so that they keep their order.

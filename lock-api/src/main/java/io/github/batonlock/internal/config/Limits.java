@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.Duration;
 import java.util.Objects;
 
-/** Checks names and durations before any I/O. */
+/** Checks names, durations and numbers of holders before any I/O. */
 public final class Limits {
   private static final int MAX_NAME_BYTES = 1024;
   private static final Duration SHORTEST_LEASE = Duration.ofMillis(50);
@@ -13,6 +13,9 @@ public final class Limits {
 
   /** As good as for ever, and safe to add to any reading of the clock. */
   public static final Duration LONGEST_WAIT = Duration.ofDays(36_500);
+
+  /** The limit of a claim that any number of holders may share. */
+  public static final int ANY_NUMBER = Integer.MAX_VALUE;
 
   private Limits() {}
 
@@ -45,6 +48,14 @@ public final class Limits {
 
   public static long minimum(Duration time) {
     return between("holdAtLeast", time, Duration.ZERO);
+  }
+
+  public static int holders(int limit) {
+    if (limit < 1) {
+      throw new IllegalArgumentException(
+          "sharedBy must be 1 or more, not " + limit + ". For no limit, use shared().");
+    }
+    return limit;
   }
 
   public static long waitNanos(Duration wait) {

@@ -14,7 +14,7 @@ final class Backlog {
   private static final Comparator<Waiter> BY_ARRIVAL = comparingLong(waiter -> waiter.number);
 
   private final TreeSet<Waiter> all = new TreeSet<>(BY_ARRIVAL);
-  private final Map<Long, TreeSet<Waiter>> byDuration = new HashMap<>();
+  private final Map<Want, TreeSet<Waiter>> byWant = new HashMap<>();
 
   int size() {
     return all.size();
@@ -22,14 +22,14 @@ final class Backlog {
 
   void add(Waiter waiter) {
     all.add(waiter);
-    byDuration.computeIfAbsent(waiter.asked, asked -> new TreeSet<>(BY_ARRIVAL)).add(waiter);
+    byWant.computeIfAbsent(waiter.want, want -> new TreeSet<>(BY_ARRIVAL)).add(waiter);
   }
 
   /** Returns whether the waiter was here. */
   boolean remove(Waiter waiter) {
-    TreeSet<Waiter> alike = byDuration.get(waiter.asked);
+    TreeSet<Waiter> alike = byWant.get(waiter.want);
     if (alike != null && alike.remove(waiter) && alike.isEmpty()) {
-      byDuration.remove(waiter.asked);
+      byWant.remove(waiter.want);
     }
     return all.remove(waiter);
   }
@@ -42,13 +42,13 @@ final class Backlog {
     return all.last();
   }
 
-  @Nullable Waiter oldestAsking(long asked) {
-    TreeSet<Waiter> alike = byDuration.get(asked);
+  @Nullable Waiter oldestWanting(Want want) {
+    TreeSet<Waiter> alike = byWant.get(want);
     return alike == null ? null : alike.first();
   }
 
-  @Nullable Waiter newestAsking(long asked) {
-    TreeSet<Waiter> alike = byDuration.get(asked);
+  @Nullable Waiter newestWanting(Want want) {
+    TreeSet<Waiter> alike = byWant.get(want);
     return alike == null ? null : alike.last();
   }
 

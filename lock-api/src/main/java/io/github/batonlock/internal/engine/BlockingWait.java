@@ -23,23 +23,29 @@ final class BlockingWait extends Waiter {
   }
 
   /**
-   * Returns null if the lock was busy to the end. A lease that came before an interrupt was noticed
-   * is returned, with the flag still set.
+   * Returns null if the lock was busy to the end, or the wait was {@linkplain #callOff called off}.
+   * A lease that came before an interrupt was noticed is returned, with the flag still set.
    */
   @Nullable Holding await(Lines lines, Holdings holdings, Events events)
       throws InterruptedException {
     lines.add(this);
-    if (outcome() == null && !isSingleTry() && holdings.isHeldByThisThread(name)) {
+    if (outcome() == null && !isSingleTry() && holdings.isKeptOutByOwnLease(name, terms)) {
       Events.LOG.log(Level.WARNING, "Waiting for '" + name + "'. " + Holdings.SELF_WAIT_HINT);
     }
-    if (!done.await()) {
-      withdraw();
-    }
+    done.await();
+    withdraw();
     Outcome outcome = outcome();
-    if (outcome == null || (outcome instanceof Failed && Thread.currentThread().isInterrupted())) {
+    if ((outcome == null || outcome instanceof Failed) && Thread.currentThread().isInterrupted()) {
       throw interrupted(outcome instanceof Failed failed ? failed.failure() : null);
     }
-    return report(events);
+    return outcome == null ? null : report(events);
+  }
+
+  /**
+   * Ends {@link #await} with no outcome, unless it has one. Any thread may call it, at any time.
+   */
+  void callOff() {
+    done.raise();
   }
 
   /** A grant that the caller's own request brought is returned in spite of an interrupt. */

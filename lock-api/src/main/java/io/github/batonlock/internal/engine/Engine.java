@@ -31,6 +31,8 @@ public final class Engine {
   private final Releases releases;
   private final Confirmations confirmations;
   private final Lines lines;
+  private final Waiting waiting;
+  private final Candidates candidates;
 
   public Engine(
       LockStore opened,
@@ -57,6 +59,8 @@ public final class Engine {
         new BackgroundReleases(asks, lifetime, scheduler, events::failedInBackground);
     Places places = new Places(store, asks, withdrawals, holdings, new OwnerIds(label), scheduler);
     this.lines = new Lines(places, lifetime, events);
+    this.waiting = new Waiting(defaults, store, lines, holdings, releases, scheduler, events);
+    this.candidates = new Candidates(waiting, lifetime);
 
     opened.ability(LossFeed.class).ifPresent(feed -> feed.onLoss(holdings::gone));
   }
@@ -83,8 +87,35 @@ public final class Engine {
       long wait,
       CompletableFuture<?> future,
       Predicate<Optional<Holding>> deliver) {
-    Terms all = terms.withDefaultAtMost(defaults);
-    new FutureWait(name, all, wait, future, deliver, scheduler, releases, events).start(lines);
+    waiting.acquireAsync(name, terms.withDefaultAtMost(defaults), wait, future, deliver);
+  }
+
+  /** Like {@link #tryAcquire}, for members that are in the order of their names. */
+  public Group.Outcome tryAcquireAll(List<Group.Member> members) {
+    return blockForAll(members, 0, one -> one.tryOnce(lines, events));
+  }
+
+  public Group.Outcome acquireAll(List<Group.Member> members, long wait)
+      throws InterruptedException {
+    return blockForAll(members, wait, one -> one.await(lines, holdings, events));
+  }
+
+  /** Like {@link #acquireAsync}, for a group. */
+  public void acquireAllAsync(
+      List<Group.Member> members,
+      long wait,
+      CompletableFuture<?> future,
+      Predicate<Group.Outcome> deliver) {
+    try {
+      new FutureGroupWait(new Group(members, wait, waiting), future, deliver, waiting).start();
+    } catch (UnsupportedOperationException refused) {
+      future.completeExceptionally(refused);
+    }
+  }
+
+  /** The default {@code holdAtMost} does not apply: a leader is meant to stay. */
+  public Candidate lead(String name, Terms terms, Candidate.Task task) {
+    return candidates.enter(name, terms, task);
   }
 
   /** Returns whether this was the lease's first release. */
@@ -94,6 +125,15 @@ public final class Engine {
 
   public CompletableFuture<Boolean> releaseAsync(Holding holding) {
     return releases.releaseAsync(holding);
+  }
+
+  /** Returns whether this was the first release of any of them. */
+  public boolean releaseAll(List<Holding> group) {
+    return releases.releaseAll(group);
+  }
+
+  public CompletableFuture<Void> releaseAllAsync(List<Holding> group) {
+    return releases.releaseAllAsync(group);
   }
 
   public void confirm(Holding holding) {
@@ -126,13 +166,15 @@ public final class Engine {
   }
 
   /** What to add to a timeout's message if this thread has been waiting for its own lease. */
-  public String selfWaitHint(String name) {
-    return holdings.isHeldByThisThread(name) ? " " + Holdings.SELF_WAIT_HINT : "";
+  public String selfWaitHint(String name, Terms terms) {
+    return holdings.isKeptOutByOwnLease(name, terms) ? " " + Holdings.SELF_WAIT_HINT : "";
   }
 
   public void close() {
     if (lifetime.beginClosing()) {
+      candidates.stepDown();
       lines.close();
+      candidates.awaitReleases();
       lifetime.awaitPendingWork(holdings::count);
       holdings.warnIfAnyIsOpen();
       lifetime.finishClosing();
@@ -146,6 +188,17 @@ public final class Engine {
 
   private BlockingWait blocking(String name, Terms terms, long wait) {
     return new BlockingWait(name, terms.withDefaultAtMost(defaults), wait, scheduler);
+  }
+
+  /** The pass makes a close wait until the locks that were taken so far are freed. */
+  private <E extends Exception> Group.Outcome blockForAll(
+      List<Group.Member> members, long wait, BlockingGroupWait.Block<E> block) throws E {
+    Lifetime.Pass pass = lifetime.admit();
+    try {
+      return new BlockingGroupWait(new Group(members, wait, waiting), waiting).run(block);
+    } finally {
+      pass.end();
+    }
   }
 
   private <T> T call(String name, Supplier<T> request) {

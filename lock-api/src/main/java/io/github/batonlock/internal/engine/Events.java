@@ -25,6 +25,7 @@ final class Events {
   private final RateLimitedLog failureWarnings;
   private final RateLimitedLog waitWarnings;
   private final RateLimitedLog listenerWarnings;
+  private final RateLimitedLog electionWarnings;
 
   /**
    * An outage causes failures without end. They take turns on one thread, so that a slow listener
@@ -41,6 +42,7 @@ final class Events {
     this.failureWarnings = new RateLimitedLog(1, scheduler);
     this.waitWarnings = new RateLimitedLog(1, scheduler);
     this.listenerWarnings = new RateLimitedLog(1, scheduler);
+    this.electionWarnings = new RateLimitedLog(3, scheduler);
   }
 
   // These four call the listeners on this thread.
@@ -111,6 +113,11 @@ final class Events {
   void stillWaiting(String name, LockStoreException failure) {
     waitWarnings.warn(
         () -> "Still waiting for '" + name + "', as the store is failing. " + failure.getMessage());
+  }
+
+  /** An election has no caller to throw to. */
+  void electionFailed(String what, Throwable failure) {
+    electionWarnings.warn(() -> what + ". Unless closed, the election stands again.", failure);
   }
 
   /** Runs the user's code on a listener thread. */

@@ -34,7 +34,7 @@ final class FutureWait extends Waiter {
   void start(Lines lines) {
     try {
       lines.add(this);
-    } catch (IllegalStateException refused) {
+    } catch (IllegalStateException | UnsupportedOperationException refused) {
       future.completeExceptionally(refused);
     }
     // Unlike whenComplete, handle does not wrap each cancellation in a new exception.

@@ -62,6 +62,7 @@ public final class Holding {
 
   private volatile long deadline;
   private volatile @Nullable Runnable afterThreadEnds;
+  private @Nullable Thread toInterrupt;
   private boolean deadlineIsAtMost;
   private boolean due;
   private boolean releaseCalled;
@@ -74,6 +75,7 @@ public final class Holding {
     this.claim = claim;
     this.terms = waiter.terms;
     this.thread = waiter.thread;
+    this.toInterrupt = terms.interruptOnLoss() ? thread : null;
     this.scheduler = scheduler;
     this.observer = observer;
     this.fencingToken = grant.fencingToken();
@@ -140,6 +142,17 @@ public final class Holding {
    */
   void bindToThread(Runnable afterItEnds) {
     afterThreadEnds = afterItEnds;
+  }
+
+  /** Adds {@code interruptOnLoss} for that thread. If the lease is lost already, it does so now. */
+  void interruptOnLoss(Thread worker) {
+    guard.run(
+        () -> {
+          toInterrupt = worker;
+          if (isLost()) {
+            interruptUnlessReleased();
+          }
+        });
   }
 
   /** The action of {@link #bindToThread}, if that thread has ended. */
@@ -270,11 +283,16 @@ public final class Holding {
 
   private void lose(Reason reason) {
     endAs(reason);
-    if (terms.interruptOnLoss() && thread != null && !releaseCalled) {
-      thread.interrupt(); // Under the guard, so never after a release.
-    }
+    interruptUnlessReleased();
     tellLoss();
     guard.afterwards(claim.pass()::endInBackground);
+  }
+
+  /** Under the guard, so never after a release. */
+  private void interruptUnlessReleased() {
+    if (toInterrupt != null && !releaseCalled) {
+      toInterrupt.interrupt();
+    }
   }
 
   private void endAs(Reason reason) {

@@ -7,7 +7,6 @@ import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +20,10 @@ final class Holdings implements Holding.Observer {
   private final Watchdog watchdog;
   private final Events events;
   private final LossFactory losses;
-  private final AtomicLong count = new AtomicLong();
-  private final Map<String, Holding> latestByName = new ConcurrentHashMap<>();
+  private final Map<String, Holding> byOwner = new ConcurrentHashMap<>();
+  private final Map<NameAndThread, Holding> latestOfThreads = new ConcurrentHashMap<>();
+
+  private record NameAndThread(String name, Thread thread) {}
 
   Holdings(Scheduler scheduler, Watchdog watchdog, Events events, LossFactory losses) {
     this.scheduler = scheduler;
@@ -34,31 +35,35 @@ final class Holdings implements Holding.Observer {
   /** Turns a grant into the waiter's lease, and starts the watchdog on it. */
   Holding open(Claim claim, Grant grant, Waiter waiter) {
     Holding holding = new Holding(claim, grant, waiter, scheduler, this);
-    count.incrementAndGet();
-    latestByName.put(holding.name(), holding);
+    byOwner.put(claim.owner(), holding);
+    if (holding.thread != null) {
+      latestOfThreads.put(new NameAndThread(claim.name(), holding.thread), holding);
+    }
     watchdog.watch(holding, grant);
     return holding;
   }
 
   long count() {
-    return count.get();
+    return byOwner.size();
   }
 
-  boolean isHeldByThisThread(String name) {
-    Holding holding = latestByName.get(name);
-    return holding != null && Thread.currentThread().equals(holding.thread);
+  /** Whether this thread has taken a lease that leaves no room for a claim on these terms. */
+  boolean isKeptOutByOwnLease(String name, Terms terms) {
+    Holding own = latestOfThreads.get(new NameAndThread(name, Thread.currentThread()));
+    return own != null && !(own.terms.isShared() && terms.isShared());
   }
 
-  /** The store reports that this owner no longer has the lock. */
-  void gone(String name, String owner) {
-    Holding holding = latestByName.get(name);
-    if (holding != null && holding.claim.owner().equals(owner)) {
+  /** The store reports that this owner no longer has its lock. */
+  void gone(String owner) {
+    Holding holding = byOwner.get(owner);
+    if (holding != null) {
       holding.gone();
     }
   }
 
   void warnIfAnyIsOpen() {
-    List<String> names = latestByName.keySet().stream().limit(20).sorted().toList();
+    List<String> names =
+        byOwner.values().stream().map(Holding::name).distinct().limit(20).sorted().toList();
     if (!names.isEmpty()) {
       Events.LOG.log(
           Level.WARNING,
@@ -81,8 +86,10 @@ final class Holdings implements Holding.Observer {
 
   @Override
   public void ended(Holding holding) {
-    latestByName.remove(holding.name(), holding);
-    count.decrementAndGet();
+    if (holding.thread != null) {
+      latestOfThreads.remove(new NameAndThread(holding.name(), holding.thread), holding);
+    }
+    byOwner.remove(holding.claim.owner());
   }
 
   @Override

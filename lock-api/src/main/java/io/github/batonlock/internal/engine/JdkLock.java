@@ -3,6 +3,8 @@ package io.github.batonlock.internal.engine;
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
+import io.github.batonlock.internal.ReentrantView;
+import io.github.batonlock.internal.config.Limits;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -10,21 +12,34 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The reentrant, thread-bound view of a {@link DistributedLock}. */
-public final class JdkLock implements Lock {
+public final class JdkLock implements Lock, ReentrantView {
   /** The holds of one {@link Locks}. Each is touched by its own thread alone, while it lives. */
   public static final class Holds {
     private final Map<Key, Hold> all = new ConcurrentHashMap<>();
+    private final Engine engine;
+    private final Function<Lease, Holding> holdingOf;
+
+    public Holds(Engine engine, Function<Lease, Holding> holdingOf) {
+      this.engine = engine;
+      this.holdingOf = holdingOf;
+    }
   }
 
   private record Key(String name, Thread thread) {}
 
+  private record Identity(Holds holds, String name) {}
+
   private static final class Hold {
     final Lease lease;
-    long count = 1;
+
+    /** How often it has been locked through exclusive views, and through shared ones. */
+    long writes;
+
+    long reads;
 
     /**
      * Set when an inner {@code unlock()} found the lease lost. The hold stays in the map so that
@@ -35,17 +50,28 @@ public final class JdkLock implements Lock {
     Hold(Lease lease) {
       this.lease = lease;
     }
+
+    long count(Terms view) {
+      return view.isShared() ? reads : writes;
+    }
+
+    void add(Terms view, int change) {
+      if (view.isShared()) {
+        reads += change;
+      } else {
+        writes += change;
+      }
+    }
   }
 
   private final DistributedLock lock;
-  private final Map<Key, Hold> holds;
-  private final BiConsumer<Lease, Runnable> bindToThread;
+  private final Terms terms;
+  private final Holds holds;
 
-  /** For {@code bindToThread}, see {@link Engine#bindToThread}. */
-  public JdkLock(DistributedLock lock, Holds holds, BiConsumer<Lease, Runnable> bindToThread) {
+  public JdkLock(DistributedLock lock, Terms terms, Holds holds) {
     this.lock = lock;
-    this.holds = holds.all;
-    this.bindToThread = bindToThread;
+    this.terms = terms;
+    this.holds = holds;
   }
 
   public Optional<Lease> currentLease() {
@@ -90,12 +116,15 @@ public final class JdkLock implements Lock {
 
   @Override
   public void unlock() {
-    Hold hold = holds.get(key());
-    if (hold == null) {
-      throw new IllegalMonitorStateException("This thread does not hold '" + lock.name() + "'.");
+    Hold hold = holds.all.get(key());
+    if (hold == null || hold.count(terms) == 0) {
+      String side = hold == null ? "" : terms.isShared() ? " for reading" : " for writing";
+      throw new IllegalMonitorStateException(
+          "This thread does not hold '" + lock.name() + "'" + side + ".");
     }
-    if (--hold.count == 0) {
-      holds.remove(key());
+    hold.add(terms, -1);
+    if (hold.reads + hold.writes == 0) {
+      holds.all.remove(key());
     } else if (hold.lease.isValid()) {
       return;
     }
@@ -110,17 +139,42 @@ public final class JdkLock implements Lock {
     throw new UnsupportedOperationException("A distributed lock has no conditions.");
   }
 
-  /** Views that share their holds are equal. The Spring starter tells locks apart by this. */
+  @Override
+  public Object identity() {
+    return new Identity(holds, lock.name());
+  }
+
+  @Override
+  public void checkReentry(Lease held) {
+    int heldLimit = holds.holdingOf.apply(held).terms.limit();
+    if (terms.limit() < heldLimit) {
+      throw new IllegalStateException(
+          String.format(
+              "'%s' is held as %s, and cannot be entered again as %s. There is no upgrade, because"
+                  + " two holders would wait for each other. Take the stricter lock first.",
+              lock.name(), describe(heldLimit), describe(terms.limit())));
+    }
+  }
+
+  /** Views are equal if each can unlock what the other has locked. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof JdkLock view
-        && view.holds == holds
-        && view.lock.name().equals(lock.name());
+        && view.identity().equals(identity())
+        && view.terms.isShared() == terms.isShared();
   }
 
   @Override
   public int hashCode() {
     return lock.name().hashCode();
+  }
+
+  private static String describe(int limit) {
+    return switch (limit) {
+      case 1 -> "exclusive";
+      case Limits.ANY_NUMBER -> "shared";
+      default -> "shared by " + limit;
+    };
   }
 
   private boolean reenterInterruptibly() throws InterruptedException {
@@ -136,21 +190,24 @@ public final class JdkLock implements Lock {
       return false;
     }
     hold.lease.ensureValid();
-    hold.count++;
+    checkReentry(hold.lease);
+    hold.add(terms, 1);
     return true;
   }
 
   private boolean hold(Optional<Lease> lease) {
     if (lease.isPresent()) {
       Key key = key();
-      holds.put(key, new Hold(lease.get()));
-      bindToThread.accept(lease.get(), () -> holds.remove(key));
+      Hold hold = new Hold(lease.get());
+      hold.add(terms, 1);
+      holds.all.put(key, hold);
+      holds.engine.bindToThread(holds.holdingOf.apply(hold.lease), () -> holds.all.remove(key));
     }
     return lease.isPresent();
   }
 
   private Optional<Hold> currentHold() {
-    return Optional.ofNullable(holds.get(key())).filter(hold -> !hold.cleared);
+    return Optional.ofNullable(holds.all.get(key())).filter(hold -> !hold.cleared);
   }
 
   private Key key() {

@@ -6,6 +6,7 @@ import io.github.batonlock.internal.config.Limits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * its place to an heir from the backlog, so the oldest places keep moving up the store's queue
  * however impatient the waiters are.
  *
- * <p>A place can only serve waiters that ask for its duration. So the front and the places always
- * have the same number of each duration.
+ * <p>A place can only serve waiters that {@linkplain Want want} what it asks for. So the front and
+ * the places always have the same number of each want.
  *
  * <p>All methods are called under the guard.
  */
@@ -27,6 +28,7 @@ final class Line implements Waiter.Keeper, Place.User {
   static final int MAX_PLACES = 16;
 
   private static final long FOR_EVER = Limits.LONGEST_WAIT.toNanos();
+  private static final long LONGEST_IN_THE_WAY = TimeUnit.SECONDS.toNanos(1);
 
   /** The {@link Lines} that this line is one of. */
   interface Home {
@@ -47,6 +49,7 @@ final class Line implements Waiter.Keeper, Place.User {
   private final List<Waiter> front = new ArrayList<>(1);
 
   private final List<Place> places = new ArrayList<>(1);
+  private final Pairing pairing = new Pairing(front, places);
   private @Nullable Backlog backlog;
 
   /** Waiters whose time is up, but that cannot report "busy" before the store answers. */
@@ -88,7 +91,7 @@ final class Line implements Waiter.Keeper, Place.User {
     }
   }
 
-  /** This client has released the lock. */
+  /** This client has released the lock, or has been let in to share it. */
   void freed() {
     if (!places.isEmpty()) {
       places.get(0).freed();
@@ -132,10 +135,9 @@ final class Line implements Waiter.Keeper, Place.User {
     if (sender != null && Thread.currentThread().isInterrupted()) {
       return; // A caller was interrupted in its own request, which says nothing about the store.
     }
-    // A failure that will not pass may be due to the duration, so other durations try for
-    // themselves.
+    // A failure that will not pass may be due to what was asked, so others try for themselves.
     List<Waiter> ending =
-        Failures.mayPass(failure) ? takeOverdue() : all(waiter -> waiter.asked == place.asked);
+        Failures.mayPass(failure) ? takeOverdue() : all(waiter -> waiter.want.equals(place.want));
     for (int i = 0; i < ending.size(); i++) {
       dismiss(ending.get(i), new Waiter.Failed(failure, shared || i < ending.size() - 1));
     }
@@ -159,7 +161,7 @@ final class Line implements Waiter.Keeper, Place.User {
 
   /** {@code answered} says that the store has answered since the waiter's time was up. */
   private void timeUp(Waiter waiter, boolean answered) {
-    Place surplus = front.contains(waiter) && heirOf(waiter) == null ? surplusFor(waiter) : null;
+    Place surplus = front.contains(waiter) ? placeThatGoes(waiter) : null;
     boolean heard = heardAt >= waiter.startedAt;
     // A place that has never asked goes without a request, unless that request is needed anyway.
     if (surplus != null && (surplus.hasAsked() || polls(surplus) || !heard)) {
@@ -191,7 +193,8 @@ final class Line implements Waiter.Keeper, Place.User {
    */
   private @Nullable Waiter serve(Place place, boolean mayComplete) {
     while (place.hasGrant() && places.contains(place)) {
-      Waiter waiter = order.favoursNewest() ? newestAsking(place.asked) : oldestAsking(place.asked);
+      Waiter waiter =
+          order.favoursNewest() ? newestWanting(place.want) : pairing.oldestWanting(place.want);
       if (waiter.hasGivenUp()) {
         withdraw(waiter);
       } else if (waiter.thread == null && !mayComplete) {
@@ -209,7 +212,7 @@ final class Line implements Waiter.Keeper, Place.User {
     if (holding == null) {
       return null;
     }
-    order.served(waiter, waiter.equals(oldestAsking(place.asked)));
+    order.served(waiter, waiter.equals(pairing.oldestWanting(place.want)));
     if (backlog != null && backlog.remove(waiter)) {
       addPlace(waiter, false); // It has used up a place of the front's.
     } else {
@@ -217,6 +220,9 @@ final class Line implements Waiter.Keeper, Place.User {
     }
     placesGivenUpInARow = 0;
     forget(place);
+    if (waiter.terms.isShared()) {
+      freed();
+    }
     if (waiter.thread == null) {
       waiter.settle(new Waiter.Acquired(holding));
       return waiter;
@@ -276,14 +282,14 @@ final class Line implements Waiter.Keeper, Place.User {
   }
 
   /**
-   * If every waiter asks for another duration, none has an heir. The oldest in the backlog is then
-   * about to give up too, so after a few lost places the newest gets every other turn.
+   * If every waiter wants something else, none has an heir. The oldest in the backlog is then about
+   * to give up too, so after a few lost places the newest gets every other turn.
    */
   private void seatFromBacklog() {
     if (backlog != null && backlog.size() > 0) {
       boolean stalled = WaitQueue.goesToLast(placesGivenUpInARow);
-      long asked = (stalled ? backlog.newest() : backlog.oldest()).asked;
-      Waiter next = Objects.requireNonNull(backlog.oldestAsking(asked));
+      Want want = (stalled ? backlog.newest() : backlog.oldest()).want;
+      Waiter next = Objects.requireNonNull(backlog.oldestWanting(want));
       backlog.remove(next);
       seat(next, false);
     }
@@ -298,13 +304,13 @@ final class Line implements Waiter.Keeper, Place.User {
     if (backlog != null && backlog.remove(waiter)) {
       return;
     }
+    Place surplus = placeThatGoes(waiter);
     front.remove(waiter);
-    Waiter heir = heirOf(waiter);
-    if (backlog != null && heir != null) {
-      backlog.remove(heir);
+    if (surplus == null) {
+      Waiter heir = Objects.requireNonNull(heirOf(waiter));
+      Objects.requireNonNull(backlog).remove(heir);
       front.add(heir);
     } else {
-      Place surplus = surplusFor(waiter);
       surplus.abandon();
       giveUp(surplus);
     }
@@ -335,62 +341,38 @@ final class Line implements Waiter.Keeper, Place.User {
     }
   }
 
-  private @Nullable Waiter heirOf(Waiter waiter) {
-    return backlog == null ? null : backlog.oldestAsking(waiter.asked);
-  }
-
-  private Waiter oldestAsking(long asked) {
-    for (int i = 0; ; i++) {
-      Waiter waiter = front.get(i);
-      if (waiter.asked == asked && waiter.ownPlace == null) {
-        return waiter;
-      }
+  /** The place that goes with a waiter at the front, or null if an heir takes over from it. */
+  private @Nullable Place placeThatGoes(Waiter waiter) {
+    Place its = pairing.placeOf(waiter);
+    if (standsInTheWay(its)) {
+      return its;
     }
-  }
-
-  private Waiter newestAsking(long asked) {
-    Waiter newest = backlog == null ? null : backlog.newestAsking(asked);
-    for (int i = front.size() - 1; newest == null; i--) {
-      Waiter waiter = front.get(i);
-      newest = waiter.asked == asked && waiter.ownPlace == null ? waiter : null;
-    }
-    return newest;
+    return heirOf(waiter) == null ? pairing.surplusFor(waiter) : null;
   }
 
   /**
-   * The place that goes if this waiter leaves no heir. It is the newest that could serve it, but a
-   * place that has a grant is kept for the others if possible.
+   * Whether a place should go with its waiter, because others may be let in then. Writers that keep
+   * giving up could otherwise pass one place on for ever, and keep all readers behind it out. A
+   * line with a backlog does pass it on for a while, or under overload no writer would get in.
    */
-  private Place surplusFor(Waiter waiter) {
-    if (waiter.ownPlace != null) {
-      return waiter.ownPlace;
-    }
-    Place granted = null;
-    for (int i = places.size() - 1; i >= 0; i--) {
-      Place place = places.get(i);
-      if (place.asked == waiter.asked && senderOf(place) == null) {
-        if (!place.hasGrant()) {
-          return place;
-        }
-        granted = place;
-      }
-    }
-    return Objects.requireNonNull(granted);
+  private boolean standsInTheWay(Place place) {
+    return (place.isStricterThanHolders() || pairing.hasLimitOtherThan(place.want.limit()))
+        && !place.hasGrant()
+        && (backlog() == 0 || with.scheduler().now() - place.madeAt >= LONGEST_IN_THE_WAY);
   }
 
-  /** The waiter that is sending this place's first request itself, if any. */
-  private @Nullable Waiter senderOf(Place place) {
-    for (Waiter waiter : front) {
-      if (place.equals(waiter.ownPlace)) {
-        return waiter;
-      }
-    }
-    return null;
+  private @Nullable Waiter heirOf(Waiter waiter) {
+    return backlog == null ? null : backlog.oldestWanting(waiter.want);
+  }
+
+  private Waiter newestWanting(Want want) {
+    Waiter newest = backlog == null ? null : backlog.newestWanting(want);
+    return newest == null ? pairing.newestWanting(want) : newest;
   }
 
   /** The place's request has ended. Returns the waiter that sent it, if any. */
   private @Nullable Waiter detachSender(Place place) {
-    Waiter sender = senderOf(place);
+    Waiter sender = pairing.senderOf(place);
     if (sender != null) {
       sender.ownPlace = null;
     }

@@ -29,8 +29,10 @@ final class Lines implements Line.Home {
    * Starts a wait. A blocking call may send its first request from here.
    *
    * @throws IllegalStateException if the {@code Locks} is closed, or has too many waiters
+   * @throws UnsupportedOperationException if the store cannot share, and the waiter wants to
    */
   void add(Waiter waiter) {
+    places.store().checkCanGrant(waiter.name, waiter.terms);
     Lifetime.Pass pass = lifetime.admit();
     if (waiters.incrementAndGet() > MAX_WAITERS) {
       uncount.run();

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * One owner id that asks for a lock until it is granted. If the store has a queue, it has a place
  * there; otherwise it polls.
  *
- * <p>It has one request under way at most, and always asks for the same duration. It ends once: by
- * {@link #yieldLease yielding one lease}, or by being {@link #abandon abandoned}. An abandoned
- * place releases its id only after its last request. A release that was sent sooner might arrive
- * late, and free a lock that had been granted since.
+ * <p>It has one request under way at most, and always asks for the same. It ends once: by {@link
+ * #yieldLease yielding one lease}, or by being {@link #abandon abandoned}. An abandoned place
+ * releases its id only after its last request. A release that was sent sooner might arrive late,
+ * and free a lock that had been granted since.
  *
  * <p>All its state is under its line's guard.
  */
@@ -50,8 +50,10 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
     ASKING
   }
 
-  final long asked;
+  final Want want;
+  final long madeAt;
 
+  private final long asked;
   private final Claim claim;
   private final Guard guard;
   private final Places with;
@@ -68,6 +70,7 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
   private long sentAt;
   private long backOff = FIRST_BACK_OFF;
   private boolean queued;
+  private boolean stricterThanHolders;
 
   /** A request failed or a grant was set aside, so the store may have more than it last said. */
   private boolean inDoubt;
@@ -92,7 +95,9 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
   @SuppressWarnings("NullAway.Init")
   Place(Waiter waiter, Lifetime.Pass pass, Guard guard, Places with) {
     this.claim = new Claim(waiter.name, with.ownerIds().next(waiter.threadName), pass);
-    this.asked = waiter.asked;
+    this.want = waiter.want;
+    this.asked = want.duration();
+    this.madeAt = with.scheduler().now();
     this.guard = guard;
     this.with = with;
   }
@@ -108,6 +113,11 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
 
   boolean isQueued() {
     return queued;
+  }
+
+  /** See {@link WaitQueue.Place#isStricterThanHolders}. */
+  boolean isStricterThanHolders() {
+    return queued && stricterThanHolders;
   }
 
   boolean hasGrant() {
@@ -148,7 +158,7 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
     }
   }
 
-  /** This client has released the lock, which only a place that polls would be slow to notice. */
+  /** This client knows that there may be room, which a place that polls would be slow to notice. */
   void freed() {
     freed = true;
     if (!queued) {
@@ -227,17 +237,22 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
     StoreGateway store = with.store();
     // While the state is ASKING, no other thread touches the entry or the stamp.
     if (step == Step.ASK && entry == null && store.hasQueue()) {
-      entry = store.place(claim, asked, this);
+      entry = store.place(claim, want, this);
     }
     WaitQueue.Place inQueue = entry;
     Attempt attempt;
     if (inQueue == null) {
-      attempt = store.tryAcquire(claim, asked);
+      attempt = store.tryAcquire(claim, want);
     } else {
       attempt = step == Step.ASK ? store.ask(inQueue, stamp) : store.takeOrLeave(inQueue);
     }
     boolean nowQueued = inQueue != null && step == Step.ASK && inQueue.isQueued();
-    guard.run(() -> answered(step, attempt, nowQueued));
+    boolean stricter = inQueue != null && inQueue.isStricterThanHolders();
+    guard.run(
+        () -> {
+          stricterThanHolders = stricter;
+          answered(step, attempt, nowQueued);
+        });
     return true;
   }
 

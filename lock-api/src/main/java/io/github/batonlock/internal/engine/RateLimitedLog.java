@@ -29,10 +29,16 @@ final class RateLimitedLog {
    * or a flood of blocked jobs would grow the pool.
    */
   void warn(Supplier<@Nullable String> message) {
+    warn(message, null);
+  }
+
+  void warn(Supplier<@Nullable String> message, @Nullable Throwable thrown) {
     String suffix = admit();
     if (suffix != null) {
       scheduler.tell(
-          () -> Events.callListener(() -> Events.LOG.log(Level.WARNING, message.get() + suffix)));
+          () ->
+              Events.callListener(
+                  () -> Events.LOG.log(Level.WARNING, message.get() + suffix, thrown)));
     }
   }
 

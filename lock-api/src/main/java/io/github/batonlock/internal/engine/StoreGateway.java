@@ -10,6 +10,7 @@ import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
+import io.github.batonlock.spi.Sharing;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
@@ -33,6 +34,7 @@ final class StoreGateway {
   private final @Nullable Servers servers;
   private final @Nullable WaitQueue queue;
   private final @Nullable BatchRenewal batches;
+  private final @Nullable Sharing sharing;
   private final Consumer<String> afterRelease;
 
   /** {@code afterRelease} is given the name whenever the store has answered a release. */
@@ -42,6 +44,7 @@ final class StoreGateway {
     this.servers = store.ability(Servers.class).orElse(null);
     this.queue = BoundAbility.own(store, WaitQueue.class).orElse(null);
     this.batches = BoundAbility.own(store, BatchRenewal.class).orElse(null);
+    this.sharing = BoundAbility.sharing(store).orElse(null);
     if (queue == null && store.ability(WaitQueue.class).isPresent()) {
       Events.LOG.log(
           Level.WARNING,
@@ -63,6 +66,19 @@ final class StoreGateway {
     return batches != null;
   }
 
+  /** Throws unless the store can grant a lock on these terms. Does no I/O. */
+  void checkCanGrant(String name, Terms terms) {
+    if (terms.isShared() && sharing == null) {
+      throw new UnsupportedOperationException(
+          "Cannot share '"
+              + name
+              + "': "
+              + store.getClass().getName()
+              + " does not implement the Sharing ability. If it wraps a store that does, use"
+              + " Abilities.forward.");
+    }
+  }
+
   /** See {@link Servers#serverOf}. */
   Object serverOf(String name) {
     return servers == null ? this : servers.serverOf(name);
@@ -72,14 +88,20 @@ final class StoreGateway {
     return (servers == null ? ASSUMED_TIMEOUT : servers.timeout()).toNanos();
   }
 
-  Attempt tryAcquire(Claim claim, long lease) {
-    return send(() -> store.tryAcquire(claim.name(), claim.owner(), Duration.ofNanos(lease)));
+  Attempt tryAcquire(Claim claim, Want want) {
+    Duration lease = Duration.ofNanos(want.duration());
+    if (want.limit() == 1) {
+      return send(() -> store.tryAcquire(claim.name(), claim.owner(), lease));
+    }
+    Sharing shares = Objects.requireNonNull(sharing);
+    return send(() -> shares.tryAcquire(claim.name(), claim.owner(), lease, want.limit()));
   }
 
   /** Only if the store {@linkplain #hasQueue has a queue}. Does no I/O. */
-  WaitQueue.Place place(Claim claim, long lease, WaitQueue.Listener listener) {
+  WaitQueue.Place place(Claim claim, Want want, WaitQueue.Listener listener) {
     WaitQueue places = Objects.requireNonNull(queue);
-    return send(() -> places.place(claim.name(), claim.owner(), Duration.ofNanos(lease), listener));
+    Duration lease = Duration.ofNanos(want.duration());
+    return send(() -> places.place(claim.name(), claim.owner(), lease, want.limit(), listener));
   }
 
   Attempt ask(WaitQueue.Place place, long stamp) {

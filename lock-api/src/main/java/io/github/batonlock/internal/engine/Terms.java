@@ -6,10 +6,11 @@ import io.github.batonlock.internal.config.Limits;
 import java.time.Duration;
 
 /**
- * A lock's lease and its minimum and maximum hold, and the durations that follow from them. All
- * times are nanoseconds. A parameter named {@code held} is the time since the grant arrived.
+ * A lock's lease, its minimum and maximum hold, and the durations that follow from them. The limit
+ * is the most holders that it tolerates, itself included. All times are nanoseconds. A parameter
+ * named {@code held} is the time since the grant arrived.
  */
-public record Terms(long lease, long atLeast, long atMost, boolean interruptOnLoss) {
+public record Terms(long lease, long atLeast, long atMost, int limit, boolean interruptOnLoss) {
   private static final long UNLIMITED = Long.MAX_VALUE;
 
   public Terms {
@@ -22,30 +23,38 @@ public record Terms(long lease, long atLeast, long atMost, boolean interruptOnLo
   }
 
   public static Terms of(Duration lease) {
-    return new Terms(Limits.lease("lease", lease), 0, UNLIMITED, false);
+    return new Terms(Limits.lease("lease", lease), 0, UNLIMITED, 1, false);
   }
 
   public Terms withLease(Duration time) {
-    return new Terms(Limits.lease("lease", time), atLeast, atMost, interruptOnLoss);
+    return new Terms(Limits.lease("lease", time), atLeast, atMost, limit, interruptOnLoss);
   }
 
   public Terms withAtLeast(Duration time) {
-    return new Terms(lease, Limits.minimum(time), atMost, interruptOnLoss);
+    return new Terms(lease, Limits.minimum(time), atMost, limit, interruptOnLoss);
   }
 
   public Terms withAtMost(Duration time) {
-    return new Terms(lease, atLeast, Limits.lease("holdAtMost", time), interruptOnLoss);
+    return new Terms(lease, atLeast, Limits.lease("holdAtMost", time), limit, interruptOnLoss);
   }
 
-  public Terms withInterrupt() {
-    return new Terms(lease, atLeast, atMost, true);
+  public Terms withLimit(int holders) {
+    return new Terms(lease, atLeast, atMost, Limits.holders(holders), interruptOnLoss);
+  }
+
+  public Terms withInterrupt(boolean interrupt) {
+    return new Terms(lease, atLeast, atMost, limit, interrupt);
+  }
+
+  public boolean isShared() {
+    return limit > 1;
   }
 
   /** These terms, with the given maximum if they have none. It yields to a longer minimum. */
   public Terms withDefaultAtMost(Terms defaults) {
     return atMost != UNLIMITED || defaults.atMost == UNLIMITED
         ? this
-        : new Terms(lease, atLeast, Math.max(atLeast, defaults.atMost), interruptOnLoss);
+        : new Terms(lease, atLeast, Math.max(atLeast, defaults.atMost), limit, interruptOnLoss);
   }
 
   /**

@@ -35,10 +35,7 @@ abstract class Waiter {
 
   final String name;
   final Terms terms;
-
-  /** The duration to acquire for. A grant can only go to a waiter that asks for its duration. */
-  final long asked;
-
+  final Want want;
   final long startedAt;
   final long endsAt;
   final String threadName = Thread.currentThread().getName();
@@ -66,7 +63,7 @@ abstract class Waiter {
   Waiter(String name, Terms terms, long wait, @Nullable Thread thread, Scheduler scheduler) {
     this.name = name;
     this.terms = terms;
-    this.asked = terms.ask(0);
+    this.want = new Want(terms.ask(0), terms.limit());
     this.thread = thread;
     this.scheduler = scheduler;
     this.startedAt = scheduler.now();

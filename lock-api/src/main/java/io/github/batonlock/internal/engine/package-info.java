@@ -5,6 +5,8 @@
  * part knows it:
  *
  * <pre>
+ * Candidates, Candidate         elections: a wait, a task and a release, round and round
+ * Group and its two drivers     several waits, one after another
  * BlockingWait, FutureWait      drivers: turn a Waiter's outcome into a return or a completion
  * Lines, Line, LastTry, Place   waiting: who is next, and what to ask the store
  * Holdings, Holding             the leases that are open, and the state of each
@@ -14,10 +16,10 @@
  * Lifetime, Events              used by all
  * </pre>
  *
- * <p>Mutexes are taken in this order: a line's {@code Guard}, then a holding's {@code Guard}, then
- * any one of those that are private to {@code ServerQueue}, {@code RateLimitedLog} or the
- * scheduler. None is held while the store or the user's code is called. A store may call the engine
- * while it holds mutexes of its own.
+ * <p>Mutexes are taken in this order: the {@code Guard} of a line, a candidate or a group, then a
+ * holding's {@code Guard}, then any one of those that are private to {@code ServerQueue}, {@code
+ * RateLimitedLog} or the scheduler. None is held while the store or the user's code is called. A
+ * store may call the engine while it holds mutexes of its own.
  */
 @NullMarked
 package io.github.batonlock.internal.engine;

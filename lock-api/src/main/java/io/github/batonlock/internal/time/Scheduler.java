@@ -45,6 +45,11 @@ public interface Scheduler {
     complete(job);
   }
 
+  /** Runs a leader's task on a new thread, which may be interrupted and is not used again. */
+  default void startThread(String name, Runnable task) {
+    Threads.daemon(name, task).start();
+  }
+
   /** A signal for the calling thread to wait on. */
   Signal signal();
 

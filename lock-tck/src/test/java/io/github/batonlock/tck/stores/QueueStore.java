@@ -130,7 +130,7 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
   }
 
   @Override
-  public Place place(String name, String owner, Duration lease, Listener listener) {
+  public Place place(String name, String owner, Duration lease, int limit, Listener listener) {
     return new QueuePlace(name, owner, lease, listener);
   }
 

@@ -12,14 +12,15 @@ import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One node's connection to a fake fleet's locks: an in-memory store that can be cut off. */
-public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFeed {
+public final class FakeStore implements LockStore, Sharing, Inspection, WaitQueue, LossFeed {
   /** Whether this node's requests reach the locks. */
   public enum Health {
     WELL,
@@ -31,7 +32,7 @@ public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFe
   private final Waits waits;
   private final Scheduler scheduler;
   private volatile Health health = Health.WELL;
-  private volatile BiConsumer<String, String> engine = (name, owner) -> {};
+  private volatile Consumer<String> engine = owner -> {};
 
   public FakeStore(LockTable table, Waits waits, Scheduler scheduler) {
     this.store = new MemoryStore(table, "");
@@ -51,13 +52,18 @@ public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFe
   }
 
   /** Ends the owner's lease at once, if it is this node's. */
-  public void reportLoss(String name, String owner) {
-    engine.accept(name, owner);
+  public void reportLoss(String owner) {
+    engine.accept(owner);
   }
 
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
     return change(name, () -> store.tryAcquire(name, owner, lease));
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+    return change(name, () -> store.tryAcquire(name, owner, lease, limit));
   }
 
   @Override
@@ -77,9 +83,9 @@ public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFe
   }
 
   @Override
-  public Place place(String name, String owner, Duration lease, Listener listener) {
+  public Place place(String name, String owner, Duration lease, int limit, Listener listener) {
     return new FakePlace(
-        store.place(name, owner, lease, listener), new Wait(this, name, owner, listener));
+        store.place(name, owner, lease, limit, listener), new Wait(this, name, owner, listener));
   }
 
   @Override
@@ -99,7 +105,7 @@ public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFe
   }
 
   @Override
-  public void onLoss(BiConsumer<String, String> engine) {
+  public void onLoss(Consumer<String> engine) {
     this.engine = engine;
   }
 
@@ -160,6 +166,11 @@ public final class FakeStore implements LockStore, Inspection, WaitQueue, LossFe
     @Override
     public boolean isQueued() {
       return place.isQueued();
+    }
+
+    @Override
+    public boolean isStricterThanHolders() {
+      return place.isStricterThanHolders();
     }
 
     @Override

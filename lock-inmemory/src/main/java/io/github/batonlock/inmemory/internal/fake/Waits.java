@@ -1,6 +1,5 @@
 package io.github.batonlock.inmemory.internal.fake;
 
-import io.github.batonlock.Holder;
 import io.github.batonlock.inmemory.internal.store.LockTable;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.time.Scheduler;
@@ -9,14 +8,13 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 
 /**
  * The places that wait in a fake fleet, in order of arrival. They do not poll, so each awaited name
- * has an alarm that hands it over at the moment that its holder lapses.
+ * has an alarm that hands it over at the moment that a holder lapses.
  *
  * <p>It is changed only in the scheduler's steps.
  */
@@ -64,13 +62,13 @@ public final class Waits {
   }
 
   /**
-   * Hands the name over if it is free, and sets its alarm to when its holder lapses. Call this
-   * after every change to a name.
+   * Lets in the waiters that fit, and sets the name's alarm to when its next holder lapses. Call
+   * this after every change to a name.
    */
-  void followHolder(String name) {
+  public void followHolder(String name) {
     AwaitedName awaited = awaitedNames.get(name);
     if (awaited != null) {
-      awaited.lapse.set(table.handOverIfFree(name));
+      awaited.lapse.set(table.handOverIfRoom(name));
     }
   }
 
@@ -101,7 +99,7 @@ public final class Waits {
           Map<String, Integer> counts = new TreeMap<>();
           Map<Line, Integer> backlogs = new HashMap<>();
           for (Wait wait : waits) {
-            if (!table.holder(wait.name).map(Holder::owner).equals(Optional.of(wait.owner))) {
+            if (!table.isHeldBy(wait.name, wait.owner)) {
               counts.merge(wait.name, 1, Integer::sum);
               backlogs.merge(new Line(wait.node, wait.name), wait.listener.backlog(), Math::max);
             }

@@ -1,27 +1,30 @@
 package io.github.batonlock.inmemory.internal.store;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.inmemory.internal.store.Holders.Hold;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The holder and the queue of one name, and the rules for both. Not thread-safe: {@link LockTable}
- * runs one operation at a time on it. Times are nanoseconds on the table's clock.
+ * The holders and the queue of one name, and the rules for both. Not thread-safe: {@link LockTable}
+ * runs one operation at a time on it, after {@link #dropLapsed}. Times are nanoseconds on the
+ * table's clock.
  */
 final class LockState {
   private static final long LONGEST_GRANT = WaitQueue.LONGEST_GRANT.toNanos();
+  private static final long ASK_EVERY = WaitQueue.ASK_EVERY.toNanos();
 
   private final AtomicLong tokens;
-  private @Nullable String owner;
-  private long fencingToken;
-  private long heldUntil;
+  private final Holders holders = new Holders();
 
   /** By owner, in order of arrival. Most names never have a waiter, so it is made for the first. */
   private @Nullable Map<String, Place> queue;
@@ -39,14 +42,21 @@ final class LockState {
     this.tokens = tokens;
   }
 
-  Attempt acquire(String asker, long lease, long now) {
-    return take(asker, lease, now) ? Attempt.granted(fencingToken) : Attempt.busy(remaining(now));
+  void dropLapsed(long now) {
+    holders.dropLapsed(now);
+  }
+
+  Attempt acquire(String asker, long lease, int limit, long now) {
+    Hold hold = take(asker, lease, limit, now);
+    return hold == null ? busy(limit, now) : Attempt.granted(hold.fencingToken());
   }
 
   Attempt acquireOrQueue(Waiter waiter, long stamp, long keptUntil, long now) {
-    if (take(waiter.owner(), waiter.lease(), now)) {
-      return Attempt.granted(fencingToken);
+    Attempt attempt = acquire(waiter.owner(), waiter.lease(), waiter.limit(), now);
+    if (attempt.isGranted()) {
+      return attempt;
     }
+    waiter.setStricterThanHolders(holders.allowMoreThan(waiter.limit()));
     if (queue == null) {
       queue = new LinkedHashMap<>();
     }
@@ -57,37 +67,43 @@ final class LockState {
       queue.put(waiter.owner(), place);
     }
     queuedUntil = keptUntil;
-    return isFirst(waiter.owner(), now) ? Attempt.busy(remaining(now)) : Attempt.busy();
+    return isFirst(waiter.owner(), now) ? attempt : Attempt.busy();
   }
 
   Attempt takeOrLeave(Waiter waiter, long now) {
-    Attempt attempt = acquire(waiter.owner(), waiter.lease(), now);
-    leaveQueue(waiter.owner(), now);
+    Attempt attempt = acquire(waiter.owner(), waiter.lease(), waiter.limit(), now);
+    if (leaveQueue(waiter.owner(), now)) {
+      afterChange(now);
+    }
     return attempt;
   }
 
   boolean renew(String asker, long lease, long now) {
-    if (!isHeldBy(asker, now)) {
+    Hold hold = holders.of(asker);
+    if (hold == null) {
       return false;
     }
-    boolean sooner = now + lease < heldUntil;
-    heldUntil = now + lease;
-    if (sooner) {
+    holders.remove(hold);
+    holders.add(new Hold(asker, hold.limit(), hold.fencingToken(), now + lease));
+    if (now + lease < hold.end()) {
       wakeFirst(now);
     }
     return true;
   }
 
   boolean release(String asker, long now) {
-    boolean held = isHeldBy(asker, now);
-    if (held) {
-      owner = null;
-      unwantedInARow = 0;
-    } else {
+    Hold hold = holders.of(asker);
+    if (hold == null) {
       leaveQueue(asker, now);
+      if (letIn(null, now)) {
+        wakeFirstIfLapsing(now);
+      }
+      return false;
     }
-    handOverIfFree(now);
-    return held;
+    unwantedInARow = 0;
+    holders.remove(hold);
+    afterChange(now);
+    return true;
   }
 
   /** See {@link WaitQueue#releaseAfter}. Any renewal that shortens a lock wakes the first place. */
@@ -98,14 +114,18 @@ final class LockState {
 
   /** See {@link WaitQueue#passOn}. */
   boolean passOn(String asker, long now) {
-    if (!isHeldBy(asker, now)) {
+    Hold hold = holders.of(asker);
+    if (hold == null) {
       return release(asker, now);
     }
-    owner = null;
-    Place next = WaitQueue.goesToLast(++unwantedInARow) ? last(now) : first(now);
-    if (next != null) {
-      handOver(next, now);
+    holders.remove(hold);
+    if (fits(first(now)) && WaitQueue.goesToLast(++unwantedInARow)) {
+      Place last = Objects.requireNonNull(last(now));
+      if (fits(last)) {
+        handOver(last, now);
+      }
     }
+    afterChange(now);
     return true;
   }
 
@@ -113,65 +133,121 @@ final class LockState {
   boolean leaveQueue(String asker, long now) {
     boolean wasFirst = isFirst(asker, now);
     boolean hadPlace = queue != null && queue.remove(asker) != null;
-    if (wasFirst && isHeld(now)) {
+    if (wasFirst && !fits(first(now))) {
       wakeFirst(now);
     }
     return hadPlace;
   }
 
-  /**
-   * Gives a free lock to the first waiter. Returns the time at which the lock will lapse, or {@link
-   * Long#MAX_VALUE} if it is still free.
-   */
-  long handOverIfFree(long now) {
-    Place first = isHeld(now) ? null : first(now);
-    if (first != null) {
-      handOver(first, now);
-    }
-    return isHeld(now) ? heldUntil : Long.MAX_VALUE;
+  /** Lets in the waiters for which there is room, and returns the {@link #nextLapse}. */
+  long handOverIfRoom(long now) {
+    letIn(null, now);
+    return nextLapse();
   }
 
+  /** When the next holder lapses, or {@link Long#MAX_VALUE} if there is none. */
+  long nextLapse() {
+    Hold next = holders.shortest();
+    return next == null ? Long.MAX_VALUE : next.end();
+  }
+
+  /** The holder that has the longest left. */
   Optional<Holder> holder(long now) {
-    return owner != null && isHeld(now)
-        ? Optional.of(Holder.of(owner, remaining(now)))
-        : Optional.empty();
+    return Optional.ofNullable(holders.longest())
+        .map(hold -> Holder.of(hold.owner(), Duration.ofNanos(hold.end() - now)));
+  }
+
+  Collection<String> owners() {
+    return holders.owners();
+  }
+
+  boolean isHeldBy(String owner) {
+    return holders.of(owner) != null;
   }
 
   /** The time after which this state can be forgotten, unless another request comes first. */
   long neededUntil() {
+    Hold last = holders.longest();
     return Math.max(
-        owner == null ? 0 : heldUntil, queue == null || queue.isEmpty() ? 0 : queuedUntil);
+        last == null ? 0 : last.end(), queue == null || queue.isEmpty() ? 0 : queuedUntil);
   }
 
-  private boolean take(String asker, long lease, long now) {
-    if (isHeldBy(asker, now)) {
-      return renew(asker, lease, now);
+  /** Returns the asker's hold, or null if the lock is busy. */
+  private @Nullable Hold take(String asker, long lease, int limit, long now) {
+    Hold held = holders.of(asker);
+    if (held != null) {
+      return held.limit() <= limit && renew(asker, lease, now) ? held : null;
     }
-    if (isHeld(now)) {
-      return false;
+    boolean othersGotIn = letIn(asker, now);
+    if (!holders.haveRoomFor(limit) || (first(now) != null && !isFirst(asker, now))) {
+      if (othersGotIn) {
+        wakeFirstIfLapsing(now);
+      }
+      return null;
     }
-    Place first = first(now);
-    if (first != null && !first.waiter.owner().equals(asker)) {
-      handOver(first, now);
-      return false;
+    Hold hold = grant(asker, limit, now + lease);
+    afterChange(now);
+    return hold;
+  }
+
+  private void afterChange(long now) {
+    letIn(null, now);
+    wakeFirstIfLapsing(now);
+  }
+
+  /**
+   * Hands over to the places at the front that fit, and stops at that of the caller, if any.
+   * Returns whether it let anyone in.
+   */
+  private boolean letIn(@Nullable String caller, long now) {
+    boolean any = false;
+    for (Place next = first(now); next != null; next = first(now)) {
+      if (!fits(next) || next.waiter.owner().equals(caller)) {
+        break;
+      }
+      handOver(next, now);
+      any = true;
     }
-    grant(asker, now + lease);
-    return true;
+    return any;
+  }
+
+  private boolean fits(@Nullable Place place) {
+    return place != null && holders.haveRoomFor(place.waiter.limit());
   }
 
   private void handOver(Place place, long now) {
     long lasts = Math.min(place.waiter.lease(), LONGEST_GRANT);
-    grant(place.waiter.owner(), now + lasts);
-    place.waiter.granted(place.stamp, fencingToken, lasts);
+    Hold hold = grant(place.waiter.owner(), place.waiter.limit(), now + lasts);
+    place.waiter.granted(place.stamp, hold.fencingToken(), lasts);
   }
 
-  private void grant(String newOwner, long until) {
+  private Hold grant(String owner, int limit, long end) {
     if (queue != null) {
-      queue.remove(newOwner);
+      queue.remove(owner);
     }
-    owner = newOwner;
-    fencingToken = tokens.incrementAndGet();
-    heldUntil = until;
+    Hold hold = new Hold(owner, limit, tokens.incrementAndGet(), end);
+    holders.add(hold);
+    return hold;
+  }
+
+  /** The holder whose lapse may make room for a claim with this limit. */
+  private Hold inTheWayOf(int limit) {
+    return Objects.requireNonNull(limit == 1 ? holders.longest() : holders.shortest());
+  }
+
+  private Attempt busy(int limit, long now) {
+    return Attempt.busy(Duration.ofNanos(inTheWayOf(limit).end() - now));
+  }
+
+  /**
+   * While a name is shared, any change can put another holder in the first place's way. Its next
+   * request finds that out, unless that holder lapses sooner.
+   */
+  private void wakeFirstIfLapsing(long now) {
+    Place first = holders.allowMoreThan(1) ? first(now) : null;
+    if (first != null && !fits(first) && inTheWayOf(first.waiter.limit()).end() - now < ASK_EVERY) {
+      first.waiter.wake();
+    }
   }
 
   /** The first in line times its next request by the holder's lease, so it must hear of changes. */
@@ -207,17 +283,5 @@ final class LockState {
   private boolean isFirst(String asker, long now) {
     Place first = first(now);
     return first != null && first.waiter.owner().equals(asker);
-  }
-
-  private boolean isHeld(long now) {
-    return owner != null && now < heldUntil;
-  }
-
-  private boolean isHeldBy(String asker, long now) {
-    return now < heldUntil && asker.equals(owner);
-  }
-
-  private Duration remaining(long now) {
-    return Duration.ofNanos(heldUntil - now);
   }
 }

@@ -8,6 +8,7 @@ import io.github.batonlock.Holder;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
@@ -53,9 +54,9 @@ public final class LockTable {
         TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()));
   }
 
-  Attempt acquire(String name, String owner, Duration lease) {
+  Attempt acquire(String name, String owner, Duration lease, int limit) {
     long nanos = lease.toNanos();
-    return run(name, (state, now) -> state.acquire(owner, nanos, now));
+    return run(name, (state, now) -> state.acquire(owner, nanos, limit, now));
   }
 
   Attempt acquireOrQueue(String name, Waiter waiter, long stamp) {
@@ -88,23 +89,37 @@ public final class LockTable {
     return run(name, LockState::holder);
   }
 
+  public Collection<String> owners(String name) {
+    return run(name, (state, now) -> state.owners());
+  }
+
+  public boolean isHeldBy(String name, String owner) {
+    return run(name, (state, now) -> state.isHeldBy(owner));
+  }
+
   /** Drops a waiter's place, and leaves alone a grant that it may have. */
   public void leaveQueue(String name, String owner) {
     run(name, (state, now) -> state.leaveQueue(owner, now));
   }
 
-  /** See {@link LockState#handOverIfFree}. */
-  public long handOverIfFree(String name) {
-    return run(name, LockState::handOverIfFree);
+  /** See {@link LockState#handOverIfRoom}. */
+  public long handOverIfRoom(String name) {
+    return run(name, LockState::handOverIfRoom);
   }
 
-  /** The holders, in the order of their names. */
+  /** The longest holder of each name, in the order of the names. */
   public Map<String, Holder> holders() {
     Map<String, Holder> holders = new TreeMap<>();
     for (String name : states.asMap().keySet()) {
       holder(name).ifPresent(holder -> holders.put(name, holder));
     }
     return Collections.unmodifiableMap(holders);
+  }
+
+  /** Whether any holder of any name has less than this time left. */
+  public boolean anyLapsesWithin(Duration time) {
+    return states.asMap().keySet().stream()
+        .anyMatch(name -> run(name, (state, now) -> state.nextLapse() - now < time.toNanos()));
   }
 
   /** How many names take up memory. */
@@ -135,6 +150,7 @@ public final class LockTable {
     public @Nullable LockState apply(String name, @Nullable LockState found) {
       LockState state = found != null ? found : new LockState(tokens);
       long now = clock.read();
+      state.dropLapsed(now);
       answer = operation.apply(state, now);
       return now < state.neededUntil() ? state : null;
     }

@@ -4,14 +4,16 @@ import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.InterruptSafe;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.internal.config.Limits;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
 import java.util.Optional;
 
 /** One client of a {@link LockTable}. */
-public final class MemoryStore implements LockStore, Inspection, WaitQueue, InterruptSafe {
+public final class MemoryStore implements LockStore, Sharing, Inspection, WaitQueue, InterruptSafe {
   private final LockTable table;
   private final String prefix;
   private volatile boolean closed;
@@ -23,7 +25,12 @@ public final class MemoryStore implements LockStore, Inspection, WaitQueue, Inte
 
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
-    return table().acquire(key(name), owner, lease);
+    return tryAcquire(name, owner, lease, 1);
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+    return table().acquire(key(name), owner, lease, Limits.holders(limit));
   }
 
   @Override
@@ -42,8 +49,8 @@ public final class MemoryStore implements LockStore, Inspection, WaitQueue, Inte
   }
 
   @Override
-  public Place place(String name, String owner, Duration lease, Listener listener) {
-    return new MemoryPlace(key(name), owner, lease.toNanos(), listener);
+  public Place place(String name, String owner, Duration lease, int limit, Listener listener) {
+    return new MemoryPlace(key(name), owner, lease.toNanos(), limit, listener);
   }
 
   @Override
@@ -81,14 +88,17 @@ public final class MemoryStore implements LockStore, Inspection, WaitQueue, Inte
     private final String key;
     private final String owner;
     private final long lease;
+    private final int limit;
     private final Listener listener;
     private boolean queued;
+    private boolean stricterThanHolders;
     private volatile boolean listening = true;
 
-    MemoryPlace(String key, String owner, long lease, Listener listener) {
+    MemoryPlace(String key, String owner, long lease, int limit, Listener listener) {
       this.key = key;
       this.owner = owner;
       this.lease = lease;
+      this.limit = limit;
       this.listener = listener;
     }
 
@@ -110,6 +120,11 @@ public final class MemoryStore implements LockStore, Inspection, WaitQueue, Inte
     }
 
     @Override
+    public boolean isStricterThanHolders() {
+      return stricterThanHolders;
+    }
+
+    @Override
     public void close() {
       listening = false;
     }
@@ -122,6 +137,16 @@ public final class MemoryStore implements LockStore, Inspection, WaitQueue, Inte
     @Override
     public long lease() {
       return lease;
+    }
+
+    @Override
+    public int limit() {
+      return limit;
+    }
+
+    @Override
+    public void setStricterThanHolders(boolean stricter) {
+      stricterThanHolders = stricter;
     }
 
     @Override

@@ -7,6 +7,12 @@ interface Waiter {
   /** The lease that it asks for, in nanoseconds. */
   long lease();
 
+  /** The most holders that it tolerates, itself included. */
+  int limit();
+
+  /** See {@link io.github.batonlock.internal.WaitQueue.Place#isStricterThanHolders}. */
+  void setStricterThanHolders(boolean stricter);
+
   /** False once its store is closed: it is then passed over. */
   boolean isReachable();
 

@@ -288,6 +288,7 @@ class MemoryStoreTest {
         "job",
         owner,
         lease,
+        1,
         new WaitQueue.Listener() {
           @Override
           public void granted(long stamp, long token, Duration lasts) {

@@ -4,13 +4,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.internal.ReentrantView;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +25,8 @@ public final class LeaseScope {
   private final AtomicInteger users = new AtomicInteger(1);
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-  /** The keys are JDK views, which are equal if they have the same name and {@code Locks}. */
-  private final Map<Lock, Entry> locks = new ConcurrentHashMap<>();
+  /** By {@link ReentrantView#identity}. */
+  private final Map<Object, Entry> locks = new ConcurrentHashMap<>();
 
   private static final class Entry {
     final AtomicReference<CompletableFuture<Void>> allTurnsOver =
@@ -65,7 +65,7 @@ public final class LeaseScope {
   }
 
   @Nullable Lease leaseOf(DistributedLock lock) {
-    Entry entry = locks.get(lock.asJdkLock());
+    Entry entry = locks.get(ReentrantView.of(lock).identity());
     return entry == null ? null : entry.lease;
   }
 
@@ -84,6 +84,6 @@ public final class LeaseScope {
   }
 
   private Entry entryOf(DistributedLock lock) {
-    return locks.computeIfAbsent(lock.asJdkLock(), view -> new Entry());
+    return locks.computeIfAbsent(ReentrantView.of(lock).identity(), name -> new Entry());
   }
 }

@@ -50,7 +50,7 @@ final class Waiter implements WaitQueue.Listener {
         play.watched(
             client.label(),
             "place",
-            () -> queue.place(name, request.owner(), Duration.ofMillis(lease), this));
+            () -> queue.place(name, request.owner(), Duration.ofMillis(lease), 1, this));
     play.releaseAtEnd(name, request.owner());
     play.atEnd(place::close);
   }

@@ -1,0 +1,124 @@
+package io.github.batonlock.internal.engine;
+
+import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.internal.engine.Group.Member;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Drives a {@link Group} for a future. Completing that future from outside frees what it took. */
+final class FutureGroupWait {
+  private final Group group;
+  private final CompletableFuture<?> future;
+  private final Predicate<Group.Outcome> deliver;
+  private final Waiting with;
+  private volatile Round round = new Round();
+
+  /** For {@code deliver}, see {@link Engine#acquireAllAsync}. */
+  FutureGroupWait(
+      Group group, CompletableFuture<?> future, Predicate<Group.Outcome> deliver, Waiting with) {
+    this.group = group;
+    this.future = future;
+    this.deliver = deliver;
+    this.with = with;
+  }
+
+  void start() {
+    var unused = future.handle((result, failure) -> round.end.cancel(false));
+    round.start();
+  }
+
+  private void startAgain() {
+    round = new Round();
+    if (!future.isDone()) {
+      round.start();
+    }
+  }
+
+  /**
+   * The caller hears only after the releases, so that it finds the locks free if it tries again.
+   */
+  private void freeAndThen(List<Holding> leases, Runnable next) {
+    Runnable orFail =
+        () -> {
+          try {
+            next.run();
+          } catch (RuntimeException e) {
+            future.completeExceptionally(e);
+          }
+        };
+    var unused =
+        with.releases().discardAllAsync(leases).thenRun(() -> with.scheduler().complete(orFail));
+  }
+
+  private final class Round {
+    /**
+     * Completes when all are taken, or one is busy or lost. It is the future of each of the round's
+     * waits, so a failure of any fails it, and whatever completes it ends the current wait.
+     */
+    final CompletableFuture<Optional<Member>> end = new CompletableFuture<>();
+
+    /** Makes sure that no lease is added once the round has ended and looked at them. */
+    private final Guard guard = new Guard();
+
+    private final List<Holding> taken = new ArrayList<>();
+
+    void start() {
+      var unused =
+          end.handle(
+              (busy, failure) -> {
+                ended(failure == null ? busy.orElse(null) : null, failure);
+                return null;
+              });
+      askFor(0);
+    }
+
+    private void askFor(int index) {
+      if (index == group.members.size()) {
+        end.complete(Optional.empty());
+      } else if (!end.isDone()) {
+        Member member = group.members.get(index);
+        Terms terms = group.termsWhileWaiting(member);
+        with.acquireAsync(member.name(), terms, group.timeLeft(), end, got -> answered(index, got));
+      }
+    }
+
+    private boolean answered(int index, Optional<Holding> got) {
+      if (got.isEmpty()) {
+        return end.complete(Optional.of(group.members.get(index)));
+      }
+      if (!guard.get(() -> !end.isDone() && taken.add(got.get()))) {
+        return false;
+      }
+      got.get().onLost(loss -> end.complete(Optional.empty()));
+      askFor(index + 1);
+      return true;
+    }
+
+    private void ended(@Nullable Member busy, @Nullable Throwable failure) {
+      List<Holding> leases = guard.get(() -> List.copyOf(taken));
+      if (failure != null) {
+        freeAndThen(leases, () -> future.completeExceptionally(failure));
+      } else if (busy != null) {
+        freeAndThen(leases, () -> deliver.test(Group.busy(busy)));
+      } else {
+        handOutIfTheyStand(leases);
+      }
+    }
+
+    private void handOutIfTheyStand(List<Holding> leases) {
+      try {
+        if (!group.stands(leases)) {
+          freeAndThen(leases, FutureGroupWait.this::startAgain);
+        } else if (!deliver.test(new Group.Outcome(leases, null))) {
+          var unused = with.releases().discardAllAsync(leases);
+        }
+      } catch (LeaseLostException loss) {
+        freeAndThen(leases, () -> future.completeExceptionally(loss));
+      }
+    }
+  }
+}
