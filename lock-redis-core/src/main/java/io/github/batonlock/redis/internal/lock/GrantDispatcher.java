@@ -16,12 +16,16 @@ import java.util.regex.Pattern;
  * Delivers each grant that Redis publishes to the waiter that it is for.
  *
  * <p>A message reads {@code ticket token ms}. The ticket is {@code waiter.stamp}: the waiter's
- * number here, and the stamp of its request. The scripts copy the ticket without reading it. A
- * message with 0 ms grants nothing, and only wakes the waiter.
+ * number here, and the stamp of its request. A message with 0 ms grants nothing, and only wakes the
+ * waiter.
+ *
+ * <p>If the waiter shares, its ticket ends in {@code /limit}, and the message in {@code shared}.
+ * Without that word it comes from a script that cannot share, such as that of release 0.1.0, and
+ * the grant is exclusive. It then only wakes the waiter, whose next request makes it a shared one.
  */
 final class GrantDispatcher {
   private static final Pattern GRANT =
-      Pattern.compile("(\\d{1,18})\\.(-?\\d{1,18}) (\\d{1,18}) (\\d{1,12})");
+      Pattern.compile("(\\d{1,18})\\.(-?\\d{1,18})(/\\d+)? (\\d{1,18}) (\\d{1,12})( shared)?");
 
   private final String prefix;
   private final boolean grantsAreFinal;
@@ -61,8 +65,15 @@ final class GrantDispatcher {
   }
 
   /** What the acquire script stores for a waiter. */
-  String place(long waiter, long stamp, long grantMillis, String channel) {
-    return waiter + "." + stamp + ' ' + grantMillis + ' ' + channel;
+  String place(long waiter, long stamp, int limit, long grantMillis, String channel) {
+    return waiter
+        + "."
+        + stamp
+        + (limit == 1 ? "" : "/" + limit)
+        + ' '
+        + grantMillis
+        + ' '
+        + channel;
   }
 
   /**
@@ -75,8 +86,9 @@ final class GrantDispatcher {
     if (listener == null) {
       return;
     }
-    if (grantsAreFinal && number(grant, 4) > 0) {
-      listener.granted(number(grant, 2), number(grant, 3), Duration.ofMillis(number(grant, 4)));
+    boolean asAsked = (grant.group(3) == null) == (grant.group(6) == null);
+    if (grantsAreFinal && asAsked && number(grant, 5) > 0) {
+      listener.granted(number(grant, 2), number(grant, 4), Duration.ofMillis(number(grant, 5)));
     } else {
       listener.wake();
     }

@@ -17,13 +17,17 @@ record Keys(String prefix, String name, String lock, int slot) {
   }
 
   /**
-   * The lock, the counter, the queue and the places, all in one slot. The hash tag comes before the
-   * name, so braces in the name cannot change the slot.
+   * The lock, the counter, the queue, the places and the holders, all in one slot. The hash tag
+   * comes before the name, so braces in the name cannot change the slot.
    */
   String[] all() {
     String helper = prefix + HELPER + '{' + Slots.tag(slot) + '}';
     return new String[] {
-      lock, helper + "fence", helper + "queue1:" + name, helper + "places1:" + name
+      lock,
+      helper + "fence",
+      helper + "queue1:" + name,
+      helper + "places1:" + name,
+      helper + "holders1:" + name
     };
   }
 }

@@ -8,6 +8,7 @@ import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.InterruptSafe;
 import io.github.batonlock.internal.Servers;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.internal.config.Limits;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.connection.ConnectionPool;
 import io.github.batonlock.redis.internal.connection.Deadline;
@@ -19,7 +20,10 @@ import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
+import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +39,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * is possible, the store throws rather than give an answer that may be wrong.
  */
 final class RedisStore
-    implements LockStore, Inspection, BatchRenewal, WaitQueue, InterruptSafe, Servers {
+    implements LockStore, Sharing, Inspection, BatchRenewal, WaitQueue, InterruptSafe, Servers {
   private static final String PLACE_LIFE_MILLIS = millis(PLACE_LIFE);
   private static final String UNWANTED_LIMIT = Integer.toString(UNWANTED_IN_A_ROW);
 
@@ -44,8 +48,8 @@ final class RedisStore
   private static final Duration POLLED_GRANT = Duration.ofSeconds(1);
   private static final long LONGEST_POLL_MILLIS = 250;
 
-  /** The reply of {@code acquire.lua}. Its note is empty if it has none. */
-  private record Answer(Attempt attempt, String note) {}
+  /** The reply of {@code acquire.lua}. */
+  private record Answer(Attempt attempt, List<?> notes) {}
 
   private final RedisOptions options;
   private final ReplicaWait replicaWait;
@@ -81,7 +85,12 @@ final class RedisStore
 
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
-    return acquire(keys(name), owner, lease, deadline()).attempt;
+    return tryAcquire(name, owner, lease, 1);
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+    return acquire(keys(name), owner, lease, limit, deadline()).attempt;
   }
 
   @Override
@@ -125,8 +134,8 @@ final class RedisStore
   }
 
   @Override
-  public Place place(String name, String owner, Duration lease, Listener listener) {
-    return new QueuePlace(keys(name), owner, lease, grants.add(listener));
+  public Place place(String name, String owner, Duration lease, int limit, Listener listener) {
+    return new QueuePlace(keys(name), owner, lease, limit, grants.add(listener));
   }
 
   @Override
@@ -155,25 +164,27 @@ final class RedisStore
 
   /** {@code place} is the script's arguments about the queue, if any. */
   private Answer acquire(
-      Keys keys, String owner, Duration lease, Deadline deadline, String... place) {
-    String[] args = new String[3 + place.length];
-    args[0] = owner;
-    args[1] = millis(lease);
-    args[2] = Integer.toString(options.replicas());
-    System.arraycopy(place, 0, args, 3, place.length);
+      Keys keys, String owner, Duration lease, int limit, Deadline deadline, String... place) {
+    Script script = Limits.holders(limit) == 1 ? Script.ACQUIRE : Script.ACQUIRE_SHARED;
+    List<String> args = new ArrayList<>(4 + place.length);
+    if (script == Script.ACQUIRE_SHARED) {
+      args.add(Integer.toString(limit));
+    }
+    Collections.addAll(args, owner, millis(lease), Integer.toString(options.replicas()));
+    Collections.addAll(args, place);
     Deadline leaseEnd = Deadline.after(lease);
-    Result result = router.run(Script.ACQUIRE, keys, replicaWait, deadline, args);
+    Result result = router.run(script, keys, replicaWait, deadline, args.toArray(String[]::new));
     startupCheck.runIfPending();
-    List<?> reply = result.reply() instanceof List<?> noted ? noted : List.of(result.reply(), "");
-    String note = (String) reply.get(1);
+    List<?> reply = result.reply() instanceof List<?> noted ? noted : List.of(result.reply());
+    List<?> notes = reply.subList(1, reply.size());
     if (checked(result, reply.get(0) instanceof String, leaseEnd)) {
-      return new Answer(Attempt.granted(Long.parseLong((String) reply.get(0))), note);
+      return new Answer(Attempt.granted(Long.parseLong((String) reply.get(0))), notes);
     }
     // "Busy" needs the replicas too. Without them, the key's owner may have failed its own acquire,
     // so nobody would be doing the work.
     replicaWait.confirm(result.server(), result.replies());
     long left = (Long) reply.get(0);
-    return new Answer(left < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(left)), note);
+    return new Answer(left < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(left)), notes);
   }
 
   private boolean release(Script script, String name, String... args) {
@@ -235,15 +246,18 @@ final class RedisStore
     private final Keys keys;
     private final String owner;
     private final Duration lease;
+    private final int limit;
     private final long waiter;
     private final long madeAt = System.nanoTime();
     private long queuedAt;
     private boolean queued;
+    private boolean stricterThanHolders;
 
-    QueuePlace(Keys keys, String owner, Duration lease, long waiter) {
+    QueuePlace(Keys keys, String owner, Duration lease, int limit, long waiter) {
       this.keys = keys;
       this.owner = owner;
       this.lease = lease;
+      this.limit = limit;
       this.waiter = waiter;
     }
 
@@ -259,11 +273,12 @@ final class RedisStore
         return poll(stamp, deadline);
       }
       String place = describe(stamp, LONGEST_GRANT, subscription.channel());
-      Answer answer = acquire(keys, owner, lease, deadline, place, PLACE_LIFE_MILLIS);
-      if (answer.note.equals("untold")) {
+      Answer answer = acquire(keys, owner, lease, limit, deadline, place, PLACE_LIFE_MILLIS);
+      if (answer.notes.contains("untold")) {
         subscription.grantWasUntold();
       }
       queued = !answer.attempt.isGranted();
+      stricterThanHolders = answer.notes.contains("stricter");
       return answer.attempt;
     }
 
@@ -274,8 +289,10 @@ final class RedisStore
     private Attempt poll(long stamp, Deadline deadline) {
       String place = describe(stamp, POLLED_GRANT, NO_CHANNEL);
       String waited = Long.toString((System.nanoTime() - madeAt) / 1_000);
-      Answer answer = acquire(keys, owner, lease, deadline, place, PLACE_LIFE_MILLIS, waited);
-      queued = answer.note.equals("next");
+      Answer answer =
+          acquire(keys, owner, lease, limit, deadline, place, PLACE_LIFE_MILLIS, waited);
+      queued = answer.notes.contains("next");
+      stricterThanHolders = answer.notes.contains("stricter");
       if (!queued) {
         return answer.attempt;
       }
@@ -287,17 +304,22 @@ final class RedisStore
 
     private String describe(long stamp, Duration longestGrant, String channel) {
       long grantMillis = Math.min(lease.toMillis(), longestGrant.toMillis());
-      return grants.place(waiter, stamp, grantMillis, channel);
+      return grants.place(waiter, stamp, limit, grantMillis, channel);
     }
 
     @Override
     public Attempt takeOrLeave() {
-      return acquire(keys, owner, lease, deadline(), "leave").attempt;
+      return acquire(keys, owner, lease, limit, deadline(), "leave").attempt;
     }
 
     @Override
     public boolean isQueued() {
       return queued;
+    }
+
+    @Override
+    public boolean isStricterThanHolders() {
+      return stricterThanHolders;
     }
 
     @Override

@@ -16,8 +16,10 @@ import io.github.batonlock.spi.Renewal;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -36,7 +38,8 @@ final class RenewalPipeline {
   private static final int BLOCKING_PIPELINE_BYTES = 32 * 1024;
 
   private static final int PIPELINE_BYTES = 128 * 1024;
-  private static final int BYTES_AROUND_ARGUMENTS = 100;
+  private static final int BYTES_AROUND_KEY = 30;
+  private static final int BYTES_AROUND_ARGUMENTS = 70;
   private static final Duration SHORTEST_TIME_LIMIT = Duration.ofMillis(500);
 
   /**
@@ -46,11 +49,16 @@ final class RenewalPipeline {
   private static final Duration FIRST_TRY = Duration.ofSeconds(1);
 
   private record Job(
+      Script script,
       Keys keys,
       Renewal renewal,
       BooleanSupplier renewAlone,
       Deadline staleAt,
-      CompletableFuture<Boolean> answer) {}
+      CompletableFuture<Boolean> answer) {
+    Job forSharedName() {
+      return new Job(Script.RENEW_SHARED, keys, renewal, renewAlone, staleAt, answer);
+    }
+  }
 
   private final Endpoint server;
   private final int pipelineBytes;
@@ -78,6 +86,7 @@ final class RenewalPipeline {
   CompletableFuture<Boolean> add(Keys keys, Renewal renewal, BooleanSupplier renewAlone) {
     Job job =
         new Job(
+            Script.RENEW,
             keys,
             renewal,
             renewAlone,
@@ -122,7 +131,8 @@ final class RenewalPipeline {
         continue;
       }
       batch.add(job);
-      bytes += job.keys.lock().length() + job.renewal.owner().length() + BYTES_AROUND_ARGUMENTS;
+      bytes += job.script.keyCount() * (job.keys.lock().length() + BYTES_AROUND_KEY);
+      bytes += job.renewal.owner().length() + BYTES_AROUND_ARGUMENTS;
     }
     return batch;
   }
@@ -132,11 +142,12 @@ final class RenewalPipeline {
         batch.stream().map(job -> timeLimit(job.renewal)).min(Duration::compareTo).orElseThrow();
     Deadline deadline = Deadline.after(timeout).atMost(shortest);
     List<String[]> commands = new ArrayList<>(batch.size() + 1);
+    Set<Script> sent = EnumSet.noneOf(Script.class);
     for (Job job : batch) {
-      // The first command carries the script's source, so no command can fail with NOSCRIPT.
+      // A script's first command carries its source, so no command can fail with NOSCRIPT.
       commands.add(
-          Script.RENEW.command(
-              !commands.isEmpty(),
+          job.script.command(
+              !sent.add(job.script),
               job.keys,
               job.renewal.owner(),
               Script.millis(job.renewal.lease())));
@@ -151,6 +162,8 @@ final class RenewalPipeline {
         if (error.isFromReplica()) {
           connection.disconnect();
         }
+      } else if (Script.SHARED.equals(reply) || Script.UNFINISHED.equals(reply)) {
+        jobs.add(batch.get(i).forSharedName()); // It goes with the next batch.
       } else {
         answer(batch.get(i), () -> isConfirmed(reply.equals(1L), replies));
       }

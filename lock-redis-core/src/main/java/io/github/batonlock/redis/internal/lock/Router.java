@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It follows Cluster's redirects, waits for a slot that is moving, sends a script in full if the
  * server has forgotten it, and turns to the new master after a failover. It runs an {@linkplain
- * Script#UNFINISHED unfinished} script again. The deadline covers all the tries.
+ * Script#UNFINISHED unfinished} script again, and the one for a {@linkplain Script#SHARED shared}
+ * name if need be. The deadline covers all the tries.
  */
 final class Router {
   private static final String[] ASKING = {"ASKING"};
@@ -99,7 +100,9 @@ final class Router {
         if (!cached) {
           master.cachedScripts.add(script);
         }
-        if (!Script.UNFINISHED.equals(reply)) {
+        if (Script.SHARED.equals(reply)) {
+          script = first.ifShared();
+        } else if (!Script.UNFINISHED.equals(reply)) {
           return new Result(reply, repeated, master.server, replies);
         }
         if (deadline.hasPassed()) {
@@ -130,6 +133,10 @@ final class Router {
         asking = true;
       } else if (error.is("ASK") || error.isFromMovingSlot()) { // Try until the slot has moved.
         movingSlots.put(keys.slot(), Deadline.after(options.timeout()));
+        if (script == Script.RENEW_SHARED) {
+          // Waiting here would hold up the master's other renewals. The engine tries again.
+          throw Failures.of(master.server, error);
+        }
         script = script.whileSlotMoves();
         master = masterOf(keys, deadline);
         asking = false;

@@ -18,49 +18,77 @@ import java.util.regex.Pattern;
  * #include name.lua} stands for that file.
  */
 enum Script {
-  ACQUIRE("acquire"),
-  RELEASE("release"),
-  RELEASE_AFTER("release_after"),
-  RENEW("renew"),
-  INSPECT("inspect"),
-  PROBE("probe");
+  ACQUIRE("acquire", 4),
+  ACQUIRE_SHARED("acquire_shared", 5),
+  RELEASE("release", 5),
+  RELEASE_EXCLUSIVE("release", 4),
+  RELEASE_AFTER("release_after", 5),
+  RENEW("renew", 1),
+  RENEW_SHARED("renew_shared", 5),
+  INSPECT("inspect", 1),
+  INSPECT_SHARED("inspect", 5),
+  PROBE("probe", 1);
 
-  /** The reply of a script that has done its share of dropping dead places, and nothing else. */
+  /** The reply of a script that has done its share of tidying up, and nothing for its caller. */
   static final Long UNFINISHED = -3L;
 
-  private final boolean usesQueue;
+  /** The reply of a script that found the name shared, and was not given the holders' key. */
+  static final Long SHARED = -4L;
+
+  private final int keyCount;
   private final String source;
   private final String sha1;
 
-  Script(String file) {
-    String text = read(file);
-    this.usesQueue = text.contains("-- #include queue.lua");
-    this.source = read("common") + withIncludes(text);
+  /** It gets the first {@code keyCount} of {@link Keys#all}. */
+  Script(String file, int keyCount) {
+    this.keyCount = keyCount;
+    this.source = read("common") + withIncludes(read(file));
     this.sha1 = sha1(source);
+  }
+
+  int keyCount() {
+    return keyCount;
   }
 
   /** Whether a holder sends it. Such a script does not wait behind those of waiters. */
   boolean isUrgent() {
-    return this != ACQUIRE && this != INSPECT;
+    return switch (this) {
+      case ACQUIRE, ACQUIRE_SHARED, INSPECT, INSPECT_SHARED -> false;
+      default -> true;
+    };
   }
 
   /**
-   * What to run instead while the lock's slot is moving, when a script on several keys is refused.
-   * A renewal shortens a lock just as well, and only leaves out the wake-up.
+   * What to run instead while the lock's slot is moving, when a script is refused unless all its
+   * keys exist on one server. An exclusive lock has no holders' key. A renewal shortens it just as
+   * well as a release within its minimum, and only leaves out the wake-up.
    */
   Script whileSlotMoves() {
-    return this == RELEASE_AFTER ? RENEW : this;
+    return switch (this) {
+      case RELEASE -> RELEASE_EXCLUSIVE;
+      case RELEASE_AFTER -> RENEW;
+      default -> this;
+    };
+  }
+
+  /** What to run if this script, or the one that stands in for it, replies {@link #SHARED}. */
+  Script ifShared() {
+    return switch (this) {
+      case RENEW -> RENEW_SHARED;
+      case INSPECT -> INSPECT_SHARED;
+      default -> this;
+    };
   }
 
   /** The command that runs this script, by its hash if the server is thought to have it. */
   String[] command(boolean cached, Keys lock, String... args) {
-    String[] keys = usesQueue ? lock.all() : new String[] {lock.lock()};
-    String[] command = new String[3 + keys.length + args.length];
+    String[] keys = keyCount == 1 ? new String[] {lock.lock()} : lock.all();
+    String[] command = new String[3 + keyCount + args.length];
     command[0] = cached ? "EVALSHA" : "EVAL";
     command[1] = cached ? sha1 : source;
-    command[2] = Integer.toString(keys.length);
-    System.arraycopy(keys, 0, command, 3, keys.length);
-    System.arraycopy(args, 0, command, 3 + keys.length, args.length);
+    command[2] = Integer.toString(keyCount);
+    System.arraycopy(keys, 0, command, 3, keyCount);
+    System.arraycopy(args, 0, command, 3 + keyCount, args.length);
     return command;
   }
 

@@ -3,6 +3,13 @@
 
 local lock = KEYS[1]
 
+-- While a name is shared, its key holds a marker that starts with this, and holders.lua has the rest.
+local MARKER = '\1shared:'
+
+-- Two replies that ask for another run. After UNFINISHED, the script has done its share of tidying
+-- up, and nothing for the caller. After SHARED, it has done nothing, and needs the holders' key.
+local UNFINISHED, SHARED = -3, -4
+
 -- Redis does not say which command an ACL refused inside a script, so add its name.
 local function fail(reply, command)
   error(reply.err .. ' (in ' .. command .. ')', 0)
@@ -14,11 +21,11 @@ local function call(command, ...)
   return reply
 end
 
--- Returns the holder's owner id, or false if the lock is free.
+-- Returns the holder's owner id, or false if the lock is free, and whether that id is a marker.
 -- Returns true for a key that is not a string, which counts as held.
 local function holder()
   local reply = redis.pcall('GET', lock)
-  if type(reply) ~= 'table' then return reply end
+  if type(reply) ~= 'table' then return reply, reply and string.sub(reply, 1, #MARKER) == MARKER end
   if not string.find(reply.err, 'WRONGTYPE', 1, true) then fail(reply, 'GET') end
   return true
 end

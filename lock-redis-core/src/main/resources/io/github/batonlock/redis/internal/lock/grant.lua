@@ -33,10 +33,15 @@ end
 -- A token is the greater of the counter plus one and the time. So tokens keep rising if the counter
 -- is lost, or if the clock steps back. The counter is written before the lock, because a script
 -- that fails halfway keeps its earlier writes.
-local function grant(owner, millis)
+local function next_token()
   local time = now() -- First, because it may write the counter.
   local token = digits(math.max((tonumber(call('GET', counter)) or 0) + 1, time))
   call('SET', counter, token, 'PX', COUNTER_LIFE_MS)
+  return token
+end
+
+local function grant(owner, millis)
+  local token = next_token()
   call('SET', lock, owner, 'PX', millis)
   return token
 end

@@ -2,11 +2,11 @@
 -- costs as much as a command, so a script includes them only after its uncontended case.
 -- KEYS[3]  the queue: a sorted set of owner ids by time of arrival
 -- KEYS[4]  the places: a hash of owner id -> "lapses-at ticket grant-ms channel"
--- A script may reply UNFINISHED. It has then only dropped dead places, and has to be run again.
+-- The ticket of a place that shares ends in "/limit".
 
 local queue, places = KEYS[3], KEYS[4]
-local UNFINISHED = -3
 local FIRST, LAST = '0', '-1'
+local ASKS_WITHIN_MS = 1000
 
 -- The channel of a place that cannot be told of a grant, and asks for it often instead.
 local POLLS = '-'
@@ -52,27 +52,47 @@ local function tell(channel, message)
   return channel == POLLS or type(redis.pcall('PUBLISH', channel, message)) ~= 'table'
 end
 
--- Makes a place the holder, and then tells it. If the message is refused or lost, the place finds
--- the grant with its next request. After a refusal its details stay behind, so that it learns that
--- it should poll. Further arguments are fields to delete from the places.
-local function hand_over(owner, ticket, millis, channel, ...)
-  local token = grant(owner, millis)
+local function wake(ticket, channel)
+  tell(channel, ticket .. ' 0 0')
+end
+
+local function limit_in(ticket)
+  return tonumber(string.match(ticket, '/(%d+)$')) or 1
+end
+
+-- Tells a place that it is a holder now. If the message is refused or lost, the place finds the
+-- grant with its next request. After a refusal its details stay behind, so that it learns that it
+-- should poll. Further arguments are fields to delete from the places.
+local function announce(owner, channel, message, ...)
   call('ZREM', queue, owner)
-  if tell(channel, ticket .. ' ' .. token .. ' ' .. millis) then call('HDEL', places, owner, ...) end
+  if tell(channel, message) then call('HDEL', places, owner, ...) end
+end
+
+-- Makes a place the exclusive holder. One that shares then asks again, to let the others in.
+local function hand_over(owner, ticket, millis, channel, ...)
+  announce(owner, channel, ticket .. ' ' .. grant(owner, millis) .. ' ' .. millis, ...)
+end
+
+local function wake_first()
+  local _, ticket, _, channel = live_place(FIRST)
+  if ticket then wake(ticket, channel) end
 end
 
 -- The first place asks again when the lock is due to lapse, so it has to learn when that is.
--- Its next request, within a second, tells it. If that would be too late, wake it now.
+-- Its next request tells it. If that would be too late, wake it now.
 local function wake_first_if_lapsing()
   local remaining = call('PTTL', lock)
-  if remaining >= 1000 or remaining == -1 then return end
-  local _, ticket, _, channel = live_place(FIRST)
-  if ticket then tell(channel, ticket .. ' 0 0') end
+  if remaining < ASKS_WITHIN_MS and remaining ~= -1 then wake_first() end
 end
 
--- Takes a place that does not hold the lock out of the queue.
-local function give_up(owner)
+-- Takes a place that does not hold the lock out of the queue. If the name is shared, there may be
+-- room for the next one, whose request then lets in all that fit.
+local function give_up(owner, shared)
   local was_first = call('ZRANGE', queue, FIRST, FIRST)[1] == owner
   leave(owner)
-  if was_first then wake_first_if_lapsing() end
+  if was_first and shared then
+    wake_first()
+  elseif was_first then
+    wake_first_if_lapsing()
+  end
 end

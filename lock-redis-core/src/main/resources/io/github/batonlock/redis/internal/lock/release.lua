@@ -1,16 +1,18 @@
--- If the owner holds the lock, frees it or hands it over. Otherwise takes the owner out of the queue.
--- KEYS     lock, counter, queue, places
+-- If the owner is a holder, ends its hold and lets in the waiters that fit. Otherwise takes the
+-- owner out of the queue.
+-- KEYS     lock, counter, queue, places, holders. The last is left out while the slot is moving.
 -- ARGV[1]  owner id
 -- ARGV[2]  only if no caller has worked under that id: after how many unwanted grants in a row
 --          every other one goes to the last place instead of the first
--- Replies  1 if that owner held the lock, otherwise 0
+-- Replies  1 if that owner held the lock, otherwise 0, or UNFINISHED or SHARED
 
 local owner, patience = ARGV[1], tonumber(ARGV[2])
 
 -- A server that is out of memory checks only a script's first write, and it accepts DEL and ZREM.
--- So on each path one of those is the first.
-local holds = holder() == owner
-if holds and not call('ZRANGE', KEYS[3], '0', '0')[1] then
+-- So on each path one of those is the first, even if it changes nothing.
+local current, shared = holder()
+local exclusive = current == owner
+if exclusive and not call('ZRANGE', KEYS[3], '0', '0')[1] then
   call('DEL', lock)
   return 1
 end
@@ -18,26 +20,64 @@ end
 -- #include grant.lua
 -- #include queue.lua
 
-if not holds then
+if not (exclusive or shared) then
   give_up(owner)
   return 0
 end
-call('ZREM', queue, owner)
+if not (exclusive or KEYS[5]) then return SHARED end
+call('ZREM', queue, '')
 
 local unwanted = patience and (tonumber(call('HGET', places, UNWANTED)) or 0) + 1
 local to_last = unwanted and unwanted >= patience and (unwanted - patience) % 2 == 0
 local next_owner, ticket, millis, channel = live_place(to_last and LAST or FIRST)
+if next_owner == UNFINISHED then return UNFINISHED end
 
 -- A hand-over overwrites the lock without deleting it. A slot that is moving refuses to create keys.
-if next_owner == UNFINISHED then
-  return UNFINISHED
-elseif not next_owner then
-  call('DEL', lock)
-elseif unwanted then
-  -- Before the place is deleted: if that emptied the hash, this would make one with no expiry.
-  redis.pcall('HSET', places, UNWANTED, unwanted)
-  hand_over(next_owner, ticket, millis, channel)
-else
-  hand_over(next_owner, ticket, millis, channel, UNWANTED)
+local function release_exclusively()
+  if not next_owner then
+    call('DEL', lock)
+  elseif unwanted then
+    -- Before the place is deleted: if that emptied the hash, this would make one with no expiry.
+    redis.pcall('HSET', places, UNWANTED, unwanted)
+    hand_over(next_owner, ticket, millis, channel)
+  else
+    hand_over(next_owner, ticket, millis, channel, UNWANTED)
+  end
+  return 1
 end
+
+if exclusive and not (ticket and limit_in(ticket) > 1 and KEYS[5]) then
+  return release_exclusively()
+end
+
+-- #include holders.lua
+-- #include admit.lua
+
+if exclusive then
+  if not may_share() then return release_exclusively() end
+  call('DEL', lock)
+elseif not read_holders(current, shared) then
+  return UNFINISHED
+elseif not (marker and drop({owner})) then
+  give_up(owner, true)
+  return 0
+end
+
+if not next_owner then return 1 end
+if not (exclusive or may_share()) then
+  wake_first()
+  return 1
+end
+
+if unwanted then
+  -- Order yields only in who gets a grant. While the first place has to wait, all do.
+  local _, first_ticket = live_place(FIRST)
+  if not first_ticket or has_room(limit_in(first_ticket)) then
+    redis.pcall('HSET', places, UNWANTED, unwanted)
+    if to_last and has_room(limit_in(ticket)) then admit(next_owner, ticket, millis, channel) end
+  end
+else
+  call('HDEL', places, UNWANTED)
+end
+wake_if_due(let_in())
 return 1

@@ -1,8 +1,8 @@
 -- Makes the owner's lock lapse at the end of its minimum hold, and sees that the queue knows.
--- KEYS     lock, counter, queue, places
+-- KEYS     lock, counter, queue, places, holders
 -- ARGV[1]  owner id
 -- ARGV[2]  the rest of the minimum, in ms
--- Replies  1 if that owner holds the lock, otherwise 0
+-- Replies  1 if that owner holds the lock, otherwise 0, or UNFINISHED
 
 -- #include grant.lua
 -- #include queue.lua
@@ -10,7 +10,19 @@
 -- This write comes first so that a replica, whose 0 could be wrong, refuses the script.
 call('HDEL', places, UNWANTED)
 
-if holder() ~= ARGV[1] then return 0 end
-call('PEXPIRE', lock, ARGV[2])
-wake_first_if_lapsing()
+local owner, rest = ARGV[1], ARGV[2]
+local current, shared = holder()
+if current == owner then
+  call('PEXPIRE', lock, rest)
+  wake_first_if_lapsing()
+  return 1
+end
+
+-- #include holders.lua
+-- #include admit.lua
+
+if not read_holders(current, shared) then return UNFINISHED end
+if not (may_share() and is_sharer(owner)) then return 0 end
+set_end(owner, rest)
+wake_if_due(let_in())
 return 1

@@ -2,9 +2,11 @@
 -- KEYS     lock
 -- ARGV[1]  owner id
 -- ARGV[2]  lease in ms
--- Replies  1 if that owner holds the lock, otherwise 0
+-- Replies  1 if that owner holds the lock, otherwise 0. SHARED calls for renew_shared.lua.
 
-if holder() == ARGV[1] then return call('PEXPIRE', lock, ARGV[2]) end
+local current, shared = holder()
+if current == ARGV[1] then return call('PEXPIRE', lock, ARGV[2]) end
+if shared then return SHARED end
 
 -- A master that has become a replica may not have the key yet, so its 0 could be wrong.
 -- To find out, try a write that changes nothing: a replica refuses it with READONLY.

@@ -101,7 +101,7 @@ class AclTest extends RedisFixture {
 
     assertThat(queue.passOn("job", "holder")).isTrue();
     assertThat(queue.releaseAfter("job", "a", LONG_LEASE)).isTrue();
-    assertThat(queue.place("job", "b", LONG_LEASE, new Heard()).takeOrLeave().isGranted())
+    assertThat(queue.place("job", "b", LONG_LEASE, 1, new Heard()).takeOrLeave().isGranted())
         .isFalse();
     assertThat(StoredQueue.owners(redis)).containsExactly("c");
     assertThat(queue.releaseAfter("job", "a", ofMillis(900))).isTrue();

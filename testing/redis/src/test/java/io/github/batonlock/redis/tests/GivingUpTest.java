@@ -17,7 +17,7 @@ class GivingUpTest extends RedisFixture {
   @OnBothClients
   void takeOrLeaveTakesAGrantWhoseMessageWasLostWithTheFullLease(ClientKind client) {
     LockStore store = client.store(redis.url());
-    WaitQueue.Place place = queueBehindHolder(store).place("job", "waiter", LONG_LEASE, heard);
+    WaitQueue.Place place = queueBehindHolder(store).place("job", "waiter", LONG_LEASE, 1, heard);
     place.ask(1);
     redis.call("ACL", "SETUSER", "default", "-publish");
     others.join("behind");
@@ -36,7 +36,7 @@ class GivingUpTest extends RedisFixture {
   @OnBothClients
   void takeOrLeaveLeavesTheQueueOfABusyLockInOneRequest(ClientKind client) {
     WaitQueue queue = queueBehindHolder(client.store(redis.url()));
-    WaitQueue.Place place = queue.place("job", "waiter", LONG_LEASE, heard);
+    WaitQueue.Place place = queue.place("job", "waiter", LONG_LEASE, 1, heard);
     place.ask(1);
     assertThat(StoredQueue.owners(redis)).containsExactly("waiter");
     long before = scriptCalls(redis);
@@ -54,7 +54,8 @@ class GivingUpTest extends RedisFixture {
     others.join("ahead", "waiter");
     redis.call("DEL", "lock:job");
 
-    assertThat(queue.place("job", "waiter", LONG_LEASE, heard).takeOrLeave().isGranted()).isFalse();
+    assertThat(queue.place("job", "waiter", LONG_LEASE, 1, heard).takeOrLeave().isGranted())
+        .isFalse();
 
     assertThat(ownerOf(redis, "job")).isEqualTo("ahead");
     assertThat(StoredQueue.owners(redis)).isEmpty();
@@ -99,7 +100,7 @@ class GivingUpTest extends RedisFixture {
   @OnBothClients
   void theCountOfUnwantedGrantsLapsesWithThePlaces(ClientKind client) {
     WaitQueue queue = queueBehindHolder(client.store(redis.url()));
-    queue.place("job", "waiter", LONG_LEASE, heard).ask(1);
+    queue.place("job", "waiter", LONG_LEASE, 1, heard).ask(1);
 
     queue.passOn("job", "holder");
 

@@ -157,9 +157,9 @@ class NoPubSubTest extends RedisFixture {
     RedisServer redis = redis("rename-command PUBLISH \"\"");
     LockStore store = client.store(redis.url());
     WaitQueue queue = queueBehindHolder(store);
-    WaitQueue.Place older = queue.place("job", "older", LONG_LEASE, new Heard());
+    WaitQueue.Place older = queue.place("job", "older", LONG_LEASE, 1, new Heard());
     await().until(() -> !older.ask(1).isGranted() && older.isQueued());
-    WaitQueue.Place newer = queue.place("job", "newer", LONG_LEASE, new Heard());
+    WaitQueue.Place newer = queue.place("job", "newer", LONG_LEASE, 1, new Heard());
 
     assertThat(older.ask(2).remaining().orElseThrow()).isLessThanOrEqualTo(ofMillis(250));
     assertThat(newer.ask(1).isGranted()).isFalse();
@@ -174,7 +174,8 @@ class NoPubSubTest extends RedisFixture {
   void placesThatPollClaimATurnAtMostEveryFiftyMilliseconds(ClientKind client) throws Exception {
     RedisServer redis = redis("rename-command PUBLISH \"\"");
     WaitQueue.Place place =
-        queueBehindHolder(client.store(redis.url())).place("job", "rival", LONG_LEASE, new Heard());
+        queueBehindHolder(client.store(redis.url()))
+            .place("job", "rival", LONG_LEASE, 1, new Heard());
     List<Long> claims = new ArrayList<>();
 
     for (int i = 0; i < 3; i++) {
@@ -193,7 +194,7 @@ class NoPubSubTest extends RedisFixture {
     RedisServer redis = redis("user default on nopass ~* &* +@all -subscribe");
     WaitQueue queue = queueBehindHolder(client.store(redis.url()));
     closing(new OtherWaiters(redis)).join("older");
-    WaitQueue.Place place = queue.place("job", "newer", LONG_LEASE, new Heard());
+    WaitQueue.Place place = queue.place("job", "newer", LONG_LEASE, 1, new Heard());
     Thread.sleep(150); // It would join an empty queue by now.
 
     place.ask(1);

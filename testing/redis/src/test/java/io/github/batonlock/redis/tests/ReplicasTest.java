@@ -80,7 +80,7 @@ class ReplicasTest extends RedisFixture {
     return store
         .ability(WaitQueue.class)
         .orElseThrow()
-        .place("job", "rival", LONG_LEASE, new Heard());
+        .place("job", "rival", LONG_LEASE, 1, new Heard());
   }
 
   @OnBothClients

@@ -93,7 +93,7 @@ class TimeRefusedTest extends RedisFixture {
     // Redis would put equal scores in alphabetical order, which is the reverse.
     List<String> owners = IntStream.range(0, 100).mapToObj(i -> "owner" + (999 - i)).toList();
 
-    owners.forEach(owner -> queue.place("job", owner, LONG_LEASE, new Heard()).ask(1));
+    owners.forEach(owner -> queue.place("job", owner, LONG_LEASE, 1, new Heard()).ask(1));
 
     assertThat(StoredQueue.owners(redis)).isEqualTo(owners);
   }
