@@ -15,7 +15,9 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -84,16 +86,63 @@ class MixedFleetTest {
             redis, "an unwanted grant goes to the last place", "\"ZRANGE\" .* \"-1\" \"-1\"$");
         awaitCommand(
             redis, "main wakes the release", "\"PUBLISH\" \"" + oldChannel + "\" .* 0 0\"$");
-        for (Build node : List.of(release, MAIN)) {
-          long before = turnsOf(node, turns());
-          awaitProcesses(node + " goes on").until(() -> turnsOf(node, turns()) >= before + 100);
-        }
+        awaitMoreTurnsOfBoth(release);
         stop(old);
         stop(current);
       }
     }
 
     assertNoOverlapAndRisingTokens();
+  }
+
+  @ParameterizedTest(name = "{0} on {1}, main on {2}")
+  @MethodSource("fleets")
+  void itsWritersAreNeverBesideMainsReadersAndNeitherStarves(
+      Build release, String releaseClient, String mainClient) throws Exception {
+    Files.createFile(historyFile());
+    try (RedisServer redis = RedisServer.start();
+        ChildProcess old = start(ContendingNode.class, release, releaseClient, redis);
+        ChildProcess readers = start(ReadingNode.class, MAIN, mainClient, redis)) {
+      awaitLongTurns(release, old, readers);
+      awaitCommand(
+          redis, "the release grants a reader exclusively", "\"PUBLISH\" .*/\\d+ \\d+ 3000\"$");
+      awaitMoreTurnsOfBoth(release);
+      stop(old);
+      stop(readers);
+    }
+
+    assertThat(mostReadersBetweenWriters()).as("readers at once").isGreaterThan(1);
+  }
+
+  /** Asserts that each writer was alone, and that its token lies between those before and after. */
+  private int mostReadersBetweenWriters() {
+    Set<Event> inside = new HashSet<>();
+    int most = 0;
+    long highest = 0;
+    long lastWriters = 0;
+    for (Event event : history()) {
+      if (event.kind().equals("leave")) {
+        inside.remove(new Event("enter", event.node(), event.token()));
+        continue;
+      }
+      boolean reads = event.node().equals(MAIN.name());
+      assertThat(inside)
+          .as("beside %s", event)
+          .allMatch(other -> reads && other.node().equals(MAIN.name()));
+      assertThat(event.token()).as("%s", event).isGreaterThan(reads ? lastWriters : highest);
+      inside.add(event);
+      most = Math.max(most, inside.size());
+      highest = Math.max(highest, event.token());
+      lastWriters = reads ? lastWriters : event.token();
+    }
+    return most;
+  }
+
+  private void awaitMoreTurnsOfBoth(Build release) {
+    for (Build node : List.of(release, MAIN)) {
+      long before = turnsOf(node, turns());
+      awaitProcesses(node + " goes on").until(() -> turnsOf(node, turns()) >= before + 100);
+    }
   }
 
   private void awaitLongTurns(Build release, ChildProcess old, ChildProcess current) {

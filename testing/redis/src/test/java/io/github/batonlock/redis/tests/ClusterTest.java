@@ -8,9 +8,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockListener;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
+import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.servers.Cluster;
 import io.github.batonlock.servers.RedisServer;
 import java.time.Duration;
@@ -163,12 +165,7 @@ class ClusterTest extends RedisFixture {
     Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
     closing(move::finish);
     var first = locks.lock("{slot}job").tryAcquireAsync(Duration.ZERO);
-    // Redis 6.2 redirects such a call, so there it is the other master that refuses it.
-    await()
-        .until(
-            () ->
-                cluster.masters().stream()
-                    .anyMatch(node -> node.info("errorstat_TRYAGAIN").matches("count=\\d{2,}")));
+    awaitRefusalsOfAMovingSlot();
 
     for (int i = 0; i < 40; i++) {
       var unused = locks.lock("{slot}job").tryAcquireAsync(Duration.ZERO);
@@ -190,12 +187,72 @@ class ClusterTest extends RedisFixture {
   }
 
   @OnBothClients
+  void aContendedLockChangesHandsWhileItsKeysHaveYetToMove(ClientKind client) throws Exception {
+    DistributedLock lock = open(client, cluster.url()).lock("{slot}job");
+    RedisServer master = cluster.masterOf("{slot}");
+    Lease holder = take(lock);
+    Future<Lease> next = queueFor(lock, master);
+    var unusedWaiter = queueFor(lock, master);
+    Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
+    closing(move::finish);
+
+    holder.close();
+
+    result(next).confirm();
+  }
+
+  @OnBothClients
+  void aMoveFailsASharedRenewalWithoutEndingItsLeaseOrDelayingOthers(ClientKind client)
+      throws Exception {
+    Locks locks = open(client, cluster.url() + "?timeout=50s");
+    DistributedLock shared = locks.lock("{slot}shared").shared();
+    Lease lasting = take(shared);
+    Lease brief = take(shared.withLease(SHORT_LEASE));
+    Lease exclusive = take(locks.lock("{slot}job").withLease(SHORT_LEASE));
+    Future<LeaseLostException> loss = lossOf(brief);
+
+    Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
+    assertThatThrownBy(lasting::confirm).isInstanceOf(StoreUnavailableException.class);
+    move.moveKeys(100);
+    assertThatThrownBy(lasting::confirm).isInstanceOf(StoreUnavailableException.class);
+    assertRenewed(exclusive);
+    assertThat(result(loss).reason()).isEqualTo(LeaseLostException.Reason.NOT_RENEWED);
+    move.finish();
+
+    lasting.confirm();
+  }
+
+  @OnBothClients
+  void aSharedReleaseWaitsOutAMoveAndReportsNoLoss(ClientKind client) throws Exception {
+    DistributedLock lock = open(client, cluster.url() + "?timeout=50s").lock("{slot}job").shared();
+    List<Lease> leases = List.of(take(lock), take(lock.holdAtLeast(ofMinutes(1))));
+    Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
+
+    var releases = leases.stream().map(Lease::releaseAsync).toList();
+    awaitRefusalsOfAMovingSlot();
+    move.moveKeys(100);
+    move.finish();
+
+    assertThat(List.of(result(releases.get(0)), result(releases.get(1)))).containsOnly(true);
+    assertThat(lock.holder().orElseThrow().remaining().orElseThrow()).isLessThan(ofMinutes(1));
+  }
+
+  @OnBothClients
   void aPlainUrlToAClusterSaysWhatToUse(ClientKind client) {
     Locks locks = open(client, anotherMaster().url());
 
     assertThatThrownBy(locks.lock("{slot}job")::tryAcquire)
         .isInstanceOf(LockStoreException.class)
         .hasMessageContaining("redis+cluster://");
+  }
+
+  /** Redis 6.2 redirects such a call, so there it is the other master that refuses it. */
+  private void awaitRefusalsOfAMovingSlot() {
+    await()
+        .until(
+            () ->
+                cluster.masters().stream()
+                    .anyMatch(node -> node.info("errorstat_TRYAGAIN").matches("count=\\d{2,}")));
   }
 
   private List<String> namesOn(RedisServer master) {

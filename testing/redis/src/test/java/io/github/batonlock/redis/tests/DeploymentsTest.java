@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -33,7 +34,7 @@ class DeploymentsTest extends RedisFixture {
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("combinations")
-  void locksAreRenewedAndHandedOverInOrder(Deployment deployment, ClientKind client)
+  void locksAreRenewedHandedOverInOrderAndShared(Deployment deployment, ClientKind client)
       throws Exception {
     Servers servers = closing(deployment.start(client));
     RedisSettings settings = RedisUrl.parse(servers.url());
@@ -81,10 +82,34 @@ class DeploymentsTest extends RedisFixture {
 
     assertThat(calls(master, "publish")).as("grants").isGreaterThanOrEqualTo(WAITERS);
 
+    readersShareAndAWriterFollowsThem(
+        nodes, () -> StoredQueue.waiters(master, servers.database(), "job"));
+
     nodes.forEach(Locks::close);
     if (own != null) {
       assertThat(own.get("lock:job")).as("read through the client, still open").isNull();
     }
+  }
+
+  private void readersShareAndAWriterFollowsThem(List<Locks> nodes, LongSupplier queued)
+      throws Exception {
+    DistributedLock here = nodes.get(0).lock("job");
+    DistributedLock there = nodes.get(1).lock("job");
+    Lease writer = take(here);
+    Future<Lease> blocking = waitFor(here.shared());
+    Future<Lease> future = there.sharedBy(2).acquireAsync(PATIENCE);
+    await().until(() -> queued.getAsLong() == 2);
+
+    writer.close();
+
+    List<Lease> readers = List.of(result(blocking), result(future));
+    readers.forEach(Lease::confirm);
+    assertThat(there.shared().tryAcquire()).as("a third holder").isEmpty();
+    assertThat(there.holder().orElseThrow().askedAt()).as("a holder, not the marker").isPresent();
+    Future<Lease> nextWriter = waitFor(there);
+    await().until(() -> queued.getAsLong() == 1);
+    readers.forEach(Lease::close);
+    result(nextWriter).close();
   }
 
   private static Void takeTurns(

@@ -11,6 +11,7 @@ import java.util.List;
 enum DocumentedAcl {
   LOCKS("Locks"),
   HAND_OVER("Hand-over"),
+  SHARING("Shared locks"),
   EVICTION_WARNING("The eviction warning"),
   DATABASE("A database other than 0"),
   REPLICAS("`replicas=N`"),

@@ -22,7 +22,7 @@ final class OtherWaiters implements AutoCloseable {
     subscriber.call("SUBSCRIBE", CHANNEL);
   }
 
-  /** Adds places at the back. Each has its owner id as its ticket. */
+  /** Adds places at the back. Each has its owner id as its ticket, so "a/3" shares by 3. */
   void join(String... owners) {
     for (String owner : owners) {
       List<String> last = redis.list("ZRANGE", QUEUE, -1, -1, "WITHSCORES");

@@ -21,10 +21,11 @@ import java.util.concurrent.Future;
  */
 class StoredFormatTest extends RedisFixture {
   // "lock:job" is in slot 3647, and 29178 is the smallest number that hashes there too.
-  private static final String LOCK = "lock:job";
-  private static final String COUNTER = "lock:\u0001{29178}fence";
+  static final String LOCK = "lock:job";
+  static final String COUNTER = "lock:\u0001{29178}fence";
   static final String QUEUE = "lock:\u0001{29178}queue1:job";
   static final String PLACES = "lock:\u0001{29178}places1:job";
+  static final String HOLDERS = "lock:\u0001{29178}holders1:job";
 
   private final RedisServer redis = redis();
 
@@ -32,11 +33,11 @@ class StoredFormatTest extends RedisFixture {
   void aHeldLockIsAStringAndACounter(ClientKind client) {
     DistributedLock lock = open(client.at(redis.url()).label("billing")).lock("job");
     Monitor monitor = closing(new Monitor(redis));
-    long before = serverMicros();
+    long before = serverMicros(redis);
 
     Lease lease = take(lock.withLease(ofSeconds(30)));
 
-    assertThat(lease.fencingToken()).isBetween(before, serverMicros());
+    assertThat(lease.fencingToken()).isBetween(before, serverMicros(redis));
     String owner = redis.text("GET", LOCK);
     assertThat(owner).matches("billing/[^/]+/\\d+/[^/]+/\\d{4}-[^/]+Z/[^/]+").hasSizeLessThan(256);
     assertThat(writes(monitor))
@@ -60,18 +61,18 @@ class StoredFormatTest extends RedisFixture {
   void aWaiterIsASortedSetMemberAndAPlace(ClientKind client) {
     redis.call("SET", LOCK, "someone");
     DistributedLock lock = open(client, redis.url()).lock("job");
-    long before = serverMicros();
+    long before = serverMicros(redis);
 
     var unused = queueFor(lock, redis);
 
     assertThat(redis.list("KEYS", "*")).containsExactlyInAnyOrder(LOCK, QUEUE, PLACES);
     String owner = redis.list("ZRANGE", QUEUE, 0, -1).get(0);
     assertThat(Double.parseDouble(redis.text("ZSCORE", QUEUE, owner)))
-        .isBetween((double) before, (double) serverMicros());
+        .isBetween((double) before, (double) serverMicros(redis));
     String place = redis.text("HGET", PLACES, owner);
     assertThat(place).matches("\\d{16} \\d{1,18}\\.\\d+ 5000 lock:grants:[0-9a-f-]{36}");
     assertThat(Long.parseLong(place.substring(0, 16)) - 4_000_000)
-        .isBetween(before, serverMicros());
+        .isBetween(before, serverMicros(redis));
     assertThat(redis.list("PUBSUB", "CHANNELS")).containsExactly(place.replaceAll(".* ", ""));
     assertThat(redis.number("PTTL", QUEUE)).isBetween(1L, 4_000L);
     assertThat(redis.number("PTTL", PLACES)).isBetween(1L, 4_000L);
@@ -154,7 +155,7 @@ class StoredFormatTest extends RedisFixture {
         .toList();
   }
 
-  private long serverMicros() {
+  static long serverMicros(RedisServer redis) {
     List<String> time = redis.list("TIME");
     return Long.parseLong(time.get(0)) * 1_000_000 + Long.parseLong(time.get(1));
   }
