@@ -19,7 +19,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  */
 public final class Benchmarks {
   private static final List<String> PARTS =
-      List.of("contest", "overload", "crowds", "leases", "waiters", "engine");
+      List.of("contest", "sharing", "leader", "overload", "crowds", "leases", "waiters", "engine");
   private static final List<String> PROVIDERS = List.of("jedis", "lettuce");
   private static final List<String> BATON_AND_REDISSON =
       List.of("BATON_JEDIS", "BATON_LETTUCE", "REDISSON", "REDISSON_FAIR");
@@ -49,6 +49,10 @@ public final class Benchmarks {
               System.out.println();
               switch (part) {
                 case "contest" -> contest(server, quick);
+                case "sharing" ->
+                    System.out.print(Contest.run(server, Field.sharing(), quick).tables());
+                case "leader" ->
+                    table(server, Succession.class, Succession.HEADER, PROVIDERS, quick);
                 case "overload" ->
                     table(server, Overload.class, Overload.HEADER, BATON_AND_REDISSON, quick);
                 case "crowds" ->
@@ -65,7 +69,7 @@ public final class Benchmarks {
   }
 
   private static void contest(BenchmarkServer server, boolean quick) throws Exception {
-    Results results = Contest.run(server, quick);
+    Results results = Contest.run(server, Field.exclusive(), quick);
     System.out.print(results.tables());
     Path chart =
         Files.writeString(

@@ -12,8 +12,8 @@ final class Chart {
 
   static String of(Results results) {
     double highest = 1;
-    for (Workload workload : Workload.values()) {
-      for (Contender contender : Contender.values()) {
+    for (Workload workload : results.field.workloads()) {
+      for (Contender contender : results.field.contenders()) {
         highest = Math.max(highest, results.ratio(workload, contender));
       }
     }
@@ -26,10 +26,10 @@ final class Chart {
             "",
             "Sections per second, relative to the faster of Redisson getLock and Spring Integration"));
     int y = 24;
-    for (Workload workload : Workload.values()) {
+    for (Workload workload : results.field.workloads()) {
       y += ROW + 10;
       body.append(text(10, y, " font-weight='bold'", workload.title));
-      for (Contender contender : Contender.values()) {
+      for (Contender contender : results.field.contenders()) {
         y += ROW;
         double ratio = results.ratio(workload, contender);
         String colour = contender.name().startsWith("BATON") ? "#1f6fb2" : "#b4b9bf";

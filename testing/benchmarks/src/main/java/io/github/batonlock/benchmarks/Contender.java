@@ -1,16 +1,25 @@
 package io.github.batonlock.benchmarks;
 
+import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseGroup;
+import io.github.batonlock.LockGroup;
 import io.github.batonlock.Locks;
+import io.github.batonlock.benchmarks.LockClient.Kinds;
 import io.github.batonlock.benchmarks.LockClient.Locking;
 import io.github.batonlock.servers.Ports;
 import java.time.Duration;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.redisson.Redisson;
+import org.redisson.api.RLock;
+import org.redisson.api.RPermitExpirableSemaphore;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -39,6 +48,11 @@ enum Contender {
 
   Contender(String title) {
     this.title = title;
+  }
+
+  /** Redisson has another class for each kind of lock. */
+  String titleIn(Workload workload) {
+    return this == REDISSON && workload.kind != Use.Kind.EXCLUSIVE ? "Redisson" : title;
   }
 
   LockClient connect(int port) {
@@ -75,13 +89,26 @@ enum Contender {
 
   static LockClient baton(String provider, int port) {
     Locks locks = open(provider, port);
-    Locking locking =
-        (name, section) -> {
-          try (Lease lease = locks.lock(name).acquire()) {
-            section.run();
-          }
-        };
-    return new LockClient(locking, locks::close);
+    Kinds kinds =
+        new Kinds(
+            leases(name -> locks.lock(name).shared()),
+            leases(locks::lock),
+            leases(name -> locks.lock(name).sharedBy(Use.PERMITS)),
+            (one, other, section) -> {
+              LockGroup both = LockGroup.of(locks.lock(one), locks.lock(other));
+              try (LeaseGroup leases = both.acquire(WaitingClient.FOR_EVER)) {
+                section.run();
+              }
+            });
+    return new LockClient(kinds.write(), kinds, locks::close);
+  }
+
+  private static Locking leases(Function<String, DistributedLock> locks) {
+    return (name, section) -> {
+      try (Lease lease = locks.apply(name).acquire()) {
+        section.run();
+      }
+    };
   }
 
   private static Locking jdk(Function<String, Lock> locks) {
@@ -99,7 +126,34 @@ enum Contender {
   private static LockClient redisson(int port, BiFunction<RedissonClient, String, Lock> kind) {
     RedissonClient redisson = Redisson.create(redissonConfig(port));
     return new LockClient(
-        jdk(name -> kind.apply(redisson, name)), () -> redisson.shutdown(0, 5, TimeUnit.SECONDS));
+        jdk(name -> kind.apply(redisson, name)),
+        kindsOf(redisson),
+        () -> redisson.shutdown(0, 5, TimeUnit.SECONDS));
+  }
+
+  private static Kinds kindsOf(RedissonClient redisson) {
+    Set<String> semaphoresSetUp = ConcurrentHashMap.newKeySet();
+    return new Kinds(
+        jdk(name -> redisson.getReadWriteLock(name).readLock()),
+        jdk(name -> redisson.getReadWriteLock(name).writeLock()),
+        (name, section) -> {
+          RPermitExpirableSemaphore semaphore = redisson.getPermitExpirableSemaphore(name);
+          if (semaphoresSetUp.add(name)) {
+            semaphore.trySetPermits(Use.PERMITS);
+          }
+          String permit = semaphore.acquire(LEASE.toSeconds(), TimeUnit.SECONDS);
+          try {
+            section.run();
+          } finally {
+            semaphore.release(permit);
+          }
+        },
+        (one, other, section) -> {
+          // In order, which is its best case: it gets out of a deadlock only by a timeout.
+          RLock[] both =
+              Stream.of(one, other).sorted().map(redisson::getLock).toArray(RLock[]::new);
+          jdk(name -> redisson.getMultiLock(both)).withLock(one, section);
+        });
   }
 
   private static Config redissonConfig(int port) {
@@ -119,6 +173,7 @@ enum Contender {
     registry.setRenewalTaskScheduler(renewals);
     return new LockClient(
         jdk(registry::obtain),
+        null,
         () -> {
           registry.destroy();
           renewals.shutdown();
@@ -145,7 +200,7 @@ enum Contender {
             jedis.evalsha(release, 1, name, owner);
           }
         };
-    return new LockClient(locking, jedis::close);
+    return new LockClient(locking, null, jedis::close);
   }
 
   private static String url(int port) {

@@ -64,7 +64,8 @@ public final class ContenderJvm implements AutoCloseable {
               clients = Stream.generate(() -> contender.connect(port)).limit(load.clients).toList();
             }
             Score score =
-                Race.run(clients, load.threads, load.names, Duration.parse(words[1]), Thread::new);
+                Race.run(
+                    clients, load.threads, load.newUse(), Duration.parse(words[1]), Thread::new);
             System.out.println(SCORE + score.line());
           }
         });

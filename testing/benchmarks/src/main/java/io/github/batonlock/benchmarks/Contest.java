@@ -22,18 +22,20 @@ final class Contest {
   private static final int FEWEST_WARM_UP_CYCLES = 8;
 
   private final BenchmarkServer server;
+  private final Field field;
   private final boolean quick;
   private final Map<Contender, ContenderJvm> jvms = new EnumMap<>(Contender.class);
 
-  private Contest(BenchmarkServer server, boolean quick) {
+  private Contest(BenchmarkServer server, Field field, boolean quick) {
     this.server = server;
+    this.field = field;
     this.quick = quick;
   }
 
-  static Results run(BenchmarkServer server, boolean quick) throws Exception {
-    Contest contest = new Contest(server, quick);
+  static Results run(BenchmarkServer server, Field field, boolean quick) throws Exception {
+    Contest contest = new Contest(server, field, quick);
     try {
-      for (Contender contender : Contender.values()) {
+      for (Contender contender : field.contenders()) {
         contest.warmUp(contender);
       }
       return contest.measure();
@@ -49,10 +51,10 @@ final class Contest {
     List<Double> rates = new ArrayList<>();
     do {
       double logSum = 0;
-      for (Workload workload : Workload.values()) {
+      for (Workload workload : field.warmUp()) {
         logSum += Math.log(jvm.run(workload, Duration.ofMillis(quick ? 200 : 2000)).perSecond());
       }
-      rates.add(Math.exp(logSum / Workload.values().length));
+      rates.add(Math.exp(logSum / field.warmUp().size()));
     } while (!quick
         && rates.size() < MOST_WARM_UP_CYCLES
         && (rates.size() < FEWEST_WARM_UP_CYCLES || rises(rates)));
@@ -66,8 +68,8 @@ final class Contest {
   }
 
   private Results measure() throws Exception {
-    Results results = new Results(server.roundTrip(false), server.roundTrip(true));
-    for (Workload workload : Workload.values()) {
+    Results results = new Results(field, server.roundTrip(false), server.roundTrip(true));
+    for (Workload workload : field.workloads()) {
       System.err.println("Measuring " + workload.title);
       for (ContenderJvm jvm : jvms.values()) {
         // Not counted: the workload's new clients open their connections.

@@ -36,11 +36,11 @@ public final class ManyWaiters {
   private static void measure(
       List<LockClient> client, String label, ThreadFactory threads, Duration time)
       throws Exception {
-    Race.run(client, 100, 1, time.multipliedBy(3), threads);
+    Race.run(client, 100, Workload.ONE_NAME.newUse(), time.multipliedBy(3), threads);
     StringBuilder row = new StringBuilder("| " + label);
     double share = 0;
     for (int waiters : new int[] {10, 100, 1000}) {
-      Score score = Race.run(client, waiters, 1, time, threads);
+      Score score = Race.run(client, waiters, Workload.ONE_NAME.newUse(), time, threads);
       row.append(String.format(ROOT, " | %.0f", 1e6 / score.perSecond()));
       share = score.share();
     }

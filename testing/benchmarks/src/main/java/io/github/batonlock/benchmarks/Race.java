@@ -8,34 +8,35 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.LongAdder;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
-/** Threads that take locks in a loop, around a section that only checks for an overlap. */
+/** Threads that take locks in a loop. */
 final class Race {
-  private final AtomicIntegerArray inside;
+  /** One section of one thread, with its wait and its release. */
+  interface Turn {
+    /** Calls {@code timed} as it enters, unless its wait is of no interest. */
+    void take(Runnable timed) throws InterruptedException;
+  }
+
   private final Histogram waitMicros = new ConcurrentHistogram(600_000_000L, 2);
   private final LongAdder sections = new LongAdder();
   private volatile boolean counting;
   private volatile boolean over;
 
-  private Race(int names) {
-    inside = new AtomicIntegerArray(names);
-  }
+  private Race() {}
 
   /** Counts for the given time, after a lead-in of a fifth of it in which the threads get going. */
   static Score run(
-      List<LockClient> clients, int threads, int names, Duration time, ThreadFactory factory)
+      List<LockClient> clients, int threads, Use use, Duration time, ThreadFactory factory)
       throws InterruptedException, ExecutionException {
-    Race race = new Race(names);
+    Race race = new Race();
     CountDownLatch start = new CountDownLatch(1);
     List<FutureTask<Long>> runners = new ArrayList<>();
     for (int i = 0; i < threads; i++) {
-      LockClient client = clients.get(i % clients.size());
-      int name = i % names;
-      runners.add(new FutureTask<>(() -> race.takeTurns(client, name, start)));
+      Turn turn = use.turnOf(clients.get(i % clients.size()), i);
+      runners.add(new FutureTask<>(() -> race.takeTurns(turn, start)));
       factory.newThread(runners.get(i)).start();
     }
     start.countDown();
@@ -59,29 +60,20 @@ final class Race {
         race.sections.doubleValue());
   }
 
-  private long takeTurns(LockClient client, int index, CountDownLatch start)
-      throws InterruptedException {
-    String name = "race-" + index;
-    long[] enteredAt = {0};
-    Runnable section =
-        () -> {
-          enteredAt[0] = System.nanoTime();
-          if (inside.incrementAndGet(index) != 1) {
-            throw new IllegalStateException("Two holders of " + name);
-          }
-          inside.decrementAndGet(index);
-        };
+  private long takeTurns(Turn turn, CountDownLatch start) throws InterruptedException {
+    long[] enteredAt = {System.nanoTime() - 1};
+    Runnable timed = () -> enteredAt[0] = System.nanoTime();
     long turns = 0;
     start.await();
     while (!over) {
       long askedAt = System.nanoTime();
-      client.locking().withLock(name, section);
+      turn.take(timed);
       sections.increment();
-      if (counting) {
-        // A wait that outlasts the clock counts too, or a starved thread would leave no trace.
+      // A wait that outlasts the clock counts too, or a starved thread would leave no trace.
+      if (counting && enteredAt[0] - askedAt >= 0) {
         waitMicros.recordValue((enteredAt[0] - askedAt) / 1000);
-        turns += over ? 0 : 1;
       }
+      turns += counting && !over ? 1 : 0;
     }
     return turns;
   }

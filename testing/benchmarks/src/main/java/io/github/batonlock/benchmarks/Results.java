@@ -18,10 +18,12 @@ final class Results {
   private record Key(Workload workload, Contender contender) {}
 
   private final Map<Key, Entry> entries = new HashMap<>();
+  final Field field;
   private final double roundTripMicros;
   private final double delayedRoundTripMicros;
 
-  Results(double roundTripMicros, double delayedRoundTripMicros) {
+  Results(Field field, double roundTripMicros, double delayedRoundTripMicros) {
+    this.field = field;
     this.roundTripMicros = roundTripMicros;
     this.delayedRoundTripMicros = delayedRoundTripMicros;
   }
@@ -30,10 +32,10 @@ final class Results {
     return entries.computeIfAbsent(new Key(workload, contender), key -> new Entry());
   }
 
-  /** Throughput relative to the faster of Redisson's plain lock and Spring Integration. */
+  /** Throughput relative to the fastest of the field's peers. */
   double ratio(Workload workload, Contender contender) {
     return rate(workload, contender)
-        / Math.max(rate(workload, Contender.REDISSON), rate(workload, Contender.SPRING));
+        / field.peers().stream().mapToDouble(peer -> rate(workload, peer)).max().orElseThrow();
   }
 
   String tables() {
@@ -45,7 +47,7 @@ final class Results {
             roundTripMicros,
             delayedRoundTripMicros));
     text.append("| workload | Jedis | Lettuce |\n| --- | ---: | ---: |\n");
-    for (Workload workload : Workload.values()) {
+    for (Workload workload : field.workloads()) {
       text.append(
           String.format(
               ROOT,
@@ -57,10 +59,10 @@ final class Results {
     text.append(
         "\n| | sections/s (range) | median wait, ms | p99, ms | worst, ms | share | requests |\n");
     text.append("| --- | ---: | ---: | ---: | ---: | ---: | ---: |\n");
-    for (Workload workload : Workload.values()) {
+    for (Workload workload : field.workloads()) {
       text.append("| **").append(workload.title).append("** | | | | | | |\n");
-      for (Contender contender : Contender.values()) {
-        text.append(row(contender, entry(workload, contender)));
+      for (Contender contender : field.contenders()) {
+        text.append(row(contender.titleIn(workload), entry(workload, contender)));
       }
     }
     return text.toString();
@@ -70,14 +72,14 @@ final class Results {
     return Score.over(entry(workload, contender).rounds).perSecond();
   }
 
-  private static String row(Contender contender, Entry entry) {
+  private static String row(String title, Entry entry) {
     Score score = Score.over(entry.rounds);
     DoubleSummaryStatistics rates =
         entry.rounds.stream().mapToDouble(Score::perSecond).summaryStatistics();
     return String.format(
         ROOT,
         "| %s | %,.0f (%,.0f to %,.0f) | %.2f | %.2f | %.0f | %.2f | %.2f |%n",
-        contender.title,
+        title,
         score.perSecond(),
         rates.getMin(),
         rates.getMax(),

@@ -1,24 +1,42 @@
 package io.github.batonlock.benchmarks;
 
+import static io.github.batonlock.benchmarks.Use.Kind.EXCLUSIVE;
+
+import java.time.Duration;
+
 /** Who contends for what. */
 enum Workload {
-  ONE_THREAD("1 thread", 1, 1, 1, false),
-  NAME_EACH("16 threads, a name each", 1, 16, 16, false),
-  ONE_NAME("16 threads, one name, one client", 1, 16, 1, false),
-  FOUR_CLIENTS("4 clients x 4 threads, one name", 4, 16, 1, false),
-  FOUR_CLIENTS_DELAYED("the same, 1 ms added to each round trip", 4, 16, 1, true);
+  ONE_THREAD("1 thread", EXCLUSIVE, 1, 1, 1, false),
+  NAME_EACH("16 threads, a name each", EXCLUSIVE, 1, 16, 16, false),
+  ONE_NAME("16 threads, one name, one client", EXCLUSIVE, 1, 16, 1, false),
+  FOUR_CLIENTS("4 clients x 4 threads, one name", EXCLUSIVE, 4, 16, 1, false),
+  FOUR_CLIENTS_DELAYED("the same, 1 ms added to each round trip", EXCLUSIVE, 4, 16, 1, true),
+
+  READS("90% readers", Use.Kind.MOSTLY_READS, 4, 16, 1, false),
+  PERMITS("4 permits", Use.Kind.SEMAPHORE, 4, 16, 1, false),
+  TRANSFERS("transfers among 100 accounts", Use.Kind.TRANSFERS, 4, 16, 100, false),
+  READS_DELAYED("90% readers, with delay and work", Use.Kind.MOSTLY_READS, 4, 16, 1, true),
+  PERMITS_DELAYED("4 permits, with delay and work", Use.Kind.SEMAPHORE, 4, 16, 1, true),
+  TRANSFERS_DELAYED("transfers, with delay and work", Use.Kind.TRANSFERS, 4, 16, 100, true);
 
   final String title;
+  final Use.Kind kind;
   final int clients;
   final int threads;
   final int names;
   final boolean delayed;
 
-  Workload(String title, int clients, int threads, int names, boolean delayed) {
+  Workload(String title, Use.Kind kind, int clients, int threads, int names, boolean delayed) {
     this.title = title;
+    this.kind = kind;
     this.clients = clients;
     this.threads = threads;
     this.names = names;
     this.delayed = delayed;
+  }
+
+  /** Holders overlap only while they work, so the delayed runs of the other kinds have some. */
+  Use newUse() {
+    return new Use(kind, names, Duration.ofMillis(delayed && kind != EXCLUSIVE ? 2 : 0));
   }
 }

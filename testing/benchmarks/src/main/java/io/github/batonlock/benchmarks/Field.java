@@ -1,0 +1,33 @@
+package io.github.batonlock.benchmarks;
+
+import static io.github.batonlock.benchmarks.Contender.BATON_JEDIS;
+import static io.github.batonlock.benchmarks.Contender.BATON_LETTUCE;
+import static io.github.batonlock.benchmarks.Contender.REDISSON;
+import static io.github.batonlock.benchmarks.Contender.SPRING;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+/**
+ * Who takes part in a contest, and in what.
+ *
+ * @param peers the fastest of these is what Baton's rate is divided by
+ */
+record Field(
+    Set<Contender> contenders,
+    Set<Contender> peers,
+    Set<Workload> workloads,
+    Set<Workload> warmUp) {
+  static Field exclusive() {
+    Set<Workload> all = EnumSet.range(Workload.ONE_THREAD, Workload.FOUR_CLIENTS_DELAYED);
+    return new Field(EnumSet.allOf(Contender.class), EnumSet.of(REDISSON, SPRING), all, all);
+  }
+
+  static Field sharing() {
+    return new Field(
+        EnumSet.of(BATON_JEDIS, BATON_LETTUCE, REDISSON),
+        EnumSet.of(REDISSON),
+        EnumSet.range(Workload.READS, Workload.TRANSFERS_DELAYED),
+        EnumSet.range(Workload.READS, Workload.TRANSFERS));
+  }
+}
