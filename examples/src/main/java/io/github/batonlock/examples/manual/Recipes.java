@@ -1,14 +1,9 @@
 package io.github.batonlock.examples.manual;
 
 import io.github.batonlock.DistributedLock;
-import io.github.batonlock.Lease;
-import io.github.batonlock.LeaseLostException;
-import io.github.batonlock.LockedTask;
 import io.github.batonlock.Locks;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.util.SortedSet;
-import java.util.TreeSet;
 
 /** The manual's recipes. */
 final class Recipes {
@@ -19,29 +14,9 @@ final class Recipes {
     return lock.runIfFree(lease -> job.run());
   }
 
-  static void withAll(Locks locks, SortedSet<String> names, Runnable work)
-      throws InterruptedException {
-    if (names.isEmpty()) {
-      work.run();
-      return;
-    }
-    SortedSet<String> rest = new TreeSet<>(names);
-    rest.remove(names.first());
-    try (Lease lease = locks.lock(names.first()).acquire(Duration.ofSeconds(5))) {
-      withAll(locks, rest, work);
-    }
-  }
-
-  static void lead(Locks locks, LockedTask<InterruptedException> step) throws InterruptedException {
-    DistributedLock leadership = locks.lock("leader").withLease(Duration.ofSeconds(10));
-    while (true) {
-      try (Lease lease = leadership.acquire()) {
-        while (lease.isValid()) {
-          step.run(lease);
-        }
-      } catch (LeaseLostException deposed) {
-        // Another node may lead now. Join the queue again.
-      }
-    }
+  static boolean atMostTenAMinute(Locks locks, Runnable call) {
+    DistributedLock lock =
+        locks.lock("partner-api").sharedBy(10).holdAtLeast(Duration.ofMinutes(1));
+    return lock.runIfFree(lease -> call.run());
   }
 }

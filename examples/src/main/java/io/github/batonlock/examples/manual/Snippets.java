@@ -1,8 +1,11 @@
 package io.github.batonlock.examples.manual;
 
 import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Election;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseGroup;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockGroup;
 import io.github.batonlock.LockListener;
 import io.github.batonlock.Locks;
 import io.github.batonlock.redis.RedisOptions;
@@ -15,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import redis.clients.jedis.UnifiedJedis;
 
 /** Single calls, as the manual shows them. The abstract methods stand for the application. */
@@ -32,6 +36,14 @@ abstract class Snippets {
   abstract void ship(String order);
 
   abstract void alert(Exception problem);
+
+  abstract void readPrices();
+
+  abstract void importPrices();
+
+  abstract void export();
+
+  abstract void relayBatch(long fencingToken);
 
   void firstLock(Ledger ledger, String entry) throws InterruptedException {
     try (Locks locks = Locks.open("redis://localhost")) {
@@ -79,6 +91,47 @@ abstract class Snippets {
     } finally {
       lock.unlock();
     }
+  }
+
+  void readersAndWriters(Locks locks, Duration wait) throws InterruptedException {
+    DistributedLock prices = locks.lock("prices");
+    prices.shared().runWhenFree(wait, lease -> readPrices()); // Beside any other readers.
+    prices.runWhenFree(wait, lease -> importPrices()); // Alone.
+  }
+
+  void semaphore(Locks locks, Duration wait) throws InterruptedException {
+    locks.lock("exports").sharedBy(4).runWhenFree(wait, lease -> export());
+  }
+
+  void jdkReadLock(Locks locks) {
+    ReadWriteLock lock = locks.lock("prices").asJdkReadWriteLock();
+    lock.readLock().lock();
+    try {
+      readPrices();
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+
+  void transfer(Locks locks, Ledger ledger, long from, long to) throws InterruptedException {
+    LockGroup accounts = LockGroup.of(locks.lock("account:" + from), locks.lock("account:" + to));
+    try (LeaseGroup leases = accounts.acquire(Duration.ofSeconds(5))) {
+      ledger.append("debit " + from, leases.lease("account:" + from).fencingToken());
+      ledger.append("credit " + to, leases.lease("account:" + to).fencingToken());
+    } // Throws if either lease was lost on the way.
+  }
+
+  Election standForLeader(Locks locks) {
+    return locks
+        .lock("outbox-relay")
+        .withLease(Duration.ofSeconds(10))
+        .lead(
+            lease -> {
+              while (lease.isValid()) {
+                relayBatch(lease.fencingToken());
+                Thread.sleep(200);
+              }
+            });
   }
 
   void freeByForce(Locks locks) {

@@ -1,11 +1,10 @@
 package io.github.batonlock.examples.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.github.batonlock.Lease;
-import io.github.batonlock.LockedTask;
+import io.github.batonlock.Locks;
 import io.github.batonlock.inmemory.FakeFleet;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -14,7 +13,7 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -35,33 +34,22 @@ class RecipesTest {
   }
 
   @Test
-  void severalLocksAreHeldTogetherAndAllReleased() throws Exception {
-    List<String> held = new ArrayList<>();
+  void noMinuteHasMoreThanTenStarts() {
+    List<Locks> nodes = List.of(fleet.node(), fleet.node());
 
-    Recipes.withAll(
-        fleet.node(), new TreeSet<>(List.of("b", "a")), () -> held.addAll(fleet.held().keySet()));
-
-    assertThat(held).containsExactlyInAnyOrder("a", "b");
-    assertThat(fleet.held()).isEmpty();
+    assertThat(starts(nodes, 4)).isEqualTo(4);
+    fleet.advance(Duration.ofSeconds(30));
+    assertThat(starts(nodes, 20)).isEqualTo(6);
+    fleet.advance(Duration.ofSeconds(30));
+    assertThat(starts(nodes, 20)).isEqualTo(4);
   }
 
-  @Test
-  void aDeposedLeaderLeadsAgainWithAHigherToken() {
-    List<Long> terms = new ArrayList<>();
-    LockedTask<InterruptedException> step =
-        lease -> {
-          terms.add(lease.fencingToken());
-          if (terms.size() == 2) {
-            throw new InterruptedException();
-          }
-          fleet.lose("leader");
-        };
-
-    assertThatExceptionOfType(InterruptedException.class)
-        .isThrownBy(() -> Recipes.lead(fleet.node(), step));
-
-    assertThat(terms.get(1)).isGreaterThan(terms.get(0));
-    assertThat(fleet.held()).isEmpty();
+  private static int starts(List<Locks> nodes, int tries) {
+    AtomicInteger starts = new AtomicInteger();
+    for (int i = 0; i < tries; i++) {
+      Recipes.atMostTenAMinute(nodes.get(i % nodes.size()), starts::incrementAndGet);
+    }
+    return starts.get();
   }
 
   @Test
