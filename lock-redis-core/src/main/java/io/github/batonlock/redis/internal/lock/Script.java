@@ -100,7 +100,7 @@ enum Script {
   private static String withIncludes(String text) {
     return Pattern.compile("-- #include (\\w+)\\.lua")
         .matcher(text)
-        .replaceAll(include -> Matcher.quoteReplacement(read(include.group(1))));
+        .replaceAll(include -> Matcher.quoteReplacement(withIncludes(read(include.group(1)))));
   }
 
   private static String read(String file) {

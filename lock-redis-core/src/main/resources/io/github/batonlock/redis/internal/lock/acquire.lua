@@ -37,6 +37,7 @@ if not current then
     leave(owner)
     return token
   end
+  -- #include hand_over.lua
   hand_over(first, ticket, millis, channel)
 end
 

@@ -5,6 +5,8 @@
 
 -- #include grant.lua
 -- #include queue.lua
+-- #include wake.lua
+-- #include hand_over.lua
 -- #include holders.lua
 -- #include admit.lua
 
@@ -17,25 +19,29 @@ if not read_holders(current, shared) then return UNFINISHED end
 -- The caller is the exclusive holder if a script that cannot share has handed the lock to it.
 if current == owner or is_sharer(owner) then
   local token = share(owner, lease, limit)
-  if current == owner then wake_if_due(let_in()) end
+  if current == owner then
+    let_in()
+    wake_first_if_due()
+  end
   return call('HDEL', places, owner) == 1 and {token, 'untold'} or token
 end
 
-local first, ticket, _, channel = let_in(owner)
-if first == UNFINISHED or admissions_left == 0 then return UNFINISHED end
+local first = let_in(owner)
+if first == UNFINISHED then return UNFINISHED end
 
-if (not first or first == owner) and has_room(limit) then
+if (first == nil or first == owner) and has_room(limit) then
   local token = share(owner, lease, limit)
   if first then
     leave(owner)
-    wake_if_due(let_in())
+    let_in()
+    wake_first_if_due()
   end
   return token
 end
-if any_admitted then wake_if_due(first, ticket, nil, channel) end
+if admitted > 0 then wake_first_if_due() end
 
 shared = marker
 local remaining = time_to_lapse(limit)
-local stricter = marker and limit < lowest_limit()
+local stricter = marker and limit < lowest
 
 -- #include busy.lua

@@ -15,6 +15,7 @@ local function busy(reply)
 end
 
 if place == 'leave' then
+  -- #include wake.lua
   give_up(owner, shared)
   return busy(-1)
 end

@@ -21,6 +21,7 @@ end
 -- #include queue.lua
 
 if not (exclusive or shared) then
+  -- #include wake.lua
   give_up(owner)
   return 0
 end
@@ -31,6 +32,8 @@ local unwanted = patience and (tonumber(call('HGET', places, UNWANTED)) or 0) + 
 local to_last = unwanted and unwanted >= patience and (unwanted - patience) % 2 == 0
 local next_owner, ticket, millis, channel = live_place(to_last and LAST or FIRST)
 if next_owner == UNFINISHED then return UNFINISHED end
+
+-- #include hand_over.lua
 
 -- A hand-over overwrites the lock without deleting it. A slot that is moving refuses to create keys.
 local function release_exclusively()
@@ -50,6 +53,7 @@ if exclusive and not (ticket and limit_in(ticket) > 1 and KEYS[5]) then
   return release_exclusively()
 end
 
+-- #include wake.lua
 -- #include holders.lua
 -- #include admit.lua
 
@@ -63,21 +67,19 @@ elseif not (marker and drop({owner})) then
   return 0
 end
 
-if not next_owner then return 1 end
-if not (exclusive or may_share()) then
-  wake_first()
-  return 1
-end
-
-if unwanted then
+if next_owner and (exclusive or may_share()) then
   -- Order yields only in who gets a grant. While the first place has to wait, all do.
-  local _, first_ticket = live_place(FIRST)
-  if not first_ticket or has_room(limit_in(first_ticket)) then
-    redis.pcall('HSET', places, UNWANTED, unwanted)
-    if to_last and has_room(limit_in(ticket)) then admit(next_owner, ticket, millis, channel) end
+  local first_ticket = to_last and select(2, live_place(FIRST)) or ticket
+  if has_room(limit_in(first_ticket)) then
+    if unwanted then redis.pcall('HSET', places, UNWANTED, unwanted) end
+    if not to_last or has_room(limit_in(ticket)) then admit(next_owner, ticket, millis, channel) end
+    let_in()
   end
+  if not unwanted then call('HDEL', places, UNWANTED) end
+  if marker and not keys_end then follow_longest() end
+  wake_first_if_due()
 else
-  call('HDEL', places, UNWANTED)
+  follow_longest()
+  if next_owner then wake_first() end
 end
-wake_if_due(let_in())
 return 1

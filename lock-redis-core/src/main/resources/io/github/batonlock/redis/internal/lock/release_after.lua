@@ -6,6 +6,7 @@
 
 -- #include grant.lua
 -- #include queue.lua
+-- #include wake.lua
 
 -- This write comes first so that a replica, whose 0 could be wrong, refuses the script.
 call('HDEL', places, UNWANTED)
@@ -18,11 +19,13 @@ if current == owner then
   return 1
 end
 
+-- #include hand_over.lua
 -- #include holders.lua
 -- #include admit.lua
 
 if not read_holders(current, shared) then return UNFINISHED end
 if not (may_share() and is_sharer(owner)) then return 0 end
 set_end(owner, rest)
-wake_if_due(let_in())
+let_in()
+wake_first_if_due()
 return 1

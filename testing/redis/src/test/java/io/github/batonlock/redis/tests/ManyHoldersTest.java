@@ -32,10 +32,10 @@ class ManyHoldersTest extends SharingFixture {
 
     assertThat(commandsBeside(MANY, store)).isEqualTo(besideFew);
     assertThat(besideFew)
-        .as("ranges of one member, or with a limit")
+        .as("ranges of one or two members, or with a limit")
         .filteredOn(command -> command.startsWith("lua ZRANGE "))
         .isNotEmpty()
-        .allMatch(command -> command.matches(".* (\\S+) \\1( WITHSCORES)?|.* LIMIT .*"));
+        .allMatch(command -> command.matches(".* (0 1|(\\S+) \\2)( WITHSCORES)?|.* LIMIT .*"));
   }
 
   private List<String> commandsBeside(int holders, LockStore store) {
