@@ -301,6 +301,91 @@ public abstract class LockProviderTck {
     check(Rule.B1, seed);
   }
 
+  /**
+   * A claim is granted exactly when the holders, with it, are no more than the lowest limit among
+   * them.
+   */
+  @Property
+  public void H1_aClaimIsGrantedExactlyWhenItFits(@ForAll long seed) throws InterruptedException {
+    check(Rule.H1, seed);
+  }
+
+  /** Each holder has its own expiry, which no other holder's lease or renewal moves. */
+  @Property
+  public void H2_eachHolderHasItsOwnExpiry(@ForAll long seed) throws InterruptedException {
+    check(Rule.H2, seed);
+  }
+
+  /**
+   * A release or a renewal touches only its own holder. One by anyone else returns false and
+   * changes nothing.
+   */
+  @Property
+  public void H3_aReleaseOrRenewalTouchesOnlyItsHolder(@ForAll long seed)
+      throws InterruptedException {
+    check(Rule.H3, seed);
+  }
+
+  /**
+   * Tokens rise in the order of the grants, shared or not. A repeated acquire gets a token no
+   * lower, and takes no second permit.
+   */
+  @Property
+  public void H4_tokensRiseAndARepeatTakesNoSecondPermit(@ForAll long seed)
+      throws InterruptedException {
+    check(Rule.H4, seed);
+  }
+
+  /**
+   * Random sequences and concurrent histories with mixed limits get the answers that H1 to H4
+   * allow.
+   */
+  @Property
+  public void H5_mixedLimitsKeepTheRulesInAnyOrder(@ForAll long seed) throws InterruptedException {
+    check(Rule.H5, seed);
+  }
+
+  /**
+   * On a shared name too, each operation is one step, and a lost reply or a repeated request costs
+   * no permit.
+   */
+  @Property
+  public void H6_sharingSurvivesNetworkFaults(@ForAll long seed) throws InterruptedException {
+    check(Rule.H6, seed);
+  }
+
+  /**
+   * Through {@code Locks}, readers hold a name together, and the watchdog keeps each of them until
+   * its release.
+   */
+  @Property
+  public void H7_theWatchdogKeepsEachReader(@ForAll long seed) throws InterruptedException {
+    check(Rule.H7, seed);
+  }
+
+  /**
+   * Inspection of a shared name gives one of its holders, with that holder's own remaining time.
+   */
+  @Property
+  public void H8_inspectionNamesOneOfTheHolders(@ForAll long seed) throws InterruptedException {
+    check(Rule.H8, seed);
+  }
+
+  /** Renewing many at once serves each holder of a shared name as it would be served alone. */
+  @Property
+  public void H9_aBatchRenewsEachHolderAsIfAlone(@ForAll long seed) throws InterruptedException {
+    check(Rule.H9, seed);
+  }
+
+  /**
+   * Readers do not pass a waiting writer. When room appears, all at the front of the queue that fit
+   * get in.
+   */
+  @Property
+  public void H10_allAtTheFrontThatFitGetIn(@ForAll long seed) throws InterruptedException {
+    check(Rule.H10, seed);
+  }
+
   /** Why the rule that was just checked does not apply, if it does not. */
   final @Nullable String notApplicable() {
     return notApplicable;

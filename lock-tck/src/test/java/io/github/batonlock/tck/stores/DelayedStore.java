@@ -17,20 +17,20 @@ public class DelayedStore extends TableStore {
 
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
-    return delayed(() -> super.tryAcquire(name, owner, lease));
+    return delayed(nanosOneWay, () -> super.tryAcquire(name, owner, lease));
   }
 
   @Override
   public boolean renew(String name, String owner, Duration lease) {
-    return delayed(() -> super.renew(name, owner, lease));
+    return delayed(nanosOneWay, () -> super.renew(name, owner, lease));
   }
 
   @Override
   public boolean release(String name, String owner) {
-    return delayed(() -> super.release(name, owner));
+    return delayed(nanosOneWay, () -> super.release(name, owner));
   }
 
-  private <T> T delayed(Supplier<T> call) {
+  public static <T> T delayed(LongSupplier nanosOneWay, Supplier<T> call) {
     LockSupport.parkNanos(nanosOneWay.getAsLong());
     T answer = call.get();
     LockSupport.parkNanos(nanosOneWay.getAsLong());

@@ -13,28 +13,30 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** A correct store with every optional ability. */
+/** A correct store with every optional ability but sharing. */
 public class QueueStore extends TableStore implements WaitQueue, Inspection, BatchRenewal {
   public final class QueuePlace implements Place {
     public final String name;
     final String owner;
     public final Duration lease;
+    public final int limit;
     public final Listener listener;
     public long firstStamp;
     long stamp;
     long askedAt;
 
-    QueuePlace(String name, String owner, Duration lease, Listener listener) {
+    QueuePlace(String name, String owner, Duration lease, int limit, Listener listener) {
       this.name = name;
       this.owner = owner;
       this.lease = lease;
+      this.limit = limit;
       this.listener = listener;
     }
 
     @Override
     public Attempt ask(long next) {
       synchronized (table) {
-        Attempt attempt = tryAcquire(name, owner, lease);
+        Attempt attempt = acquireFor(this);
         if (!attempt.isGranted()) {
           firstStamp = stamp == 0 ? next : firstStamp;
           stamp = next;
@@ -48,8 +50,9 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
     @Override
     public Attempt takeOrLeave() {
       synchronized (table) {
-        Attempt attempt = tryAcquire(name, owner, lease);
+        Attempt attempt = acquireFor(this);
         leave(name, owner);
+        afterLeaving(name);
         return attempt;
       }
     }
@@ -92,11 +95,27 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
   protected void handOver(String name) {
     List<QueuePlace> queue = queue(name);
     queue.removeIf(place -> place.askedAt + PLACE_LIFE.toMillis() < now());
-    if (live(name) == null && !queue.isEmpty()) {
-      QueuePlace first = queue.remove(0);
-      announce(
-          first, grant(name, first.owner, grantLength(first)).fencingToken(), grantLength(first));
+    while (!queue.isEmpty() && fits(queue.get(0))) {
+      admit(queue.remove(0));
     }
+  }
+
+  protected boolean fits(QueuePlace place) {
+    return live(place.name) == null;
+  }
+
+  protected void admit(QueuePlace place) {
+    Duration lasts = grantLength(place);
+    announce(place, grant(place.name, place.owner, lasts).fencingToken(), lasts);
+  }
+
+  protected Attempt acquireFor(QueuePlace place) {
+    return tryAcquire(place.name, place.owner, place.lease);
+  }
+
+  /** A holder or a waiter may have gone. */
+  protected void afterLeaving(String name) {
+    handOver(name);
   }
 
   @Override
@@ -112,9 +131,7 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
     synchronized (table) {
       leave(name, owner);
       boolean released = super.release(name, owner);
-      if (released) {
-        handOver(name);
-      }
+      afterLeaving(name);
       return released;
     }
   }
@@ -131,7 +148,7 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
 
   @Override
   public Place place(String name, String owner, Duration lease, int limit, Listener listener) {
-    return new QueuePlace(name, owner, lease, listener);
+    return new QueuePlace(name, owner, lease, limit, listener);
   }
 
   @Override

@@ -175,6 +175,70 @@ public enum RedisLockVariant {
               return attempt.isGranted() ? Attempt.granted(COUNTER.incrementAndGet()) : attempt;
             }
           }),
+  /** Correct, and it shares with no queue. */
+  SOUND_SHARING(SharingRedisStore::new),
+  READER_COUNTS_THEN_JOINS(
+      server ->
+          new SharingRedisStore(server) {
+            @Override
+            public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+              if (limit == 1) {
+                return super.tryAcquire(name, owner, lease, limit);
+              }
+              return run("return others < lowest and 1 or 0", name, owner, lease, limit) == 1
+                  ? Attempt.granted(run("return hold(limit)", name, owner, lease, limit))
+                  : Attempt.busy();
+            }
+          }),
+  READER_JOINS_THEN_EXPIRES(
+      server ->
+          new SharingRedisStore(server) {
+            @Override
+            public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+              Attempt attempt =
+                  super.tryAcquire(name, owner, limit == 1 ? lease : Duration.ofDays(1), limit);
+              renew(name, owner, lease);
+              return attempt;
+            }
+          }),
+  LAST_READER_COUNTS_THEN_DELETES(
+      server ->
+          new SharingRedisStore(server) {
+            @Override
+            public boolean release(String name, String owner) {
+              return run("return own_limit and others or 1", name, owner, Duration.ZERO, 1) == 0
+                  ? send(redis -> redis.del(name)) == 1
+                  : super.release(name, owner);
+            }
+          }),
+  RETRY_TAKES_A_SECOND_PERMIT(
+      server ->
+          new SharingRedisStore(server) {
+            @Override
+            public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+              try {
+                return super.tryAcquire(name, owner, lease, limit);
+              } catch (LockStoreException e) {
+                super.tryAcquire(name, owner + " again", lease, limit);
+                throw e;
+              }
+            }
+          }),
+  SHARED_ERROR_AS_BUSY(
+      server ->
+          new SharingRedisStore(server) {
+            @Override
+            public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+              try {
+                return super.tryAcquire(name, owner, lease, limit);
+              } catch (LockStoreException e) {
+                if (limit == 1) {
+                  throw e;
+                }
+                return Attempt.busy();
+              }
+            }
+          }),
   /** Correct, but like TLS with a host name check it refuses any address but the server's own. */
   CHECKS_THE_ADDRESS(
       server -> {

@@ -17,6 +17,8 @@ public class TableStore implements LockStore {
     public final Map<String, Row> rows = new LinkedHashMap<>();
     public final Map<String, Long> tokens = new HashMap<>();
     final Map<String, List<QueueStore.QueuePlace>> queues = new HashMap<>();
+    final Map<String, Map<String, Row>> sharers = new HashMap<>();
+    public final Map<List<String>, Integer> limits = new HashMap<>();
     long counter;
   }
 
@@ -68,6 +70,10 @@ public class TableStore implements LockStore {
 
   protected void remove(String name) {
     table.rows.remove(key(name));
+  }
+
+  protected void remove(String name, Row row) {
+    remove(name);
   }
 
   protected Attempt grant(String name, String owner, Duration lease) {
@@ -126,7 +132,7 @@ public class TableStore implements LockStore {
     synchronized (table) {
       Row row = releasable(name, owner);
       if (row != null) {
-        remove(name);
+        remove(name, row);
       }
       return row != null;
     }

@@ -23,7 +23,12 @@ public final class Linearizability {
   }
 
   public static boolean holds(List<Call> history, long slack) {
-    return new Linearizability(history).search(0, LockModel.free(slack));
+    return holds(history, LockModel.free(slack));
+  }
+
+  /** For a history that starts on a name in this state. */
+  public static boolean holds(List<Call> history, LockModel start) {
+    return new Linearizability(history).search(0, start);
   }
 
   /**

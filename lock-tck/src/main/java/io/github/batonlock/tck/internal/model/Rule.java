@@ -41,7 +41,25 @@ public enum Rule {
   Q2("A waiter that left, closed or went silent holds up the rest for a bounded time."),
   Q3("A grant is announced only to its owner, for the latest of its requests that the store ran."),
   I1("Inspection names the holder and its remaining time, and changes nothing."),
-  B1("Renewing many at once gives each lease the answer, or the failure, it would get alone.");
+  B1("Renewing many at once gives each lease the answer, or the failure, it would get alone."),
+  H1(
+      "A claim is granted exactly when the holders, with it, are no more than the lowest limit among them."),
+  H2("Each holder has its own expiry, which no other holder's lease or renewal moves."),
+  H3(
+      "A release or a renewal touches only its own holder. One by anyone else returns false and changes nothing."),
+  H4(
+      "Tokens rise in the order of the grants, shared or not. A repeated acquire gets a token no lower, and takes no second permit."),
+  H5(
+      "Random sequences and concurrent histories with mixed limits get the answers that H1 to H4 allow."),
+  H6(
+      "On a shared name too, each operation is one step, and a lost reply or a repeated request costs no permit."),
+  H7(
+      "Through Locks, readers hold a name together, and the watchdog keeps each of them until its release."),
+  H8(
+      "Inspection of a shared name gives one of its holders, with that holder's own remaining time."),
+  H9("Renewing many at once serves each holder of a shared name as it would be served alone."),
+  H10(
+      "Readers do not pass a waiting writer. When room appears, all at the front of the queue that fit get in.");
 
   /** The rule in one sentence, as reports and {@code docs/rules.md} give it. */
   public final String statement;
@@ -53,7 +71,7 @@ public enum Rule {
   /** Whether the rule's check depends on the seed. The others play the same scenarios each time. */
   public boolean generatesCases() {
     return switch (this) {
-      case S5, P3, M1, M2, B1 -> true;
+      case S5, P3, M1, M2, B1, H5 -> true;
       default -> false;
     };
   }

@@ -23,11 +23,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 
-/** The I and B rules: inspection, and renewing many leases at once. */
+/** The I and B rules, H8 and H9: inspection, and renewing many leases at once. */
 final class AbilityRules {
   /** How many renewals {@link #mixedBatch} sends. */
   private static final int MIXED_BATCH = 9;
@@ -97,6 +99,78 @@ final class AbilityRules {
     run.play(scenarios);
   }
 
+  static void sharedInspection(RuleRun run) {
+    run.requireSharing();
+    run.require(Inspection.class, "the store has no Inspection");
+    List<Script> scripts = new ArrayList<>();
+    for (int limit : List.of(2, Request.NO_LIMIT)) {
+      // The short lease is the first and the last in turn, in case a store names either.
+      for (List<ScriptTime> leases : List.of(List.of(ticks(2), LONG), List.of(LONG, ticks(2)))) {
+        Supplier<Script> both =
+            () ->
+                new Script()
+                    .limit(limit)
+                    .acquire("alice", leases.get(0))
+                    .acquire("bob", leases.get(1))
+                    .by(1)
+                    .inspect();
+        scripts.add(both.get().outlive().inspect().release("alice").release("bob").inspect());
+        scripts.add(both.get().release("alice").inspect().outlive().inspect());
+        scripts.add(both.get().release("bob").inspect().outlive().inspect());
+      }
+    }
+    Script.check(run, scripts);
+  }
+
+  static void sharedBatchRenewal(RuleRun run) {
+    run.requireSharing();
+    run.require(BatchRenewal.class, "the store has no BatchRenewal");
+    run.play(AbilityRules::sharedBatch);
+  }
+
+  /** One batch has several holders of one name, a stranger to it, and an exclusive lock. */
+  private static void sharedBatch(ScenarioRun play) {
+    ModelChecker checker = new ModelChecker(play);
+    StoreClient client = play.client(0);
+    String name = play.unique("job");
+    BiFunction<String, Long, Call> read =
+        (label, lease) ->
+            checker.call(
+                client,
+                Request.acquire(name, play.unique(label), lease).withLimit(Request.NO_LIMIT));
+    Request exclusive = Request.acquire(play.unique("other job"), play.unique("writer"));
+    checker.call(client, exclusive);
+    read.apply("left-out", Request.LONG_LEASE);
+    read.apply("shortened", Request.LONG_LEASE);
+    read.apply("lapsed", 1L);
+    checker.outlive(name);
+    read.apply("lengthened", 2 * play.tick);
+    long pastItsOldEnd = Time.in(ticks(2.5).plusSlack().in(play));
+
+    List<Request> batch =
+        List.of(
+            Request.renew(name, play.unique("lapsed")),
+            Request.renew(name, play.unique("lengthened")),
+            Request.renew(exclusive.name(), exclusive.owner()),
+            Request.renew(name, play.unique("stranger")),
+            Request.renew(name, play.unique("shortened"), play.tick));
+    judgeBatch(checker, client, batch);
+    checker.outlive(name);
+    play.sleepUntil(pastItsOldEnd);
+    batch.forEach(each -> checker.call(client, Request.release(each.name(), each.owner())));
+    checker.call(client, Request.release(name, play.unique("left-out")));
+    checker.conclude();
+  }
+
+  private static List<Call> judgeBatch(
+      ModelChecker checker, StoreClient client, List<Request> batch) {
+    ScenarioRun play = checker.play;
+    List<Call> calls = renewAll(play, client, batch);
+    calls.forEach(call -> play.record(call, "in one batch"));
+    calls.forEach(call -> checker.judge(play.answered(call)));
+    return calls;
+  }
+
   private static void mixedBatch(ScenarioRun play, List<Integer> order) {
     ModelChecker checker = new ModelChecker(play);
     StoreClient client = play.client(0);
@@ -126,9 +200,7 @@ final class AbilityRules {
     }
     batch.add(Request.renew(play.unique("unknown"), play.unique("stranger")));
 
-    List<Call> calls = renewAll(play, client, order.stream().map(batch::get).toList());
-    calls.forEach(call -> play.record(call, "in one batch"));
-    calls.forEach(call -> checker.judge(play.answered(call)));
+    List<Call> calls = judgeBatch(checker, client, order.stream().map(batch::get).toList());
 
     Function<String, Request> rival = name -> Request.acquire(name, play.unique("rival"));
     checker.pollUntilLapsed(play.client(1), rival.apply(play.unique("shortened")));

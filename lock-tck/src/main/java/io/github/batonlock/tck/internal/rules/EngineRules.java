@@ -24,7 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** The L rules: the store under the real engine. */
+/** The L rules and H7: the store under the real engine. */
 final class EngineRules {
   private EngineRules() {}
 
@@ -102,6 +102,34 @@ final class EngineRules {
           Call after = play.call(play.client(1), rival);
           if (!after.yes()) {
             throw play.suspect("granted, because the lease was released", after.toString());
+          }
+        });
+  }
+
+  static void readers(RuleRun run) {
+    run.requireSharing();
+    run.play(
+        play -> {
+          long length = 3 * play.tick;
+          String name = play.unique("job");
+          RecordedEngine first = new RecordedEngine(play, play.client(0), length);
+          RecordedEngine second = new RecordedEngine(play, play.client(1), length);
+          List<Lease> readers = List.of(first.read(name), second.read(name), first.read(name));
+          play.sleep(length + play.tick + play.provider.slack);
+          Request writer = Request.acquire(name, play.unique("writer"));
+          for (Lease reader : readers) {
+            Call poll = play.call(play.client(2), writer);
+            requireKept(play, reader);
+            if (poll.yes()) {
+              throw play.broken("busy, because the watchdog keeps a reader's lease valid", poll);
+            }
+            if (!reader.release()) {
+              requireKept(play, reader);
+            }
+          }
+          Call after = play.call(play.client(2), writer);
+          if (!after.yes()) {
+            throw play.suspect("granted, because every reader has released", after.toString());
           }
         });
   }

@@ -1,6 +1,7 @@
 package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.tck.internal.model.Call;
+import io.github.batonlock.tck.internal.model.Hold;
 import io.github.batonlock.tck.internal.model.LockModel;
 import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Request;
@@ -10,6 +11,7 @@ import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import io.github.batonlock.tck.internal.runner.StoreClient;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -21,8 +23,10 @@ final class ModelChecker {
 
   private final Map<String, LockModel> models = new HashMap<>();
 
-  /** The names whose current lease is meant to run out. */
-  private final Set<String> lapsing = new HashSet<>();
+  private record Claim(String name, String owner) {}
+
+  /** The holders whose current lease is meant to run out. */
+  private final Set<Claim> lapsing = new HashSet<>();
 
   /** Whether a call came so late that a lease which it was meant to find may have been over. */
   private boolean late;
@@ -46,30 +50,22 @@ final class ModelChecker {
     if (expected != null) {
       throw play.broken(expected, call);
     }
-    boolean own = call.request().owner().equals(before.holder());
-    boolean seenHeld =
-        switch (call.request().op()) {
-          case ACQUIRE -> !call.yes();
-          case RENEW, RELEASE -> own && call.yes();
-          case INSPECT -> call.yes();
-        };
-    late |=
-        before.holder() != null
-            && call.received() >= before.earliest()
-            && !seenHeld
-            && !lapsing.contains(name);
-    if (call.yes() && call.request().op() != Request.Op.INSPECT) {
-      lapsing.remove(name);
+    for (Hold hold : before.holds()) {
+      late |=
+          !hold.isSurelyLiveAt(call)
+              && !showsHeld(call, hold)
+              && !lapsing.contains(new Claim(name, hold.owner()));
+    }
+    if (call.yes()) {
+      lapsing.remove(new Claim(name, call.request().owner()));
     }
     models.put(name, before.after(call));
     return call;
   }
 
-  /** Waits, without a call, until the lease is surely over. It does not wait for a long lease. */
+  /** Waits, without a call, until the name's short leases are surely over. */
   void outlive(String name) {
-    if (letLapse(name)) {
-      play.sleepUntil(model(name).latest() + 1);
-    }
+    play.sleepUntil(latestEnd(letLapse(name)) + 1);
   }
 
   /**
@@ -77,18 +73,19 @@ final class ModelChecker {
    * than the model allows.
    */
   void pollUntilLapsed(StoreClient client, Request request) {
-    boolean lapses = letLapse(request.name());
+    long end = latestEnd(letLapse(request.name()));
     boolean whileHeld = request.op() == Request.Op.INSPECT;
-    while (call(client, request).yes() == whileHeld && lapses) {
+    Call call = call(client, request);
+    while (call.yes() == whileHeld && call.sent() <= end) {
       play.sleep(play.tick / 4);
+      call = call(client, request);
     }
   }
 
   /** Repeats a rival's acquire ever closer to the earliest end of a short lease. */
   void probe(StoreClient client, Request acquire) {
-    long end = model(acquire.name()).earliest();
-    boolean lapses = letLapse(acquire.name());
-    while (!call(client, acquire).yes() && lapses && end - Time.now() > Time.nanos(4)) {
+    long end = letLapse(acquire.name()).stream().mapToLong(Hold::earliest).min().orElse(0);
+    while (!call(client, acquire).yes() && end - Time.now() > Time.nanos(4)) {
       play.sleepUntil((Time.now() + end) / 2);
     }
   }
@@ -109,10 +106,24 @@ final class ModelChecker {
     }
   }
 
-  /** Notes that the lease is meant to run out. Returns whether it is short enough to wait for. */
-  private boolean letLapse(String name) {
-    LockModel model = model(name);
-    lapsing.add(name);
-    return model.holder() != null && model.earliest() < Time.in(Request.LONG_LEASE / 4);
+  private static boolean showsHeld(Call call, Hold hold) {
+    return switch (call.request().op()) {
+      case ACQUIRE -> !call.yes();
+      case RENEW, RELEASE -> call.yes() && call.request().owner().equals(hold.owner());
+      case INSPECT -> hold.owner().equals(call.answer().holder());
+    };
+  }
+
+  /** Returns the leases that are short enough to wait for, and notes that they are meant to end. */
+  private List<Hold> letLapse(String name) {
+    long soon = Time.in(Request.LONG_LEASE / 4);
+    List<Hold> brief = model(name).holds().stream().filter(hold -> hold.earliest() < soon).toList();
+    brief.forEach(hold -> lapsing.add(new Claim(name, hold.owner())));
+    return brief;
+  }
+
+  /** The moment after which all of them are over. If there are none, that is long past. */
+  private static long latestEnd(List<Hold> holds) {
+    return holds.stream().mapToLong(Hold::latest).max().orElse(0);
   }
 }

@@ -11,7 +11,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
 import net.jqwik.api.Tuple;
 
-/** The M rules: the S and P rules all together, under operations that jqwik generates. */
+/** The M rules and H5: the other rules all together, under operations that jqwik generates. */
 final class ModelRules {
   private static final int SEQUENCES = 40;
 
@@ -31,19 +31,38 @@ final class ModelRules {
 
   private record Step(Move move, long lease) {}
 
+  private record Racer(int limit, List<Step> steps) {}
+
   private ModelRules() {}
 
   static void randomSequences(RuleRun run) {
-    run.cases.check(OperationSequence.arbitrary(), SEQUENCES, run.callsWithin(100, 4, SEQUENCES));
+    run.cases.check(OperationSequence.exclusive(), SEQUENCES, run.callsWithin(100, 4, SEQUENCES));
   }
 
   static void concurrentHistories(RuleRun run) {
     for (int i = 0; i < 2; i++) {
-      run.play(new Race(ScriptTime.millis(0), run.cases.many(rounds(), ROUNDS)));
+      run.play(
+          new Race(
+              ScriptTime.millis(0),
+              run.cases.many(rounds(Arbitraries.just(Request.PLAIN)), ROUNDS)));
     }
   }
 
-  private static Arbitrary<Race.Round> rounds() {
+  static void mixedLimits(RuleRun run) {
+    run.requireSharing();
+    Arbitrary<Integer> limits =
+        Arbitraries.frequency(
+            Tuple.of(4, Request.NO_LIMIT),
+            Tuple.of(3, 2),
+            Tuple.of(3, 3),
+            Tuple.of(1, 1),
+            Tuple.of(1, Request.PLAIN));
+    run.cases.check(
+        OperationSequence.shared(limits), SEQUENCES, run.callsWithin(100, 4, SEQUENCES));
+    run.play(new Race(ScriptTime.millis(0), run.cases.many(rounds(limits), ROUNDS)));
+  }
+
+  private static Arbitrary<Race.Round> rounds(Arbitrary<Integer> limit) {
     Arbitrary<Long> lease = Arbitraries.frequency(Tuple.of(3, Request.LONG_LEASE), Tuple.of(1, 1L));
     Arbitrary<Move> move =
         Arbitraries.frequency(
@@ -53,27 +72,33 @@ final class ModelRules {
             Tuple.of(1, Move.RENEW_AS_ALICE),
             Tuple.of(2, Move.RELEASE_AS_ALICE));
     Arbitrary<Step> step = Combinators.combine(move, lease).as(Step::new);
-    Arbitrary<List<Step>> racer = Shrinking.listOf(Collections.nCopies(MOVES_PER_RACER, step));
+    Arbitrary<Racer> racer =
+        Combinators.combine(limit, Shrinking.listOf(Collections.nCopies(MOVES_PER_RACER, step)))
+            .as(Racer::new);
     return Combinators.combine(
             Arbitraries.of(false, true),
             lease,
+            limit,
             Shrinking.listOf(Collections.nCopies(Race.RACERS, racer)))
         .as(
-            (held, aliceLease, racers) ->
+            (held, aliceLease, aliceLimit, racers) ->
                 Race.round(
-                    held ? List.of(Request.acquire(Race.NAME, "alice", aliceLease)) : List.of(),
+                    held
+                        ? List.of(
+                            Request.acquire(Race.NAME, "alice", aliceLease).withLimit(aliceLimit))
+                        : List.of(),
                     number -> requests(number, racers.get(number))));
   }
 
   /** A racer takes a new id after each release, as the engine does. */
-  private static List<Request> requests(int racer, List<Step> steps) {
+  private static List<Request> requests(int number, Racer racer) {
     List<Request> requests = new ArrayList<>();
     int released = 0;
-    for (Step step : steps) {
-      String owner = "racer" + racer + "." + released;
+    for (Step step : racer.steps) {
+      String owner = "racer" + number + "." + released;
       requests.add(
           switch (step.move) {
-            case ACQUIRE -> Request.acquire(Race.NAME, owner, step.lease);
+            case ACQUIRE -> Request.acquire(Race.NAME, owner, step.lease).withLimit(racer.limit);
             case RENEW -> Request.renew(Race.NAME, owner, step.lease);
             case RELEASE -> Request.release(Race.NAME, owner);
             case RENEW_AS_ALICE -> Request.renew(Race.NAME, "alice", step.lease);

@@ -30,8 +30,9 @@ final class NetworkRules {
   /** Time for a server to notice a broken connection and roll back, in milliseconds. */
   private static final long ROLLBACK = 500;
 
-  private static final Operation ACQUIRE =
-      (checker, client, name) -> Request.acquire(name, alice(name));
+  static final Operation ACQUIRE = (checker, client, name) -> Request.acquire(name, alice(name));
+  static final Operation READ =
+      (checker, client, name) -> Request.acquire(name, alice(name)).withLimit(Request.NO_LIMIT);
   private static final Operation REPEAT = held(name -> Request.acquire(name, alice(name)));
   private static final Operation REFUSED = held(name -> Request.acquire(name, name + "/bob"));
   private static final Operation RENEW = held(name -> Request.renew(name, alice(name)));
@@ -81,6 +82,9 @@ final class NetworkRules {
     if (run.client(0).can(Inspection.class)) {
       operations.add(held(Request::inspect));
     }
+    if (run.client(0).shares()) {
+      operations.add(READ);
+    }
     operations.forEach(operation -> scenarios.add(play -> mustThrow(play, operation, Mode.DOWN)));
     scenarios.add(
         play ->
@@ -103,6 +107,9 @@ final class NetworkRules {
     }
     if (run.client(0).can(Inspection.class)) {
       scenarios.add(play -> intoSilence(play, held(Request::inspect), false));
+    }
+    if (run.client(0).shares()) {
+      scenarios.add(play -> intoSilence(play, READ, false));
     }
     scenarios.add(play -> intoSilence(play, ACQUIRE, true));
     scenarios.add(
@@ -196,7 +203,7 @@ final class NetworkRules {
     }
   }
 
-  private static void nothingStays(TrappedCall trapped) {
+  static void nothingStays(TrappedCall trapped) {
     ScenarioRun play = trapped.play();
     trapped.proxied().set(Mode.DOWN);
     play.sleep(play.tick / 3);
@@ -381,7 +388,11 @@ final class NetworkRules {
     };
   }
 
-  private static String alice(String name) {
-    return name.replace(' ', '-') + "/alice";
+  static String alice(String name) {
+    return owner(name, "alice");
+  }
+
+  static String owner(String name, String label) {
+    return name.replace(' ', '-') + "/" + label;
   }
 }

@@ -16,7 +16,7 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.Tuple;
 
 /**
- * A generated scenario for M1: three owners call the store about two names, through any client.
+ * A generated scenario for M1 or H5: a few owners call the store, through any client.
  *
  * <p>It is a record so that jqwik can tell when it has already tried an equal sequence.
  */
@@ -38,13 +38,31 @@ record OperationSequence(List<Operation> operations, String nameSuffix, String o
   }
 
   /** One step. Each kind uses only the fields that it needs. Times are in milliseconds. */
-  record Operation(Kind kind, int client, String name, String owner, long lease, long pause) {}
+  record Operation(
+      Kind kind, int client, String name, String owner, long lease, long pause, int limit) {}
+
+  static Arbitrary<OperationSequence> exclusive() {
+    return of(
+        operation(
+            Arbitraries.of("a", "b"),
+            Arbitraries.of("alice", "bob", "carol"),
+            Arbitraries.just(Request.PLAIN)));
+  }
+
+  /** More owners on one name, so that they reach their limits. */
+  static Arbitrary<OperationSequence> shared(Arbitrary<Integer> limits) {
+    return of(
+        operation(
+            Arbitraries.just("a"),
+            Arbitraries.of("alice", "bob", "carol", "dave", "erin"),
+            limits));
+  }
 
   /** Shrinking first tries the sequence without its waits, which makes all later tries quick. */
-  static Arbitrary<OperationSequence> arbitrary() {
+  private static Arbitrary<OperationSequence> of(Arbitrary<Operation> operation) {
     return Combinators.combine(
             Shrinking.kept(),
-            Shrinking.droppable(Collections.nCopies(LENGTH, operation())),
+            Shrinking.droppable(Collections.nCopies(LENGTH, operation)),
             Values.nameSuffix(),
             Values.ownerSuffix())
         .as(
@@ -59,6 +77,8 @@ record OperationSequence(List<Operation> operations, String nameSuffix, String o
     // As in the engine, an id never acquires again once a release has been sent for it. So after
     // each release the owner goes on with a new id: alice, alice1, alice2.
     Map<String, Integer> releases = new HashMap<>();
+    // An id keeps the limit of its first acquire.
+    Map<String, Integer> limits = new HashMap<>();
     boolean outlived = false;
     for (Operation operation : operations) {
       int released = releases.getOrDefault(operation.owner, 0);
@@ -67,7 +87,8 @@ record OperationSequence(List<Operation> operations, String nameSuffix, String o
       ScriptTime lease = ScriptTime.millis(operation.lease);
       script.by(operation.client).on(operation.name + nameSuffix);
       switch (operation.kind) {
-        case ACQUIRE -> script.acquire(id, lease);
+        case ACQUIRE ->
+            script.limit(limits.computeIfAbsent(id, first -> operation.limit)).acquire(id, lease);
         case RENEW -> script.renew(id, lease);
         case RELEASE -> {
           script.release(id);
@@ -92,7 +113,8 @@ record OperationSequence(List<Operation> operations, String nameSuffix, String o
     return owner + (released == 0 ? "" : released) + ownerSuffix;
   }
 
-  private static Arbitrary<Operation> operation() {
+  private static Arbitrary<Operation> operation(
+      Arbitrary<String> names, Arbitrary<String> owners, Arbitrary<Integer> limits) {
     Arbitrary<Kind> kind =
         Arbitraries.frequency(
             Tuple.of(8, Kind.ACQUIRE),
@@ -109,10 +131,11 @@ record OperationSequence(List<Operation> operations, String nameSuffix, String o
     return Combinators.combine(
             kind,
             Arbitraries.of(IntStream.range(0, RuleRun.CLIENTS).boxed().toList()),
-            Arbitraries.of("a", "b"),
-            Arbitraries.of("alice", "bob", "carol"),
+            names,
+            owners,
             lease,
-            Values.millis(0, 99))
+            Values.millis(0, 99),
+            limits)
         .as(Operation::new);
   }
 

@@ -38,7 +38,7 @@ final class QueueRules {
             play -> {
               HeldName held = new HeldName(play);
               held.join(1, "silent");
-              held.passesTheAbsent();
+              passesTheAbsent(held);
             },
             play -> {
               HeldName held = new HeldName(play);
@@ -50,7 +50,7 @@ final class QueueRules {
                 play.close(closing);
               }
               play.note(closing.label(), "is closed");
-              held.passesTheAbsent();
+              passesTheAbsent(held);
             }));
   }
 
@@ -61,7 +61,7 @@ final class QueueRules {
             play -> announced(play, Request.LONG_LEASE), play -> announced(play, 2500)));
   }
 
-  private static void requireQueue(RuleRun run) {
+  static void requireQueue(RuleRun run) {
     run.require(WaitQueue.class, "the store has no queue of waiters");
   }
 
@@ -80,8 +80,7 @@ final class QueueRules {
       held.refused(waiters.get(i).ask(), "the holder has not released");
     }
     if (byLapse) {
-      held.checker.call(play.client(0), Request.renew(held.name, held.holder, 1));
-      held.checker.outlive(held.name);
+      held.lapse();
     } else {
       held.release();
     }
@@ -171,81 +170,19 @@ final class QueueRules {
     }
   }
 
-  /** A held name, and the waiters that join its queue. */
-  private static final class HeldName {
-    final ScenarioRun play;
-    final ModelChecker checker;
-    final String name;
-    final String holder;
-    final long token;
-    long releasedAt;
-
-    /**
-     * After this moment a place may have lapsed, so a different order would not be the store's
-     * fault.
-     */
-    private long safeUntil = Long.MAX_VALUE;
-
-    HeldName(ScenarioRun play) {
-      this(play, "job");
-    }
-
-    HeldName(ScenarioRun play, String label) {
-      this.play = play;
-      this.checker = new ModelChecker(play);
-      this.name = play.unique(label);
-      this.holder = play.unique("holder-of-" + label.replace(' ', '-'));
-      this.token = checker.call(play.client(0), Request.acquire(name, holder)).answer().token();
-    }
-
-    Waiter join(int client, String label) {
-      return add(new Waiter(play, play.client(client), name, label, Request.LONG_LEASE));
-    }
-
-    Waiter add(Waiter waiter) {
-      safeUntil = Math.min(safeUntil, waiter.join().safeUntil());
-      return waiter;
-    }
-
-    void release() {
-      releasedAt = checker.call(play.client(0), Request.release(name, holder)).sent();
-    }
-
-    void refused(Call call, String why) {
-      if (call.yes()) {
-        requireInTime();
-        throw play.broken("busy, because " + why, call);
-      }
-    }
-
-    Call granted(Waiter waiter, String why) {
-      Call call = waiter.ask();
-      if (!call.yes()) {
-        requireInTime();
-        throw play.broken("granted, because " + why, call);
-      }
-      return call;
-    }
-
-    void requireInTime() {
-      if (Time.now() > safeUntil) {
-        throw Finding.inconclusive("a waiter's place may have lapsed before its turn came");
-      }
-    }
-
-    /**
-     * Adds a live waiter behind those that will never ask again, and checks that it gets the lock
-     * in time.
-     */
-    void passesTheAbsent() {
-      Waiter live = join(2, "live");
-      release();
-      long latest = Time.in(LONGEST_HOLD_UP + play.provider.slack);
-      Call last = play.pollUntil(latest, live::ask);
-      if (!last.yes()) {
-        throw play.broken(
-            "granted within " + ReportText.ms(LONGEST_HOLD_UP) + " of the release", last);
-      }
+  /**
+   * Adds a live waiter behind those that will never ask again, and checks that it gets the lock in
+   * time.
+   */
+  private static void passesTheAbsent(HeldName held) {
+    ScenarioRun play = held.play;
+    Waiter live = held.join(2, "live");
+    held.release();
+    long latest = Time.in(LONGEST_HOLD_UP + play.provider.slack);
+    Call last = play.pollUntil(latest, live::ask);
+    if (!last.yes()) {
+      throw play.broken(
+          "granted within " + ReportText.ms(LONGEST_HOLD_UP) + " of the release", last);
     }
   }
 }

@@ -165,7 +165,8 @@ final class Race implements Scenario {
                       request.op(),
                       play.unique(request.name() + "-" + number),
                       play.unique(request.owner() + "-" + number),
-                      request.lease()))
+                      request.lease(),
+                      request.limit()))
           .toList();
     }
   }

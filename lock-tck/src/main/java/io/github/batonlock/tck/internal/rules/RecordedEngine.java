@@ -1,5 +1,6 @@
 package io.github.batonlock.tck.internal.rules;
 
+import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
@@ -8,6 +9,7 @@ import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Abilities;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Sharing;
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Request;
@@ -23,8 +25,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A {@link Locks} on one client, for one play of a scenario. This class stands between the engine
  * and the store, so that the engine's calls are recorded and watched for hangs like the kit's own.
+ * It implements {@link Sharing} for the same reason, so only a rule that requires it may share.
  */
-final class RecordedEngine implements LockStore {
+final class RecordedEngine implements LockStore, Sharing {
   final String label;
 
   private final Locks locks;
@@ -47,16 +50,24 @@ final class RecordedEngine implements LockStore {
 
   /** Takes a name that nobody has held. The lease is released when the play ends. */
   Lease take(String name) {
+    return take(locks.lock(name), "nobody has held this name");
+  }
+
+  /** Like {@link #take}, for a reader of a name that only readers hold. */
+  Lease read(String name) {
+    return take(locks.lock(name).shared(), "no writer has held this name");
+  }
+
+  private Lease take(DistributedLock lock, String why) {
     Optional<Lease> taken;
     try {
-      taken = locks.lock(name).tryAcquire();
+      taken = lock.tryAcquire();
     } catch (LockStoreException e) {
       throw latestGrant == null
           ? e
           : Finding.inconclusive("a grant came after its lease had ended");
     }
-    Lease lease =
-        taken.orElseThrow(() -> play.broken("a lease, because nobody has held this name", "busy"));
+    Lease lease = taken.orElseThrow(() -> play.broken("a lease, because " + why, "busy"));
     play.atEnd(lease::release);
     return lease;
   }
@@ -107,7 +118,12 @@ final class RecordedEngine implements LockStore {
 
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
-    Call call = pass(Request.acquire(name, owner, lease.toMillis()));
+    return tryAcquire(name, owner, lease, Request.PLAIN);
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+    Call call = pass(Request.acquire(name, owner, lease.toMillis()).withLimit(limit));
     if (call.yes()) {
       latestGrant = call;
       return Attempt.granted(call.answer().token());

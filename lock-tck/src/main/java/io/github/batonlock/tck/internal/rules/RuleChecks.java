@@ -48,6 +48,16 @@ public final class RuleChecks {
       case Q3 -> QueueRules::announcements;
       case I1 -> AbilityRules::inspection;
       case B1 -> AbilityRules::batchRenewal;
+      case H1 -> SharingRules::limits;
+      case H2 -> SharingRules::ownExpiry;
+      case H3 -> SharingRules::onlyItsOwnHolder;
+      case H4 -> SharingRules::tokensAndRepeats;
+      case H5 -> ModelRules::mixedLimits;
+      case H6 -> SharedNetworkRules::faults;
+      case H7 -> EngineRules::readers;
+      case H8 -> AbilityRules::sharedInspection;
+      case H9 -> AbilityRules::sharedBatchRenewal;
+      case H10 -> SharedQueueRules::inOrder;
     };
   }
 }

@@ -20,6 +20,7 @@ final class Script implements Scenario {
   private final List<Consumer<ModelChecker>> steps;
   private int client;
   private String name = "job";
+  private int limit = Request.PLAIN;
 
   Script() {
     this(List.of());
@@ -49,6 +50,12 @@ final class Script implements Scenario {
   /** The following steps are about this name. */
   Script on(String name) {
     this.name = name;
+    return this;
+  }
+
+  /** The following acquires have this limit. An owner must keep to one limit. */
+  Script limit(int limit) {
+    this.limit = limit;
     return this;
   }
 
@@ -109,11 +116,13 @@ final class Script implements Scenario {
 
   Script step(Request.Op op, String owner, ScriptTime lease, Move move) {
     int index = client;
+    int claimed = op == Request.Op.ACQUIRE ? limit : Request.PLAIN;
     String label = name;
     return then(
         checker -> {
           ScenarioRun play = checker.play;
-          Request request = new Request(op, play.unique(label), play.unique(owner), lease.in(play));
+          Request request =
+              new Request(op, play.unique(label), play.unique(owner), lease.in(play), claimed);
           move.make(checker, play.client(index), request);
         });
   }

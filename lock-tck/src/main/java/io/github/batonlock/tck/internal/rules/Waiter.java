@@ -38,11 +38,16 @@ final class Waiter implements WaitQueue.Listener {
   private final WaitQueue.Place place;
   private long stamp;
   private long askedAt;
+  private volatile long toldAt;
 
   Waiter(ScenarioRun play, StoreClient client, String name, String label, long lease) {
+    this(play, client, name, label, lease, Request.PLAIN);
+  }
+
+  Waiter(ScenarioRun play, StoreClient client, String name, String label, long lease, int limit) {
     this.play = play;
     this.client = client;
-    this.request = Request.acquire(name, play.unique(label), lease);
+    this.request = Request.acquire(name, play.unique(label), lease).withLimit(limit);
     this.stamp =
         1000L * Math.floorMod(label.hashCode(), 1000); // Each waiter has its own range of stamps.
     WaitQueue queue = client.store().ability(WaitQueue.class).orElseThrow();
@@ -50,7 +55,9 @@ final class Waiter implements WaitQueue.Listener {
         play.watched(
             client.label(),
             "place",
-            () -> queue.place(name, request.owner(), Duration.ofMillis(lease), 1, this));
+            () ->
+                queue.place(
+                    name, request.owner(), Duration.ofMillis(lease), request.mostHolders(), this));
     play.releaseAtEnd(name, request.owner());
     play.atEnd(place::close);
   }
@@ -82,6 +89,17 @@ final class Waiter implements WaitQueue.Listener {
     return play.answered(call);
   }
 
+  /** Asks for the last time, as the engine does when a wait is over. */
+  Call takeOrLeave() {
+    Call call = play.send(client, request, () -> Answer.of(place.takeOrLeave()));
+    return play.answered(play.record(call, "as a waiter that gives up"));
+  }
+
+  /** Whether it has been woken, or told of a grant, since that moment. */
+  boolean wasToldSince(long moment) {
+    return toldAt >= moment;
+  }
+
   long stamp() {
     return stamp;
   }
@@ -102,10 +120,13 @@ final class Waiter implements WaitQueue.Listener {
     Announcement announcement = new Announcement(echoed, fencingToken, lasts);
     play.note(client.label(), "tells " + this + " of " + announcement);
     announcements.add(announcement);
+    toldAt = Time.now();
   }
 
   @Override
-  public void wake() {}
+  public void wake() {
+    toldAt = Time.now();
+  }
 
   @Override
   public String toString() {

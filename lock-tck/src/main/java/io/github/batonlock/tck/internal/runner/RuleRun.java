@@ -1,6 +1,7 @@
 package io.github.batonlock.tck.internal.runner;
 
 import io.github.batonlock.internal.time.Threads;
+import io.github.batonlock.spi.Sharing;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import java.util.ArrayList;
@@ -91,6 +92,18 @@ public final class RuleRun {
   public void require(Class<?> ability, String lack) {
     if (!client(0).can(ability)) {
       throw Finding.notApplicable(lack);
+    }
+  }
+
+  public void requireSharing() {
+    if (!client(0).shares()) {
+      throw Finding.notApplicable(
+          client(0).can(Sharing.class)
+              ? "the Sharing that the store returns from ability() does not count, because it could"
+                  + " go round a wrapper. Let "
+                  + client(0).store().getClass().getName()
+                  + " implement Sharing, or use Abilities.forward if it wraps a store that does"
+              : "the store has no Sharing");
     }
   }
 

@@ -1,5 +1,6 @@
 package io.github.batonlock.tck.internal.runner;
 
+import io.github.batonlock.internal.BoundAbility;
 import io.github.batonlock.spi.LockStore;
 
 /**
@@ -9,5 +10,10 @@ import io.github.batonlock.spi.LockStore;
 public record StoreClient(String label, LockStore store) {
   public boolean can(Class<?> ability) {
     return store.ability(ability).isPresent();
+  }
+
+  /** Decides as the engine does, which is not by {@link #can}. */
+  public boolean shares() {
+    return BoundAbility.sharing(store).isPresent();
   }
 }

@@ -1,5 +1,6 @@
 package io.github.batonlock.tck.internal.model;
 
+import static io.github.batonlock.tck.internal.model.Request.NO_LIMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.spi.Attempt;
@@ -35,6 +36,30 @@ class LinearizabilityTest {
   }
 
   @Test
+  void readersOverlapEachOtherButNoWriter() {
+    assertThat(holds(shared("a", NO_LIMIT, 0, 1), shared("b", NO_LIMIT, 2, 2))).isTrue();
+    assertThat(holds(shared("a", NO_LIMIT, 0, 1), granted("b", 0, 9, 2))).isFalse();
+  }
+
+  @Test
+  void aHolderWhosePermitWentToAnotherIsOneNoLonger() {
+    Call a = shared("a", 2, 0, 1);
+    Call b = shared("b", 2, 500, 2);
+    // At 995 ms the first lease may or may not be over.
+    assertThat(holds(a, b, released("a", 997, 998))).isTrue();
+    assertThat(holds(a, b, shared("c", 2, 995, 3))).isTrue();
+    assertThat(holds(a, b, shared("c", 2, 995, 3), released("a", 997, 998))).isFalse();
+  }
+
+  @Test
+  void aRepeatMayKeepItsTokenButAnOwnerThatLapsedMayNot() {
+    Call a = shared("a", NO_LIMIT, 0, 1);
+    Call b = shared("b", NO_LIMIT, 2, 2);
+    assertThat(holds(a, b, shared("a", NO_LIMIT, 500, 1))).isTrue();
+    assertThat(holds(a, b, shared("a", NO_LIMIT, 1500, 1))).isFalse();
+  }
+
+  @Test
   void shrinkingKeepsOnlyWhatMakesTheHistoryBad() {
     Call first = granted("a", 0, 5, 1);
     Call second = granted("b", 1, 6, 2);
@@ -49,6 +74,11 @@ class LinearizabilityTest {
 
   private static Call granted(String owner, long sent, long received, long token) {
     return call(Request.acquire("job", owner, 1000), sent, received, Attempt.granted(token));
+  }
+
+  private static Call shared(String owner, int limit, long sent, long token) {
+    Request request = Request.acquire("job", owner, 1000).withLimit(limit);
+    return call(request, sent, sent + 1, Attempt.granted(token));
   }
 
   private static Call released(String owner, long sent, long received) {

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.TestFactory;
 /** Stores in memory with one flaw each, and the rule that must catch it. */
 class BrokenProvidersTest {
   /** The time between the check and the write in a racy store, in nanoseconds. */
-  private static final long WINDOW = 50_000;
+  static final long WINDOW = 50_000;
 
   private static final String RACE = "no order of these calls|threads fight over the name";
 

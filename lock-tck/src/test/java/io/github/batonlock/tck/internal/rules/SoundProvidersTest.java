@@ -3,19 +3,29 @@ package io.github.batonlock.tck.internal.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.spi.Abilities;
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Sharing;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Verdict;
 import io.github.batonlock.tck.stores.DelayedStore;
 import io.github.batonlock.tck.stores.QueueStore;
 import io.github.batonlock.tck.stores.RedisLockVariant;
+import io.github.batonlock.tck.stores.SharingStore;
+import io.github.batonlock.tck.stores.TableStore.Table;
 import io.github.batonlock.tck.stores.TestProvider;
+import io.github.batonlock.tck.stores.WrappingStore;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -26,6 +36,8 @@ import org.junit.jupiter.api.TestFactory;
 class SoundProvidersTest {
   private static final Set<Rule> NETWORK = EnumSet.range(Rule.N1, Rule.N6);
   private static final Set<Rule> ABILITIES = EnumSet.range(Rule.Q1, Rule.B1);
+  private static final Set<Rule> SHARING = EnumSet.range(Rule.H1, Rule.H10);
+  private static final Set<Rule> SHARING_AND_MORE = EnumSet.range(Rule.H8, Rule.H10);
 
   @AutoClose private static final RedisServer REDIS = RedisServer.start();
 
@@ -53,11 +65,61 @@ class SoundProvidersTest {
       } else if (ABILITIES.contains(rule)) {
         passes(rule, "a store with every ability", able, 0);
         doesNotApply(rule, "a store with no abilities", sluggish, "the store has no ");
+      } else if (SHARING.contains(rule)) {
+        doesNotApply(rule, "a store that cannot share", able, "the store has no Sharing");
       } else {
         passes(rule, "a slow store that counts seconds, and tokens from 0", sluggish, 1000);
       }
     }
+    sharing(server);
     return verdicts.tests();
+  }
+
+  private void sharing(String server) {
+    String able = TestProvider.serve(SharingStore::new);
+    String bare = TestProvider.serve(SluggishSharing::new);
+    for (Rule rule : SHARING) {
+      if (rule == Rule.H6) {
+        passes(rule, "a hash of holders on Redis", server + RedisLockVariant.SOUND_SHARING, 0);
+        doesNotApply(rule, "a store with no address", able, "does not name one host and port");
+        continue;
+      }
+      passes(rule, "a store that shares, with every ability", able, 0);
+      if (SHARING_AND_MORE.contains(rule)) {
+        doesNotApply(rule, "a store that only shares", bare, "the store has no ");
+      } else {
+        passes(rule, "a slow store that shares, counts seconds and has no queue", bare, 1000);
+      }
+    }
+    passes(
+        Rule.H10, "a store that wakes only the first", TestProvider.serve(WakesTheFirst::new), 0);
+    passes(
+        Rule.H7,
+        "a wrapper that forwards abilities",
+        wrapper(
+            (wrapper, wrapped, type) ->
+                Abilities.forward(wrapper, wrapped, type, UnaryOperator.identity())),
+        0);
+    doesNotApply(
+        Rule.H1,
+        "a wrapper that returns the Sharing of the store inside it",
+        wrapper((wrapper, wrapped, type) -> wrapped.ability(type)),
+        "returns from ability() does not count");
+  }
+
+  private interface WrapperAbility {
+    Optional<?> of(LockStore wrapper, LockStore wrapped, Class<?> type);
+  }
+
+  private static String wrapper(WrapperAbility ability) {
+    return TestProvider.serve(
+        table ->
+            new WrappingStore(new SharingStore(table)) {
+              @Override
+              public <T> Optional<T> ability(Class<T> type) {
+                return ability.of(this, wrapped, type).map(type::cast);
+              }
+            });
   }
 
   private void passes(Rule rule, String provider, String url, long slack) {
@@ -79,6 +141,53 @@ class SoundProvidersTest {
         });
   }
 
+  private static long wholeSecond(long millis) {
+    return (millis + 999) / 1000 * 1000;
+  }
+
+  /** Lets nobody in until the first place asks. */
+  private static final class WakesTheFirst extends SharingStore {
+    WakesTheFirst(Table table) {
+      super(table);
+    }
+
+    @Override
+    protected void afterLeaving(String name) {
+      queue(name).stream().limit(1).forEach(first -> first.listener.wake());
+    }
+  }
+
+  /**
+   * Shares as a database might: it is as slow as {@link Sluggish}, gives a repeat a new token, and
+   * returns nothing from {@code ability}.
+   */
+  private static final class SluggishSharing extends WrappingStore implements Sharing {
+    SluggishSharing(Table table) {
+      super(
+          new SharingStore(table) {
+            @Override
+            protected long end(Duration lease) {
+              return wholeSecond(super.end(lease));
+            }
+
+            @Override
+            protected Attempt repeat(String name, Row row, Duration lease) {
+              return grant(name, row.owner(), lease);
+            }
+          });
+    }
+
+    @Override
+    public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+      return pass(() -> ((Sharing) wrapped).tryAcquire(name, owner, lease, limit));
+    }
+
+    @Override
+    protected <T> T pass(Supplier<T> call) {
+      return DelayedStore.delayed(Sluggish::nanosOneWay, call);
+    }
+  }
+
   /** Requests and replies take up to 10 ms, and one in fifty longer than the kit's short lease. */
   private static final class Sluggish extends DelayedStore {
     Sluggish(Table table) {
@@ -87,7 +196,7 @@ class SoundProvidersTest {
 
     @Override
     protected long end(Duration lease) {
-      return (super.end(lease) + 999) / 1000 * 1000;
+      return wholeSecond(super.end(lease));
     }
 
     @Override

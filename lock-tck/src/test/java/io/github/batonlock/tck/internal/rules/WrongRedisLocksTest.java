@@ -52,6 +52,23 @@ class WrongRedisLocksTest {
         "at a reply.*Expected: true.*Happened: release.* -> false");
     fails(Rule.S7, RedisLockVariant.COUNTER_IN_THE_JVM, "loaded afresh.*Expected: a token above");
     fails(Rule.S7, RedisLockVariant.SET_THEN_INCR, "no order of these calls explains");
+    fails(
+        Rule.N3,
+        RedisLockVariant.SHARED_ERROR_AS_BUSY,
+        "Expected: LockStoreException.*no limit. -> busy");
+    fails(
+        Rule.H6,
+        RedisLockVariant.READER_JOINS_THEN_EXPIRES,
+        "goes down.*Expected: granted.*long over");
+    fails(Rule.H6, RedisLockVariant.READER_COUNTS_THEN_JOINS, "stalls at.*no order of these calls");
+    fails(
+        Rule.H6,
+        RedisLockVariant.LAST_READER_COUNTS_THEN_DELETES,
+        "starts release.*stalls at.*no order of these calls");
+    fails(
+        Rule.H6,
+        RedisLockVariant.RETRY_TAKES_A_SECOND_PERMIT,
+        "is cut.*Expected: granted as there is room");
     return verdicts.tests();
   }
 
