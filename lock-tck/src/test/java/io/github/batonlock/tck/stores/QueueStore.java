@@ -35,6 +35,7 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
 
     @Override
     public Attempt ask(long next) {
+      beforeAsking(this);
       synchronized (table) {
         Attempt attempt = acquireFor(this);
         if (!attempt.isGranted()) {
@@ -73,6 +74,9 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
   protected List<QueuePlace> queue(String name) {
     return table.queues.computeIfAbsent(name, key -> new ArrayList<>());
   }
+
+  /** Runs outside the table's monitor. */
+  protected void beforeAsking(QueuePlace place) {}
 
   protected void enqueue(QueuePlace place) {
     if (!queue(place.name).contains(place)) {

@@ -49,7 +49,13 @@ final class HeldName {
   }
 
   Waiter add(Waiter waiter) {
-    safeUntil = Math.min(safeUntil, waiter.join().safeUntil());
+    try {
+      waiter.join();
+    } catch (Finding finding) {
+      requireInTime(); // A reader rightly gets in once the place of the writer ahead has lapsed.
+      throw finding;
+    }
+    safeUntil = Math.min(safeUntil, waiter.safeUntil());
     return waiter;
   }
 

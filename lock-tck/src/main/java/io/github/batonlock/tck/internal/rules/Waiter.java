@@ -62,16 +62,23 @@ final class Waiter implements WaitQueue.Listener {
     play.atEnd(place::close);
   }
 
-  /** Asks until it is in the queue, behind everyone who joined before. */
-  Waiter join() {
+  /**
+   * Asks until it is in the queue, behind everyone who joined before. A slow request does not
+   * count. It may have stopped waiting for the client's subscription, and a store may drop a place
+   * that cannot hear it yet.
+   */
+  void join() {
     long end = Time.in(JOIN_WITHIN);
     while (true) {
       Call call = ask();
       if (call.yes()) {
         throw play.broken("busy, because it is not this waiter's turn", call);
       }
-      if (place.isQueued()) {
-        return this;
+      if (place.isQueued() && Time.millis(call.received() - call.sent()) < play.tick) {
+        return;
+      }
+      if (call.sent() > end && place.isQueued()) {
+        throw Finding.inconclusive("a waiter's requests were too slow to be sure of its place");
       }
       if (call.sent() > end) {
         throw Finding.notApplicable(

@@ -23,7 +23,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AutoClose;
@@ -71,6 +73,8 @@ class SoundProvidersTest {
         passes(rule, "a slow store that counts seconds, and tokens from 0", sluggish, 1000);
       }
     }
+    passes(
+        Rule.Q1, "a client that is slow to subscribe", TestProvider.serve(SlowToSubscribe::new), 0);
     sharing(server);
     return verdicts.tests();
   }
@@ -143,6 +147,38 @@ class SoundProvidersTest {
 
   private static long wholeSecond(long millis) {
     return (millis + 999) / 1000 * 1000;
+  }
+
+  /**
+   * Like a Redis client that is still subscribing: its first requests wait a while for that and go
+   * on without it, so the store takes their places for dead.
+   */
+  private static final class SlowToSubscribe extends QueueStore {
+    private final long subscribedAt = Time.in(600);
+    private final Set<QueuePlace> unheard = ConcurrentHashMap.newKeySet();
+
+    SlowToSubscribe(Table table) {
+      super(table);
+    }
+
+    @Override
+    protected void beforeAsking(QueuePlace place) {
+      unheard.remove(place);
+      if (Time.now() < subscribedAt) {
+        unheard.add(place);
+        long end = Time.in(400);
+        while (Time.now() < end) {
+          LockSupport.parkNanos(end - Time.now());
+        }
+      }
+    }
+
+    @Override
+    protected void enqueue(QueuePlace place) {
+      if (!unheard.contains(place)) {
+        super.enqueue(place);
+      }
+    }
   }
 
   /** Lets nobody in until the first place asks. */
