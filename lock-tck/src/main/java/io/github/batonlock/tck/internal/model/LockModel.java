@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -180,10 +179,7 @@ public record LockModel(long slack, List<Hold> holds, @Nullable String lastGrant
   }
 
   private @Nullable Hold holdOf(@Nullable String owner) {
-    return holds.stream()
-        .filter(hold -> Objects.equals(hold.owner(), owner))
-        .findAny()
-        .orElse(null);
+    return holds.stream().filter(hold -> hold.owner().equals(owner)).findAny().orElse(null);
   }
 
   private List<Hold> where(Predicate<Hold> condition) {

@@ -23,8 +23,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
@@ -133,18 +133,18 @@ final class AbilityRules {
     ModelChecker checker = new ModelChecker(play);
     StoreClient client = play.client(0);
     String name = play.unique("job");
-    BiFunction<String, Long, Call> read =
+    ObjLongConsumer<String> read =
         (label, lease) ->
             checker.call(
                 client,
                 Request.acquire(name, play.unique(label), lease).withLimit(Request.NO_LIMIT));
     Request exclusive = Request.acquire(play.unique("other job"), play.unique("writer"));
     checker.call(client, exclusive);
-    read.apply("left-out", Request.LONG_LEASE);
-    read.apply("shortened", Request.LONG_LEASE);
-    read.apply("lapsed", 1L);
+    read.accept("left-out", Request.LONG_LEASE);
+    read.accept("shortened", Request.LONG_LEASE);
+    read.accept("lapsed", 1);
     checker.outlive(name);
-    read.apply("lengthened", 2 * play.tick);
+    read.accept("lengthened", 2 * play.tick);
     long pastItsOldEnd = Time.in(ticks(2.5).plusSlack().in(play));
 
     List<Request> batch =

@@ -163,8 +163,8 @@ final class SharingRules {
 
   private static Script strictInTheMiddle(ScriptTime lease, UnaryOperator<Script> leave) {
     Script script = new Script().limit(5).acquire("alice").limit(3).acquire("bob", lease);
-    leave.apply(acquireAll(script.limit(NO_LIMIT), "carol", "dave"));
-    return acquireAll(script, "dave", "erin", "frank", "grace");
+    acquireAll(script.limit(NO_LIMIT), "carol", "dave");
+    return acquireAll(leave.apply(script), "dave", "erin", "frank", "grace");
   }
 
   private static Script crowd(int size, int limit) {
