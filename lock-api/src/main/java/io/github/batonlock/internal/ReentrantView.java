@@ -2,9 +2,13 @@ package io.github.batonlock.internal;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.internal.config.Limits;
+import java.util.List;
 
 /** What a lock's JDK view tells the Spring starter, which keeps count of re-entries itself. */
 public interface ReentrantView {
+  int NO_LIMIT = Limits.ANY_NUMBER;
+
   static ReentrantView of(DistributedLock lock) {
     return (ReentrantView) lock.asJdkLock();
   }
@@ -18,4 +22,19 @@ public interface ReentrantView {
    * @throws IllegalStateException if that lease allows more holders than this view does
    */
   void checkReentry(Lease held);
+
+  /** Like {@link #checkReentry(Lease)}, for a hold with this {@link #limit}. */
+  void checkReentry(int heldLimit);
+
+  /** The most holders that this view tolerates: 1 if exclusive, or up to {@link #NO_LIMIT}. */
+  int limit();
+
+  /** Locks the view with a lease that this thread has just taken. It must have no hold yet. */
+  void adopt(Lease lease);
+
+  /** Unlocks the view, but leaves the release to the caller. Returns whether one is due. */
+  boolean unlockWithoutRelease();
+
+  /** Releases leases from this view's {@code Locks} as a group does, the last one first. */
+  void releaseAll(List<Lease> leases);
 }

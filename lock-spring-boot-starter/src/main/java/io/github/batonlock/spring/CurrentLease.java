@@ -2,6 +2,7 @@ package io.github.batonlock.spring;
 
 import io.github.batonlock.Lease;
 import io.github.batonlock.spring.internal.LockedInvocation;
+import java.util.Objects;
 
 /** Gives a {@link Locked} method, and the code that it calls, its {@link Lease}. */
 public final class CurrentLease {
@@ -15,9 +16,41 @@ public final class CurrentLease {
    * method's body, and not in a callback. A {@code suspend} function can call it anywhere.
    *
    * @throws IllegalStateException if no such method is running, as after a call that bypassed the
-   *     bean's proxy
+   *     bean's proxy, or if the method has {@link Locked#eachKey}, and so a lease for each name
    */
   public static Lease get() {
+    return innermost()
+        .soleLease()
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "A method with eachKey has a lease for each name. Say which one, as in CurrentLease.of(\""
+                        + innermost().leases().get(0).name()
+                        + "\")."));
+  }
+
+  /**
+   * Like {@link #get}, for the lease on one lock of the innermost method or of one around it.
+   *
+   * @param name the lock's whole name, such as {@code account:42}
+   * @throws IllegalArgumentException if none of those methods has that lock
+   * @throws IllegalStateException if no {@link Locked} method is running
+   */
+  public static Lease of(String name) {
+    Objects.requireNonNull(name, "name");
+    LockedInvocation innermost = innermost();
+    return innermost.runningCalls().stream()
+        .flatMap(call -> call.leases().stream())
+        .filter(lease -> lease.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "No running @Locked method has a lock named '%s'. Give the whole name, such as '%s'."
+                        .formatted(name, innermost.leases().get(0).name())));
+  }
+
+  private static LockedInvocation innermost() {
     LockedInvocation call = LockedInvocation.innermost();
     if (call == null) {
       throw new IllegalStateException(
@@ -25,6 +58,6 @@ public final class CurrentLease {
               + " called on the Spring bean, and not from the same object. For a callback or an operator, get the lease"
               + " in the method's body.");
     }
-    return call.lease();
+    return call;
   }
 }

@@ -4,6 +4,7 @@ import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockTimeoutException;
+import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.ReentrantHold;
 import io.github.batonlock.spring.internal.transaction.Transactions;
 import java.time.Duration;
@@ -21,7 +22,8 @@ public final class CurrentTransaction {
    *
    * <p>The lease is for its fencing token. Do not close it: that would stop the commit.
    *
-   * @throws IllegalStateException if this thread has no transaction
+   * @throws IllegalStateException if this thread has no transaction, or holds the lock with a
+   *     higher {@linkplain DistributedLock#sharedBy limit}
    * @throws LockTimeoutException if the lock is still busy after the wait
    * @throws CancellationException if the wait is interrupted. It is unchecked so that it rolls the
    *     transaction back, and the thread's flag is set.
@@ -29,10 +31,10 @@ public final class CurrentTransaction {
   public static Lease hold(DistributedLock lock, Duration wait) {
     Objects.requireNonNull(lock, "lock");
     Objects.requireNonNull(wait, "wait");
-    return Transactions.holdUntilEnd(() -> enter(lock, wait));
+    return Transactions.holdUntilEnd(() -> enter(LockSet.of(lock), wait)).leases().get(0);
   }
 
-  private static ReentrantHold enter(DistributedLock lock, Duration wait) {
+  private static ReentrantHold enter(LockSet lock, Duration wait) {
     ReentrantHold hold;
     try {
       hold = ReentrantHold.enter(lock, wait);

@@ -2,6 +2,7 @@ package io.github.batonlock.spring;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockGroup;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.LockTimeoutException;
 import java.lang.annotation.Documented;
@@ -18,7 +19,8 @@ import org.springframework.core.annotation.AliasFor;
  * <p>A busy lock throws {@link LockTimeoutException}, a failed store {@link LockStoreException},
  * and a lease that did not last through the call {@link LeaseLostException}. A thread that already
  * holds the lock, by this annotation or by {@link DistributedLock#asJdkLock}, re-enters it on the
- * terms of the outermost hold. {@link CurrentLease} gives the method its fencing token.
+ * terms of the outermost hold. There is no upgrade: a call that allows fewer holders than that hold
+ * throws {@link IllegalStateException}. {@link CurrentLease} gives the method its fencing token.
  *
  * <p>The lock is taken before the method's transaction begins and held until that transaction, or
  * the caller's, ends. The store is asked before the commit, and a lost lease rolls it back. Once
@@ -51,6 +53,25 @@ public @interface Locked {
    * IllegalArgumentException}.
    */
   String key() default "";
+
+  /**
+   * A SpEL expression that gives a collection or an array, such as <code>{#from, #to}</code> or
+   * {@code #cart.items.![sku]}. The call locks each element, under the name that {@link #key} would
+   * give it. An element that is a list is a key of several parts. A method cannot have both
+   * attributes.
+   *
+   * <p>The locks are taken as a {@link LockGroup}: all or none, in the order of their names, within
+   * one {@link #waitFor}. The loss of any is the call's loss. {@link CurrentLease#of} gives each
+   * lease. The call fails with {@link IllegalArgumentException} unless there are 1 to 1,000
+   * different names.
+   */
+  String eachKey() default "";
+
+  /** See {@link DistributedLock#shared}. A method cannot have both this and {@link #sharedBy}. */
+  boolean shared() default false;
+
+  /** See {@link DistributedLock#sharedBy}. A whole number, 1 or more; by default 1. */
+  String sharedBy() default "";
 
   /**
    * How long to wait for a busy lock; by default, not at all. An interrupt ends the wait with

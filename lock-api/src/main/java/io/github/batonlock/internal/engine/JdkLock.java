@@ -6,6 +6,7 @@ import io.github.batonlock.Locks;
 import io.github.batonlock.internal.ReentrantView;
 import io.github.batonlock.internal.config.Limits;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -116,6 +117,24 @@ public final class JdkLock implements Lock, ReentrantView {
 
   @Override
   public void unlock() {
+    Lease ended = countDown();
+    if (ended != null && !ended.release()) {
+      ended.ensureValid();
+    }
+  }
+
+  @Override
+  public boolean unlockWithoutRelease() {
+    return countDown() != null;
+  }
+
+  @Override
+  public void releaseAll(List<Lease> leases) {
+    holds.engine.releaseAll(leases.stream().map(holds.holdingOf).toList());
+  }
+
+  /** Returns the lease if it is to be released, because this was the last unlock or it is lost. */
+  private @Nullable Lease countDown() {
     Hold hold = holds.all.get(key());
     if (hold == null || hold.count(terms) == 0) {
       String side = hold == null ? "" : terms.isShared() ? " for reading" : " for writing";
@@ -126,12 +145,10 @@ public final class JdkLock implements Lock, ReentrantView {
     if (hold.reads + hold.writes == 0) {
       holds.all.remove(key());
     } else if (hold.lease.isValid()) {
-      return;
+      return null;
     }
     hold.cleared = true;
-    if (!hold.lease.release()) {
-      hold.lease.ensureValid();
-    }
+    return hold.lease;
   }
 
   @Override
@@ -146,7 +163,11 @@ public final class JdkLock implements Lock, ReentrantView {
 
   @Override
   public void checkReentry(Lease held) {
-    int heldLimit = holds.holdingOf.apply(held).terms.limit();
+    checkReentry(holds.holdingOf.apply(held).terms.limit());
+  }
+
+  @Override
+  public void checkReentry(int heldLimit) {
     if (terms.limit() < heldLimit) {
       throw new IllegalStateException(
           String.format(
@@ -154,6 +175,20 @@ public final class JdkLock implements Lock, ReentrantView {
                   + " two holders would wait for each other. Take the stricter lock first.",
               lock.name(), describe(heldLimit), describe(terms.limit())));
     }
+  }
+
+  @Override
+  public int limit() {
+    return terms.limit();
+  }
+
+  @Override
+  public void adopt(Lease lease) {
+    Key key = key();
+    Hold hold = new Hold(lease);
+    hold.add(terms, 1);
+    holds.all.put(key, hold);
+    holds.engine.bindToThread(holds.holdingOf.apply(lease), () -> holds.all.remove(key));
   }
 
   /** Views are equal if each can unlock what the other has locked. */
@@ -196,13 +231,7 @@ public final class JdkLock implements Lock, ReentrantView {
   }
 
   private boolean hold(Optional<Lease> lease) {
-    if (lease.isPresent()) {
-      Key key = key();
-      Hold hold = new Hold(lease.get());
-      hold.add(terms, 1);
-      holds.all.put(key, hold);
-      holds.engine.bindToThread(holds.holdingOf.apply(hold.lease), () -> holds.all.remove(key));
-    }
+    lease.ifPresent(this::adopt);
     return lease.isPresent();
   }
 

@@ -10,22 +10,26 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 
-/** A call of a {@code @Locked} method that has its lock. */
+/** A call of a {@code @Locked} method that has its locks. */
 public class LockedInvocation {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
   private static final ThreadLocal<LockedInvocation> INNERMOST = new ThreadLocal<>();
 
-  private final Lease lease;
+  private final List<Lease> leases;
+  private final boolean ofEachKey;
   private final @Nullable LockedInvocation outer;
   private final boolean transactional;
   private volatile boolean committed;
 
   /**
+   * @param leases one for each of the locks
    * @param outer the locked call around this one, if there is one
    * @param transactional whether the method's advice gives it a transaction
    */
-  public LockedInvocation(Lease lease, @Nullable LockedInvocation outer, boolean transactional) {
-    this.lease = lease;
+  public LockedInvocation(
+      LockSet locks, List<Lease> leases, @Nullable LockedInvocation outer, boolean transactional) {
+    this.leases = leases;
+    this.ofEachKey = locks.ofEachKey();
     this.outer = outer;
     this.transactional = transactional;
   }
@@ -61,8 +65,13 @@ public class LockedInvocation {
     LOG.log(Level.WARNING, "A loss was noticed too late to stop a commit. " + loss.getMessage());
   }
 
-  public final Lease lease() {
-    return lease;
+  public final List<Lease> leases() {
+    return leases;
+  }
+
+  /** Empty for a method with {@code eachKey}, however many elements this call has. */
+  public final Optional<Lease> soleLease() {
+    return ofEachKey ? Optional.empty() : Optional.of(leases.get(0));
   }
 
   public final boolean isTransactional() {

@@ -1,102 +1,129 @@
 package io.github.batonlock.spring.internal;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseGroup;
+import io.github.batonlock.LockGroup;
+import io.github.batonlock.internal.ReentrantView;
 import java.time.Duration;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's hold on a lock. Each nested {@code @Locked} call is one use of it, and so is each
- * transaction that such a call ran in. The lock is released when the last use ends.
- *
- * <p>The hold locks {@link DistributedLock#asJdkLock} only once, and counts the uses itself. The
- * JDK view's own count will not do, because the view forgets a lost lease at the first unlock. A
- * second call could then take a new lease in the middle of the work that began under the old one.
+ * A blocking call's use of its thread's hold on each of its locks. Calls under the same leases have
+ * equal holds, so a transaction keeps only one of them.
  */
 public final class ReentrantHold {
-  /** JDK views are equal if they have the same name and {@code Locks}. */
-  private record Key(Lock view, Thread thread) {}
+  /** In the order of their names. */
+  private final List<ThreadHold> holds;
 
-  private static final Map<Key, ReentrantHold> ALL = new ConcurrentHashMap<>();
-
-  private final Key key;
-  private final DistributedLock lock;
-  private final Lease lease;
-  private final AtomicInteger uses = new AtomicInteger(1);
-
-  private ReentrantHold(Key key, DistributedLock lock) {
-    this.key = key;
-    this.lock = lock;
-    this.lease = lock.currentLease().orElseThrow();
+  private ReentrantHold(SortedMap<String, ThreadHold> byName) {
+    this.holds = List.copyOf(byName.values());
   }
 
   /**
-   * Takes or re-enters the lock for one use, which must end with {@link #leave}. Returns null if
-   * the lock is busy. After a re-entry, the lease may already be lost.
+   * Re-enters the locks that this thread holds, and takes the rest as a group. This use must end
+   * with {@link #leave}. Returns null if a lock is busy. After a re-entry, a lease may already be
+   * lost.
+   *
+   * @throws IllegalStateException if a re-entry would be an upgrade
    */
-  public static @Nullable ReentrantHold enter(DistributedLock lock, Duration wait)
+  public static @Nullable ReentrantHold enter(LockSet locks, Duration wait)
       throws InterruptedException {
-    Lock view = lock.asJdkLock();
-    Key key = new Key(view, Thread.currentThread());
-    ReentrantHold held = ALL.get(key);
-    if (held != null && held.uses.getAndUpdate(uses -> uses > 0 ? uses + 1 : 0) > 0) {
-      return held;
+    SortedMap<String, ThreadHold> entered = new TreeMap<>();
+    try {
+      List<DistributedLock> missing = new ArrayList<>();
+      for (DistributedLock lock : locks.inOrder()) {
+        ThreadHold held = ThreadHold.reenter(lock);
+        if (held == null) {
+          missing.add(lock);
+        } else {
+          entered.put(lock.name(), held);
+          ReentrantView.of(lock).checkReentry(held.lease());
+        }
+      }
+      if (!missing.isEmpty() && !take(missing, wait, entered)) {
+        return null;
+      }
+      ReentrantHold hold = new ReentrantHold(entered);
+      entered.clear();
+      return hold;
+    } finally {
+      endUses(List.copyOf(entered.values()));
     }
-    if (held != null) {
-      held.unlock(); // Its last use ended on another thread, which cannot unlock the JDK view.
+  }
+
+  private static boolean take(
+      List<DistributedLock> missing, Duration wait, SortedMap<String, ThreadHold> entered)
+      throws InterruptedException {
+    entered.values().forEach(held -> held.lease().ensureValid());
+    LockGroup group = LockGroup.of(missing);
+    Optional<LeaseGroup> taken = wait.isZero() ? group.tryAcquire() : group.tryAcquire(wait);
+    if (taken.isEmpty()) {
+      return false;
     }
-    if (!(wait.isZero() ? view.tryLock() : view.tryLock(NANOSECONDS.convert(wait), NANOSECONDS))) {
-      return null;
+    for (DistributedLock lock : missing) {
+      entered.put(lock.name(), ThreadHold.adopt(lock, taken.get().lease(lock.name())));
     }
-    ReentrantHold hold = new ReentrantHold(key, lock);
-    ALL.put(key, hold);
-    return hold;
+    return true;
   }
 
   /**
    * What to throw if {@link #enter} is interrupted, and the caller cannot say so. Sets the flag.
    */
-  public static CancellationException cancelled(DistributedLock lock, InterruptedException cause) {
+  public static CancellationException cancelled(LockSet locks, InterruptedException cause) {
     Thread.currentThread().interrupt();
-    var cancelled = new CancellationException(lock + " was awaited until an interrupt.");
+    var cancelled = new CancellationException(locks + " was awaited until an interrupt.");
     cancelled.initCause(cause);
     return cancelled;
   }
 
-  public Lease lease() {
-    return lease;
+  public List<Lease> leases() {
+    return holds.stream().map(ThreadHold::lease).toList();
   }
 
   /** Adds a use, which must end with {@link #leave}. The caller must have a use already. */
   public void retain() {
-    uses.incrementAndGet();
+    holds.forEach(ThreadHold::retain);
   }
 
-  /** Ends one use, and releases the lock if it was the last. Throws if the lease was lost. */
+  /** Ends one use, and releases the locks that have no other. Throws if a lease was lost. */
   public void leave() {
-    if (uses.decrementAndGet() > 0) {
-      lease.ensureValid();
-    } else if (key.thread().equals(Thread.currentThread())) {
-      unlock();
-    } else {
-      lease.close(); // JTA can end a transaction on a thread of its own.
+    List<Lease> released = endUses(holds);
+    for (Lease lease : leases()) {
+      // A second release sends nothing, and says whether the lease lasted until the first.
+      if (!released.contains(lease) || !lease.release()) {
+        lease.ensureValid();
+      }
     }
   }
 
-  private void unlock() {
-    ALL.remove(key);
-    if (lock.currentLease().filter(lease::equals).isPresent()) {
-      lock.asJdkLock().unlock();
-    } else {
-      // The method called unlock() itself, which found the lease lost and cleared the view.
-      lease.ensureValid();
+  /** Releases together, so that an outage costs one store timeout. Returns what it released. */
+  private static List<Lease> endUses(List<ThreadHold> holds) {
+    List<Lease> ended = new ArrayList<>();
+    for (ThreadHold hold : holds) {
+      if (hold.endUse()) {
+        ended.add(hold.lease());
+      }
     }
+    if (!ended.isEmpty()) {
+      holds.get(0).view().releaseAll(ended);
+    }
+    return ended;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ReentrantHold hold && hold.holds.equals(holds);
+  }
+
+  @Override
+  public int hashCode() {
+    return holds.hashCode();
   }
 }

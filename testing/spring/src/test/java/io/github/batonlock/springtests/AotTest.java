@@ -46,6 +46,8 @@ class AotTest {
 
   public record Order(Customer customer) {}
 
+  public record Parcel(String code) {}
+
   interface Shipping {
     @Locked(name = "shipping", key = "#order.customer.id")
     void ship(Order order, int parcels, String... notes);
@@ -54,6 +56,9 @@ class AotTest {
   static class Warehouse implements Shipping {
     @Override
     public void ship(Order order, int parcels, String... notes) {}
+
+    @Locked(name = "parcel", eachKey = "#parcels.![code]")
+    public void load(List<Parcel> parcels) {}
   }
 
   @BeforeAll
@@ -105,6 +110,7 @@ class AotTest {
         .matches(invocation(Warehouse.class, "ship"))
         .matches(invocation(Order.class, "customer"))
         .matches(invocation(Customer.class, "id"))
+        .matches(invocation(Parcel.class, "code"))
         .matches(reflection().onMethod(chooseManager).invoke());
   }
 

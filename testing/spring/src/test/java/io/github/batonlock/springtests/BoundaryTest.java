@@ -29,6 +29,7 @@ class BoundaryTest {
 
     assertThat(used)
         .containsExactly(
+            "io.github.batonlock.internal",
             "io.github.batonlock.reactor.internal",
             "io.github.batonlock.redis.internal.integration");
   }

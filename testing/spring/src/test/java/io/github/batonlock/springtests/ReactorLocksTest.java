@@ -34,6 +34,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +73,28 @@ class ReactorLocksTest {
     assertThat(List.of(resultOf(debit), resultOf(debit)))
         .doesNotHaveDuplicates()
         .allMatch(result -> result.startsWith("[account:7] "));
+  }
+
+  @Test
+  void subscriptionsShareUpToTheLimitAndACancelledOneMakesRoom() throws Exception {
+    List<Pause> works = List.of(new Pause(), new Pause(), new Pause());
+    Function<Pause, CompletableFuture<?>> start =
+        work ->
+            withLock(lock.sharedBy(2), Duration.ofHours(1), lease -> work.get().then()).toFuture();
+    var first = start.apply(works.get(0));
+    var second = start.apply(works.get(1));
+    works.subList(0, 2).forEach(Pause::awaitBegin);
+    assertFailure(withLock(lock, ZERO, Mono::just)).isInstanceOf(LockTimeoutException.class);
+    var third = start.apply(works.get(2));
+    fleet.awaitWaiters("job", 1);
+    assertThat(works.get(2).hasBegun()).isFalse();
+
+    first.cancel(false);
+
+    works.get(2).awaitBegin();
+    works.forEach(Pause::end);
+    resultOf(CompletableFuture.allOf(second, third));
+    await().until(() -> fleet.held().isEmpty());
   }
 
   @Test

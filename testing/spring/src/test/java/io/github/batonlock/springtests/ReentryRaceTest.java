@@ -54,7 +54,8 @@ class ReentryRaceTest {
       throws ReflectiveOperationException {
     Object engine = field(locks, "engine").get(locks);
     Object holdings = field(engine, "holdings").get(engine);
-    Object holding = ((Map<?, ?>) field(holdings, "latestByName").get(holdings)).get("job");
+    Object holding =
+        ((Map<?, ?>) field(holdings, "byOwner").get(holdings)).values().iterator().next();
     Field scheduler = field(holding, "scheduler");
     Thread caller = Thread.currentThread();
     AtomicBoolean done = new AtomicBoolean();

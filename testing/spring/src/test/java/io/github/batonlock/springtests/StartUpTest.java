@@ -440,6 +440,36 @@ class StartUpTest {
     void work() {}
   }
 
+  @Refused("sharedBy is '0', which is not a whole number from 1")
+  static class NoHolders {
+    @Locked(name = "x", sharedBy = "${holders:0}")
+    void work() {}
+  }
+
+  @Refused("sharedBy is 'many'")
+  static class HoldersInWords {
+    @Locked(name = "x", sharedBy = "many")
+    void work() {}
+  }
+
+  @Refused("both shared")
+  static class SharedTwice {
+    @Locked(name = "x", shared = true, sharedBy = "2")
+    void work() {}
+  }
+
+  @Refused("both key and eachKey")
+  static class BothKeys {
+    @Locked(name = "x", key = "#id", eachKey = "{#id}")
+    void work(String id) {}
+  }
+
+  @Refused("its eachKey uses #too")
+  static class UnknownInEachKey {
+    @Locked(name = "x", eachKey = "{#from, #too}")
+    void work(String from, String to) {}
+  }
+
   @Refused("must not be longer")
   static class MinimumAboveMaximum {
     @Locked(name = "x", holdAtLeast = "2m", holdAtMost = "1m")

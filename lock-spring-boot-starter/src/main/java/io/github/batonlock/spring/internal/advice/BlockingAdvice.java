@@ -1,12 +1,13 @@
 package io.github.batonlock.spring.internal.advice;
 
-import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.ReentrantHold;
 import io.github.batonlock.spring.internal.ResultKind;
 import io.github.batonlock.spring.internal.transaction.MethodTransactions;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -22,34 +23,35 @@ final class BlockingAdvice {
   static @Nullable Object invoke(
       MethodInvocation invocation,
       LockedMethod method,
-      DistributedLock lock,
+      LockSet locks,
       @Nullable MethodTransactions transactions)
       throws Throwable {
     boolean future = method.kind() == ResultKind.ASYNC_FUTURE;
     ReentrantHold hold;
     try {
-      hold = ReentrantHold.enter(lock, method.waitFor());
+      hold = ReentrantHold.enter(locks, method.waitFor());
     } catch (InterruptedException e) {
       throw ReflectionUtils.declaresException(invocation.getMethod(), InterruptedException.class)
           ? e
-          : ReentrantHold.cancelled(lock, e);
+          : ReentrantHold.cancelled(locks, e);
     }
     if (hold == null) {
-      return future ? CompletableFuture.completedFuture(method.busy(lock)) : method.busy(lock);
+      return future ? CompletableFuture.completedFuture(method.busy(locks)) : method.busy(locks);
     }
     LockedInvocation call =
         new LockedInvocation(
-            hold.lease(),
+            locks,
+            hold.leases(),
             LockedInvocation.innermost(),
             transactions != null && transactions.beginsOwnOnThisThread());
     try (AutoCloseable use = () -> leave(hold, call)) {
-      hold.lease().ensureValid();
+      call.leases().forEach(Lease::ensureValid);
       if (transactions != null) {
         transactions.holdForCallers(hold);
       }
       Object result = call.proceed(invocation);
       if (future && result instanceof Future<?> work) {
-        awaitEnd(work, hold.lease());
+        awaitEnd(work, call.leases());
       }
       return result;
     } catch (LeaseLostException loss) {
@@ -68,10 +70,10 @@ final class BlockingAdvice {
     }
   }
 
-  /** An interrupt does not stop the work, so it ends the wait only if the lease is lost. */
-  private static void awaitEnd(Future<?> work, Lease lease) {
+  /** An interrupt does not stop the work, so it ends the wait only if a lease is lost. */
+  private static void awaitEnd(Future<?> work, List<Lease> leases) {
     boolean interrupted = false;
-    while (!work.isDone() && (!interrupted || lease.isValid())) {
+    while (!work.isDone() && (!interrupted || leases.stream().allMatch(Lease::isValid))) {
       try {
         work.get();
       } catch (InterruptedException e) {

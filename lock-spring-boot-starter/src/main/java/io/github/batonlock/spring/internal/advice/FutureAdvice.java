@@ -37,6 +37,6 @@ record FutureAdvice(LockedMethod method, Request request)
 
   @Override
   public CompletionStage<@Nullable Object> busy() {
-    return CompletableFuture.completedFuture(method.busy(request.lock()));
+    return CompletableFuture.completedFuture(method.busy(request.locks()));
   }
 }

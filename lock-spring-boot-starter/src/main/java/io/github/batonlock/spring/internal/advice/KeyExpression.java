@@ -34,16 +34,18 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeConverter;
 import org.springframework.expression.spel.support.StandardTypeLocator;
+import org.springframework.util.CollectionUtils;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * A {@link Locked#key}. It is parsed and checked once. Arguments are only ever values in it, and
- * are never parsed as expressions.
+ * A {@link Locked#key} or {@link Locked#eachKey}. It is parsed and checked once. Arguments are only
+ * ever values in it, and are never parsed as expressions.
  */
 final class KeyExpression {
   private static final SpelExpressionParser PARSER = new SpelExpressionParser();
 
+  private final String attribute;
   private final SpelExpression expression;
   private final Method method;
   private final ConfigurableBeanFactory beans;
@@ -51,7 +53,8 @@ final class KeyExpression {
   private final Map<String, Integer> positions = new HashMap<>();
 
   /** {@code method} must be the one with the annotation, since the key uses its argument names. */
-  KeyExpression(String text, Method method, ConfigurableBeanFactory beans) {
+  KeyExpression(String attribute, String text, Method method, ConfigurableBeanFactory beans) {
+    this.attribute = attribute;
     this.method = method;
     this.beans = beans;
     shared.setBeanResolver(new BeanFactoryResolver(beans));
@@ -70,21 +73,47 @@ final class KeyExpression {
       check(expression.getAST(), false);
     } catch (ExpressionException e) {
       throw new IllegalArgumentException(
-          "its key, " + text + ", is not valid SpEL. " + e.getSimpleMessage(), e);
+          "its " + attribute + ", " + text + ", is not valid SpEL. " + e.getSimpleMessage(), e);
     }
   }
 
   String evaluate(Object[] arguments) {
+    return key(value(arguments), expression.getAST() instanceof InlineList, arguments);
+  }
+
+  /** The key of each element, as {@link #evaluate} would give it. */
+  List<String> evaluateEach(Object[] arguments) {
+    Object value = ObjectUtils.unwrapOptional(value(arguments));
+    if (value == null) {
+      throw refusal("is null.", null);
+    }
+    Object all = value.getClass().isArray() ? CollectionUtils.arrayToList(value) : value;
+    if (!(all instanceof Collection<?> elements)) {
+      throw refusal(
+          "is a "
+              + value.getClass().getName()
+              + ", and not a collection or an array. For one lock, use key.",
+          null);
+    }
+    if (elements.isEmpty()) {
+      throw refusal("is empty, so the call would hold no lock.", null);
+    }
+    return elements.stream().map(element -> key(element, true, arguments)).toList();
+  }
+
+  private @Nullable Object value(Object[] arguments) {
     StandardEvaluationContext context = new StandardEvaluationContext();
     shared.applyDelegatesTo(context);
     positions.forEach((name, position) -> context.setVariable(name, arguments[position]));
-    Object value;
     try {
-      value = expression.getValue(context);
+      return expression.getValue(context);
     } catch (ExpressionException e) {
       throw refusal("could not be evaluated. " + e.getSimpleMessage(), e);
     }
-    return expression.getAST() instanceof InlineList && value instanceof List<?> parts
+  }
+
+  private String key(@Nullable Object value, boolean mayHaveParts, Object[] arguments) {
+    return mayHaveParts && value instanceof List<?> parts && !parts.isEmpty()
         ? parts.stream().map(part -> text(part, arguments)).collect(joining(":"))
         : text(value, arguments);
   }
@@ -92,19 +121,19 @@ final class KeyExpression {
   private String text(@Nullable Object part, Object[] arguments) {
     Object value = ObjectUtils.unwrapOptional(part);
     if (value == null) {
-      throw refusal("is null.", null);
+      throw badKey("is null.");
     }
     if (value instanceof Collection || value instanceof Map || value.getClass().isArray()) {
-      throw refusal("is a collection, but a call takes one lock. Pick a single value.", null);
+      throw badKey(
+          "is a collection. Pick a single value, or give the collection itself to eachKey.");
     }
     String text = value instanceof Enum<?> constant ? constant.name() : value.toString();
     if (text.isBlank()) {
-      throw refusal("is blank.", null);
+      throw badKey("is blank.");
     }
     // Object.toString() differs between instances and nodes, so each would lock another name.
     if (text.equals(value.getClass().getName() + "@" + Integer.toHexString(value.hashCode()))) {
-      throw refusal(
-          "is a " + value.getClass().getName() + ", which has no toString(). Use its id.", null);
+      throw badKey("is a " + value.getClass().getName() + ", which has no toString(). Use its id.");
     }
     // A string may have been built from any argument, as by #tenant + ':' + #order.
     requireStable(text, value instanceof String ? arguments : new Object[] {value});
@@ -114,14 +143,26 @@ final class KeyExpression {
   private void requireStable(String text, Object[] sources) {
     String problem = UnstableText.find(text, sources);
     if (problem != null) {
-      throw refusal(problem, null);
+      throw badKey(problem);
     }
+  }
+
+  private IllegalArgumentException badKey(String problem) {
+    return refusal(attribute.equals("key") ? problem : "gives a key that " + problem, null);
+  }
+
+  private IllegalArgumentException misuse(String problem) {
+    return new IllegalArgumentException("its " + attribute + " uses " + problem);
   }
 
   private IllegalArgumentException refusal(String problem, @Nullable Throwable cause) {
     return new IllegalArgumentException(
-        "The key %s of @Locked method %s %s"
-            .formatted(expression.getExpressionString(), LockedMethod.describe(method), problem),
+        "The %s %s of @Locked method %s %s"
+            .formatted(
+                attribute,
+                expression.getExpressionString(),
+                LockedMethod.describe(method),
+                problem),
         cause);
   }
 
@@ -134,17 +175,16 @@ final class KeyExpression {
     String text = node.toStringAST();
     if (node instanceof VariableReference || node instanceof FunctionReference) {
       if (!positions.containsKey(text.substring(1)) && !(hasSubject && text.equals("#this"))) {
-        throw new IllegalArgumentException("its key uses " + text + ", " + notAnArgument());
+        throw misuse(text + ", " + notAnArgument());
       }
     } else if (node instanceof PropertyOrFieldReference || node instanceof MethodReference) {
       if (!hasSubject) {
-        throw new IllegalArgumentException(
-            "its key uses " + text + ", which is nothing. Write #argument or 'text'.");
+        throw misuse(text + ", which is nothing. Write #argument or 'text'.");
       }
     } else if (node instanceof TypeReference) {
       PARSER.parseRaw(text).getValue(shared);
     } else if (node instanceof BeanReference bean && !beans.containsBean(bean.getName())) {
-      throw new IllegalArgumentException("its key uses " + text + ", and there is no such bean.");
+      throw misuse(text + ", and there is no such bean.");
     }
     boolean chain = node instanceof CompoundExpression;
     boolean loop = node instanceof Selection || node instanceof Projection;
@@ -174,8 +214,7 @@ final class KeyExpression {
     Set<String> spellings = Set.of(name, "get" + suffix, "is" + suffix);
     if (Stream.concat(Arrays.stream(type.getMethods()), Arrays.stream(type.getFields()))
         .noneMatch(member -> spellings.stream().anyMatch(member.getName()::equalsIgnoreCase))) {
-      throw new IllegalArgumentException(
-          "its key uses '" + name + "', which is no public member of " + type.getName() + ".");
+      throw misuse("'" + name + "', which is no public member of " + type.getName() + ".");
     }
   }
 

@@ -1,8 +1,8 @@
 package io.github.batonlock.spring.internal.advice;
 
-import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Locks;
 import io.github.batonlock.spring.Locked;
+import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.OptionalLibraries;
 import io.github.batonlock.spring.internal.async.AsyncLockedCall.Request;
 import io.github.batonlock.spring.internal.transaction.MethodTransactions;
@@ -45,8 +45,8 @@ public final class LockedAdvisor extends StaticMethodMatcherPointcut
     MethodTransactions transactions =
         OptionalLibraries.TRANSACTIONS ? new MethodTransactions(invocation, this) : null;
     if (method.kind().blocks()) {
-      DistributedLock lock = method.lockFor(locks.get(), invocation.getArguments());
-      return BlockingAdvice.invoke(invocation, method, lock, transactions);
+      LockSet wanted = method.locksFor(locks.get(), invocation.getArguments());
+      return BlockingAdvice.invoke(invocation, method, wanted, transactions);
     }
     Supplier<Request> request = () -> request(invocation, method, transactions);
     return method.kind().isReactive()
@@ -67,7 +67,7 @@ public final class LockedAdvisor extends StaticMethodMatcherPointcut
     }
     return new Request(
         invocation,
-        method.lockFor(locks.get(), invocation.getArguments()),
+        method.locksFor(locks.get(), invocation.getArguments()),
         method.waitFor(),
         transactions != null && transactions.beginsOwn());
   }

@@ -61,7 +61,7 @@ final class LockedHints implements BeanRegistrationAotProcessor {
     if (locked.getSource() instanceof Method annotated) {
       hints.registerMethod(annotated, INVOKE);
     }
-    if (!locked.getString("key").isEmpty()) {
+    if (!locked.getString("key").isEmpty() || !locked.getString("eachKey").isEmpty()) {
       // The key may call an argument's methods, and read its properties at any depth.
       new BindingReflectionHintsRegistrar()
           .registerReflectionHints(hints, method.getGenericParameterTypes());

@@ -3,8 +3,10 @@ package io.github.batonlock.spring.internal.advice;
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.Locks;
+import io.github.batonlock.internal.ReentrantView;
 import io.github.batonlock.spring.Locked;
 import io.github.batonlock.spring.internal.DurationSetting;
+import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.ResultKind;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -39,6 +41,8 @@ final class LockedMethod {
   private final Class<?> valueType;
   private final String name;
   private final @Nullable KeyExpression key;
+  private final @Nullable KeyExpression eachKey;
+  private final int limit;
   private final Duration wait;
   private final boolean skipIfBusy;
   private final @Nullable Duration lease;
@@ -64,10 +68,24 @@ final class LockedMethod {
       throw new IllegalArgumentException(
           "its name, " + name + ", is plain text and is not evaluated. Put the expression in key.");
     }
+    if (!locked.key().isEmpty() && !locked.eachKey().isEmpty()) {
+      throw new IllegalArgumentException(
+          "it has both key and eachKey. For a part that all the names have, make each element a"
+              + " list, as in eachKey = \"#skus.![{#tenant, #this}]\".");
+    }
     key =
         locked.key().isEmpty()
             ? null
-            : new KeyExpression(resolve.apply(locked.key()), method, beans);
+            : new KeyExpression("key", resolve.apply(locked.key()), method, beans);
+    eachKey =
+        locked.eachKey().isEmpty()
+            ? null
+            : new KeyExpression("eachKey", resolve.apply(locked.eachKey()), method, beans);
+    if (locked.shared() && !locked.sharedBy().isBlank()) {
+      throw new IllegalArgumentException(
+          "it has both shared, which allows any number of holders, and sharedBy. Remove one.");
+    }
+    limit = locked.shared() ? ReentrantView.NO_LIMIT : parseLimit(resolve.apply(locked.sharedBy()));
     wait =
         Objects.requireNonNullElse(
             DurationSetting.parse("waitFor", resolve.apply(locked.waitFor())), Duration.ZERO);
@@ -87,6 +105,20 @@ final class LockedMethod {
           "a skipped call would have nothing to return. With skipIfBusy, return void, boolean or"
               + " Optional, a future of one of them, a Mono or a Flux.");
     }
+  }
+
+  private static int parseLimit(String text) {
+    try {
+      int limit = text.isBlank() ? 1 : Integer.parseInt(text.strip());
+      if (limit >= 1) {
+        return limit;
+      }
+    } catch (NumberFormatException e) {
+      // The cure is the same as for a number that is too low.
+    }
+    throw new IllegalArgumentException(
+        "sharedBy is '%s', which is not a whole number from 1 to %d. For no limit, write shared = true."
+            .formatted(text, Integer.MAX_VALUE));
   }
 
   /** A name such as {@code queue#2} is not one, unless the method has a parameter of that name. */
@@ -126,26 +158,30 @@ final class LockedMethod {
     return wait;
   }
 
-  DistributedLock lockFor(Locks locks, Object[] arguments) {
-    return withTerms(locks.lock(key == null ? name : name + ":" + key.evaluate(arguments)));
+  LockSet locksFor(Locks locks, Object[] arguments) {
+    if (eachKey == null) {
+      return LockSet.of(lock(locks, key == null ? null : key.evaluate(arguments)));
+    }
+    return LockSet.ofEach(
+        eachKey.evaluateEach(arguments).stream().map(each -> lock(locks, each)).toList());
   }
 
   /** Checks the name and the durations against the API's limits. Does no I/O. */
   void checkLimits(Locks locks) {
     try {
-      withTerms(locks.lock(name));
+      lock(locks, null);
     } catch (IllegalArgumentException e) {
       throw refusal(method, e.getMessage());
     }
   }
 
-  /** The value of a call that found its lock busy, without any future or publisher around it. */
-  @Nullable Object busy(DistributedLock lock) {
+  /** The value of a call that found a lock busy, without any future or publisher around it. */
+  @Nullable Object busy(LockSet locks) {
     if (!skipIfBusy) {
       throw new LockTimeoutException(
           wait.isZero()
-              ? lock + " is busy. To wait or to skip, set waitFor or skipIfBusy on @Locked."
-              : lock + " was still busy after " + wait.toMillis() + " ms.");
+              ? locks + " is busy. To wait or to skip, set waitFor or skipIfBusy on @Locked."
+              : locks + " was still busy after " + wait.toMillis() + " ms.");
     }
     if (kind == ResultKind.FLUX) {
       return null;
@@ -156,8 +192,10 @@ final class LockedMethod {
     return valueType == Optional.class ? Optional.empty() : null;
   }
 
-  private DistributedLock withTerms(DistributedLock plain) {
-    DistributedLock lock = lease == null ? plain : plain.withLease(lease);
+  private DistributedLock lock(Locks locks, @Nullable String keyText) {
+    DistributedLock lock =
+        locks.lock(keyText == null ? name : name + ":" + keyText).sharedBy(limit);
+    lock = lease == null ? lock : lock.withLease(lease);
     lock = atLeast == null ? lock : lock.holdAtLeast(atLeast);
     lock = atMost == null ? lock : lock.holdAtMost(atMost);
     return interruptOnLoss ? lock.interruptOnLoss() : lock;

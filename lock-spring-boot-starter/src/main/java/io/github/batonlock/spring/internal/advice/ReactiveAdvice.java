@@ -3,6 +3,7 @@ package io.github.batonlock.spring.internal.advice;
 import io.github.batonlock.Lease;
 import io.github.batonlock.reactor.internal.LockedFlux;
 import io.github.batonlock.reactor.internal.Section;
+import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.ResultKind;
 import io.github.batonlock.spring.internal.async.AsyncInvocation;
 import io.github.batonlock.spring.internal.async.AsyncLockedCall;
@@ -11,6 +12,8 @@ import io.github.batonlock.spring.internal.async.AsyncLockedCall.Transactions;
 import io.github.batonlock.spring.internal.async.CoroutineCall;
 import io.github.batonlock.spring.internal.async.Publishers;
 import io.github.batonlock.spring.internal.transaction.MethodTransactions;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
@@ -69,20 +72,24 @@ record ReactiveAdvice(LockedMethod method, Request request, Section<Object> sect
 
   @Override
   public CompletionStage<@Nullable Void> busy() {
-    return section.run(() -> Mono.justOrEmpty(method.busy(request.lock())));
+    return section.run(() -> Mono.justOrEmpty(method.busy(request.locks())));
   }
 
   /** An outer call with the same lease does this for both, so listeners do not pile up on it. */
   private void abortOnLoss(AsyncInvocation call) {
-    if (call.runningCalls().stream().filter(each -> each.lease().equals(call.lease())).count()
-        == 1) {
-      call.lease()
-          .onLost(
-              loss -> {
-                if (!call.isCommitting()) {
-                  section.abort(loss);
-                }
-              });
+    Set<Lease> leases = new HashSet<>(call.leases());
+    for (LockedInvocation running : call.runningCalls()) {
+      if (!running.equals(call)) {
+        running.leases().forEach(leases::remove);
+      }
+    }
+    for (Lease lease : leases) {
+      lease.onLost(
+          loss -> {
+            if (!call.isCommitting()) {
+              section.abort(loss);
+            }
+          });
     }
   }
 
@@ -96,7 +103,14 @@ record ReactiveAdvice(LockedMethod method, Request request, Section<Object> sect
                   ? Mono.justOrEmpty(work)
                   : work;
             })
-        .contextWrite(Context.of(AsyncInvocation.class, call, Lease.class, call.lease()));
+        .contextWrite(context -> withLease(context.put(AsyncInvocation.class, call), call));
+  }
+
+  /** Where the call has no single lease, that of an outer call must not pass for it. */
+  private static Context withLease(Context context, AsyncInvocation call) {
+    return call.soleLease()
+        .map(lease -> context.put(Lease.class, lease))
+        .orElseGet(() -> context.delete(Lease.class));
   }
 
   private @Nullable AsyncInvocation outer() {

@@ -16,12 +16,9 @@ public final class AsyncInvocation extends LockedInvocation {
   private volatile boolean committing;
 
   AsyncInvocation(
-      MethodInvocation invocation,
-      Lease lease,
-      @Nullable AsyncInvocation outer,
-      boolean transactional) {
-    super(lease, outer, transactional);
-    this.invocation = invocation;
+      AsyncLockedCall.Request request, List<Lease> leases, @Nullable AsyncInvocation outer) {
+    super(request.locks(), leases, outer, request.transactional());
+    this.invocation = request.invocation();
   }
 
   /** The call lasts as long as this. Work that may outlive a cancellation enters it. */

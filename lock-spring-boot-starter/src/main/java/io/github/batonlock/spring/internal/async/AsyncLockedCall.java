@@ -5,32 +5,43 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseGroup;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockGroup;
 import io.github.batonlock.LockTimeoutException;
+import io.github.batonlock.internal.ReentrantView;
+import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.LockedInvocation;
+import io.github.batonlock.spring.internal.async.LeaseScope.Held;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One asynchronous call of a locked method, from its wait to its result. It is {@link
- * DistributedLock#callAsync} with re-entry, and with a lease that can be kept beyond the call.
+ * DistributedLock#callAsync} for one or several locks, with re-entry, and with leases that can be
+ * kept beyond the call.
  *
- * <p>The lease belongs to a {@link LeaseScope}, the <em>owner</em>. That is an enclosing call that
+ * <p>Each lease belongs to a {@link LeaseScope}, its <em>owner</em>. That is an enclosing call that
  * has the same lock, or the caller's transaction, or else a scope made for this call alone. The
- * call waits for its turn in the owner, takes the lock unless the owner has it, and runs.
+ * call waits for its turn in each owner, takes the locks that the owners lack, and runs.
  */
 public final class AsyncLockedCall<T extends @Nullable Object> {
   /** What to lock. See {@link LockedInvocation} for {@code transactional}. */
   public record Request(
-      MethodInvocation invocation, DistributedLock lock, Duration waitFor, boolean transactional) {}
+      MethodInvocation invocation, LockSet locks, Duration waitFor, boolean transactional) {}
 
   /** What the call does. A method may throw where its stage could fail. */
   public interface Work<T extends @Nullable Object> {
@@ -57,10 +68,17 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     default void checkBeforeCommit(Lease lease) {}
   }
 
+  private record Part(DistributedLock lock, LeaseScope owner) {
+    @Nullable Held held() {
+      return owner.held(lock);
+    }
+  }
+
   private final Request request;
   private final @Nullable AsyncInvocation outer;
   private final Transactions transactions;
-  private final LeaseScope owner;
+  private final List<Part> parts = new ArrayList<>();
+  private final Set<LeaseScope> entered = new HashSet<>();
   private final Work<T> work;
   private final CompletableFuture<T> result = new CompletableFuture<>();
   private final CompletableFuture<Void> turnOver = new CompletableFuture<>();
@@ -77,7 +95,6 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     this.outer = outer;
     this.transactions = transactions;
     this.work = work;
-    this.owner = enterOwner(request.lock(), outer, transactions);
   }
 
   /**
@@ -88,89 +105,194 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   public static <T extends @Nullable Object> CompletableFuture<T> start(
       Request request, @Nullable AsyncInvocation outer, Transactions transactions, Work<T> work) {
     AsyncLockedCall<T> call = new AsyncLockedCall<>(request, outer, transactions, work);
-    call.awaitTurn();
+    call.enterOwners();
+    call.awaitTurns(0, request.waitFor());
     return call.result;
   }
 
-  private static LeaseScope enterOwner(
-      DistributedLock lock, @Nullable AsyncInvocation outer, Transactions transactions) {
+  /** The locks that no scope has yet all get the same owner. */
+  private void enterOwners() {
     List<LeaseScope> around = new ArrayList<>(outer == null ? List.of() : outer.runningScopes());
     around.addAll(transactions.scopes());
+    LeaseScope ofMissing = null;
+    for (DistributedLock lock : request.locks().inOrder()) {
+      LeaseScope owner = enterHolder(lock, around);
+      if (owner == null) {
+        ofMissing = ofMissing == null ? enterKeeper() : ofMissing;
+        owner = ofMissing;
+      }
+      parts.add(new Part(lock, owner));
+    }
+  }
+
+  private @Nullable LeaseScope enterHolder(DistributedLock lock, List<LeaseScope> around) {
     for (LeaseScope scope : around) {
-      if (scope.leaseOf(lock) != null && scope.enter()) {
+      if (scope.held(lock) != null && enter(scope)) {
         return scope;
       }
     }
-    LeaseScope keeper = transactions.keeper();
-    return keeper != null && keeper.enter() ? keeper : new LeaseScope();
+    return null;
   }
 
-  private void awaitTurn() {
-    CompletableFuture<Void> earlierTurns = owner.queueTurn(request.lock(), turnOver);
-    if (earlierTurns.isDone()) {
-      acquire();
+  private LeaseScope enterKeeper() {
+    LeaseScope keeper = transactions.keeper();
+    if (keeper == null || !enter(keeper)) {
+      keeper = new LeaseScope();
+      entered.add(keeper);
+    }
+    return keeper;
+  }
+
+  private boolean enter(LeaseScope scope) {
+    return entered.contains(scope) || (scope.enter() && entered.add(scope));
+  }
+
+  /** In the order of the names, so that calls cannot deadlock each other. */
+  private void awaitTurns(int from, Duration left) {
+    try {
+      // Again after each wait, because a call before this one may have taken a lock meanwhile.
+      refuseUpgrades();
+    } catch (IllegalStateException upgrade) {
+      endWait(upgrade, false);
       return;
     }
-    CompletableFuture<Void> turn =
-        earlierTurns.copy().orTimeout(NANOSECONDS.convert(request.waitFor()), NANOSECONDS);
-    cancelWithResult(turn);
+    for (int i = from; i < parts.size(); i++) {
+      Part part = parts.get(i);
+      int limit = ReentrantView.of(part.lock()).limit();
+      CompletableFuture<Void> turn =
+          part.owner().turns(part.lock()).queue(limit, !left.isZero(), turnOver);
+      if (!turn.isDone()) {
+        awaitTurn(turn, i + 1, left);
+        return;
+      }
+    }
+    acquire(left);
+  }
+
+  private void awaitTurn(CompletableFuture<Void> turn, int next, Duration left) {
+    long start = System.nanoTime();
+    CompletableFuture<Void> inTime = turn.copy().orTimeout(NANOSECONDS.convert(left), NANOSECONDS);
+    cancelWithResult(inTime);
     // On another thread, or a queue of calls that end at once would overflow the stack.
     var unused =
-        turn.whenCompleteAsync(
+        inTime.whenCompleteAsync(
             (begun, failure) -> {
               if (failure == null) {
-                acquire();
+                Duration rest = left.minusNanos(System.nanoTime() - start);
+                awaitTurns(next, rest.isNegative() ? Duration.ZERO : rest);
               } else {
                 endWait(failure, failure instanceof TimeoutException);
               }
             });
   }
 
-  private void acquire() {
-    Lease held = owner.leaseOf(request.lock());
-    if (held != null) {
-      run(held);
+  private void refuseUpgrades() {
+    for (Part part : parts) {
+      Held held = part.held();
+      if (held != null) {
+        ReentrantView.of(part.lock()).checkReentry(held.limit());
+      }
+    }
+  }
+
+  private void acquire(Duration wait) {
+    List<Part> missing = parts.stream().filter(part -> part.held() == null).toList();
+    try {
+      refuseUpgrades();
+      if (!missing.isEmpty()) {
+        parts.stream()
+            .map(Part::held)
+            .filter(Objects::nonNull)
+            .forEach(held -> held.lease().ensureValid());
+      }
+    } catch (IllegalStateException | LeaseLostException refused) {
+      endWait(refused, false);
+      return;
+    }
+    if (missing.isEmpty()) {
+      run();
       return;
     }
     CompletableFuture<Void> released = new CompletableFuture<>();
-    CompletableFuture<Void> holding =
-        request.lock().callAsync(request.waitFor(), lease -> granted(lease, released));
-    cancelWithResult(holding);
     var unused =
-        holding.handle(
-            (lasted, failure) -> {
-              if (waiting.getAndSet(false)) {
-                endWait(failure, failure instanceof LockTimeoutException);
-              }
-              return released.complete(null);
-            });
+        hold(
+                missing.stream().map(Part::lock).toList(),
+                wait,
+                leases -> granted(missing, leases, released))
+            .handle(
+                (lasted, failure) -> {
+                  if (waiting.getAndSet(false)) {
+                    endWait(failure, unwrap(failure) instanceof LockTimeoutException);
+                  }
+                  return released.complete(null);
+                });
   }
 
-  /** The lock is released when the returned stage completes. */
-  private CompletionStage<Void> granted(Lease lease, CompletableFuture<Void> released) {
+  /** Takes the locks, and releases them when the stage of {@code use} completes. */
+  private CompletableFuture<?> hold(
+      List<DistributedLock> locks,
+      Duration wait,
+      Function<List<Lease>, CompletionStage<Void>> use) {
+    if (locks.size() == 1) {
+      // Unlike a group, this tells the line of a cancellation after the grant, a sign of overload.
+      CompletableFuture<Void> holding =
+          locks.get(0).callAsync(wait, lease -> use.apply(List.of(lease)));
+      cancelWithResult(holding);
+      return holding;
+    }
+    CompletableFuture<LeaseGroup> taking = LockGroup.of(locks).acquireAsync(wait);
+    cancelWithResult(taking);
+    // If the group has come already, the method must still not run on its caller's thread.
+    Thread caller = Thread.currentThread();
+    Executor elsewhere =
+        task -> {
+          if (caller.equals(Thread.currentThread())) {
+            taking.defaultExecutor().execute(task);
+          } else {
+            task.run();
+          }
+        };
+    return taking.thenComposeAsync(
+        group ->
+            use.apply(locks.stream().map(lock -> group.lease(lock.name())).toList())
+                .thenCompose(ended -> group.releaseAsync()),
+        elsewhere);
+  }
+
+  /** The locks are released when the returned stage completes. */
+  private CompletionStage<Void> granted(
+      List<Part> taken, List<Lease> leases, CompletableFuture<Void> released) {
     if (!waiting.getAndSet(false)) {
       return completedFuture(null);
     }
-    owner.keep(request.lock(), lease, released);
-    run(lease);
+    LeaseScope owner = taken.get(0).owner();
+    for (int i = 0; i < taken.size(); i++) {
+      DistributedLock lock = taken.get(i).lock();
+      owner.keep(lock, new Held(leases.get(i), ReentrantView.of(lock).limit()), released);
+    }
+    run();
     return owner.ended();
   }
 
   private void endWait(Throwable failure, boolean busy) {
-    CompletableFuture<Void> left = leaveOwner();
+    CompletableFuture<Void> left = leaveOwners();
     var unused =
         (busy ? left.thenCompose(free -> work.busy()) : CompletableFuture.<T>failedFuture(failure))
             .whenComplete(this::complete);
   }
 
-  private void run(Lease lease) {
-    AsyncInvocation call =
-        new AsyncInvocation(request.invocation(), lease, outer, request.transactional());
-    call.scope().keep(request.lock(), lease, completedFuture(null));
-    transactions.checkBeforeCommit(lease);
+  private void run() {
+    List<Held> held = parts.stream().map(part -> Objects.requireNonNull(part.held())).toList();
+    List<Lease> leases = held.stream().map(Held::lease).toList();
+    AsyncInvocation call = new AsyncInvocation(request, leases, outer);
+    for (int i = 0; i < parts.size(); i++) {
+      DistributedLock lock = parts.get(i).lock();
+      call.scope().keep(lock, held.get(i).enteredBy(lock), completedFuture(null));
+    }
+    leases.forEach(transactions::checkBeforeCommit);
     CompletionStage<T> stage;
     try {
-      lease.ensureValid();
+      leases.forEach(Lease::ensureValid);
       stage = result.isDone() ? result : work.locked(call);
     } catch (Throwable e) {
       stage = CompletableFuture.failedFuture(e);
@@ -183,18 +305,25 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     var unused =
         call.scope()
             .ended()
-            .thenCompose(ended -> leaveOwner())
+            .thenCompose(ended -> leaveOwners())
             .thenRun(() -> complete(value, withLoss(call, unwrap(failure))));
   }
 
-  private CompletableFuture<Void> leaveOwner() {
+  private CompletableFuture<Void> leaveOwners() {
     turnOver.complete(null);
-    return owner.leaveAndAwaitReleases();
+    return CompletableFuture.allOf(
+        entered.stream()
+            .map(LeaseScope::leaveAndAwaitReleases)
+            .toArray(CompletableFuture<?>[]::new));
   }
 
-  /** The call's failure, given that of its work. The lease may have been released by now. */
+  /** The call's failure, given that of its work. The leases may have been released by now. */
   private static @Nullable Throwable withLoss(AsyncInvocation call, @Nullable Throwable failure) {
-    LeaseLostException loss = LockedInvocation.lossOf(call.lease()).orElse(null);
+    LeaseLostException loss =
+        call.leases().stream()
+            .flatMap(lease -> LockedInvocation.lossOf(lease).stream())
+            .findFirst()
+            .orElse(null);
     if (loss != null) {
       if (call.hasCommitted()) {
         LockedInvocation.warnOfLossAfterCommit(loss);

@@ -6,12 +6,12 @@ import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.internal.ReentrantView;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * transaction. The scope counts its users, starting with its maker, and ends when the last leaves.
  *
  * <p>A call inside the scope enters a lock that the scope has, instead of waiting for it. Such
- * calls can overlap, unlike those of one thread, so they take turns.
+ * calls can overlap, unlike those of one thread, so they take {@link Turns}.
  */
 public final class LeaseScope {
   private final AtomicInteger users = new AtomicInteger(1);
@@ -28,11 +28,23 @@ public final class LeaseScope {
   /** By {@link ReentrantView#identity}. */
   private final Map<Object, Entry> locks = new ConcurrentHashMap<>();
 
+  private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
+  private final Set<CompletableFuture<?>> releases = ConcurrentHashMap.newKeySet();
+
+  /** A lease, and the limit below which a call in the scope cannot enter it. */
+  record Held(Lease lease, int limit) {
+    /**
+     * What a call for this lock holds once it has entered. A reader under an exclusive lease counts
+     * as a reader, because others may be running beside it.
+     */
+    Held enteredBy(DistributedLock lock) {
+      return limit == 1 ? new Held(lease, ReentrantView.of(lock).limit()) : this;
+    }
+  }
+
   private static final class Entry {
-    final AtomicReference<CompletableFuture<Void>> allTurnsOver =
-        new AtomicReference<>(completedFuture(null));
-    volatile @Nullable Lease lease;
-    volatile CompletableFuture<?> released = completedFuture(null);
+    final Turns turns = new Turns();
+    volatile @Nullable Held held;
   }
 
   /** Adds a user, which has to {@link #leave}. Returns false if the scope has ended. */
@@ -52,35 +64,33 @@ public final class LeaseScope {
     if (!ended.isDone()) {
       return completedFuture(null);
     }
-    return CompletableFuture.allOf(
-        locks.values().stream().map(entry -> entry.released).toArray(CompletableFuture<?>[]::new));
+    return CompletableFuture.allOf(releases.toArray(CompletableFuture<?>[]::new));
   }
 
   public Collection<Lease> leases() {
-    return locks.values().stream().flatMap(entry -> Stream.ofNullable(entry.lease)).toList();
+    return List.copyOf(leases);
   }
 
   public CompletableFuture<Void> ended() {
     return ended;
   }
 
-  @Nullable Lease leaseOf(DistributedLock lock) {
+  @Nullable Held held(DistributedLock lock) {
     Entry entry = locks.get(ReentrantView.of(lock).identity());
-    return entry == null ? null : entry.lease;
+    return entry == null ? null : entry.held;
   }
 
   /** Whoever took the lease releases it when the scope has ended, and then completes the future. */
-  void keep(DistributedLock lock, Lease lease, CompletableFuture<?> released) {
+  void keep(DistributedLock lock, Held held, CompletableFuture<?> released) {
+    releases.add(released);
+    leases.add(held.lease());
     Entry entry = entryOf(lock);
-    entry.released = released;
-    entry.lease = lease;
+    entry.held = held;
+    entry.turns.held(held.limit());
   }
 
-  /** Queues a turn, which lasts until {@code over}. The result completes when it may begin. */
-  CompletableFuture<Void> queueTurn(DistributedLock lock, CompletableFuture<Void> over) {
-    return entryOf(lock)
-        .allTurnsOver
-        .getAndUpdate(earlier -> CompletableFuture.allOf(earlier, over));
+  Turns turns(DistributedLock lock) {
+    return entryOf(lock).turns;
   }
 
   private Entry entryOf(DistributedLock lock) {

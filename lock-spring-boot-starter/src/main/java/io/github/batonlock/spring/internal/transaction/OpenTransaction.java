@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionExecution;
@@ -103,7 +104,7 @@ final class OpenTransaction implements TransactionSynchronization {
         : null;
   }
 
-  /** Keeps the lock until this transaction ends. The running call must be using the hold. */
+  /** Keeps the locks until this transaction ends. The running call must be using the hold. */
   void keep(ReentrantHold hold) {
     if (holds.add(hold)) {
       hold.retain();
@@ -117,7 +118,7 @@ final class OpenTransaction implements TransactionSynchronization {
   }
 
   private List<Lease> leases() {
-    return holds.stream().map(ReentrantHold::lease).toList();
+    return holds.stream().flatMap(hold -> hold.leases().stream()).distinct().toList();
   }
 
   /**
@@ -125,14 +126,22 @@ final class OpenTransaction implements TransactionSynchronization {
    * lease holds until its deadline.
    */
   private static void checkLeases(Collection<Lease> leases, boolean askStore) {
-    for (Lease lease : askStore ? leases : List.<Lease>of()) {
-      try {
-        lease.confirm();
-      } catch (LockStoreException e) {
-        // The engine has told the listeners.
-      }
+    if (askStore && !leases.isEmpty()) {
+      confirmTogether(leases);
     }
     leases.forEach(Lease::ensureValid);
+  }
+
+  /** One after another, each would take a store timeout in an outage. */
+  private static void confirmTogether(Collection<Lease> leases) {
+    List<CompletableFuture<Void>> others =
+        leases.stream().skip(1).map(Lease::confirmAsync).toList();
+    try {
+      leases.iterator().next().confirm(); // On this thread, so that a single lock needs no other.
+    } catch (LockStoreException e) {
+      // The engine has told the listeners.
+    }
+    others.forEach(answer -> answer.exceptionally(lostOrFailed -> null).join());
   }
 
   private static boolean isOnStack(OpenTransaction transaction) {
@@ -196,7 +205,7 @@ final class OpenTransaction implements TransactionSynchronization {
       Set<Lease> leases = new LinkedHashSet<>();
       LockedInvocation innermost = LockedInvocation.innermost();
       if (innermost != null) {
-        innermost.runningCalls().forEach(call -> leases.add(call.lease()));
+        innermost.runningCalls().forEach(call -> leases.addAll(call.leases()));
       }
       find(execution).ifPresent(transaction -> leases.addAll(transaction.leases()));
       checkLeases(leases, makesWritesLast(execution));

@@ -1,6 +1,5 @@
 package io.github.batonlock.spring.internal.transaction;
 
-import io.github.batonlock.Lease;
 import io.github.batonlock.spring.internal.ReentrantHold;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -38,7 +37,7 @@ public final class Transactions {
   }
 
   /** Enters a hold, and gives it to the transactions that this thread can write in. */
-  public static Lease holdUntilEnd(Supplier<ReentrantHold> enter) {
+  public static ReentrantHold holdUntilEnd(Supplier<ReentrantHold> enter) {
     List<OpenTransaction> transactions = OpenTransaction.writable(List.of());
     if (transactions.isEmpty()) {
       throw new IllegalStateException(
@@ -48,6 +47,6 @@ public final class Transactions {
     ReentrantHold hold = enter.get();
     transactions.forEach(transaction -> transaction.keep(hold));
     hold.leave();
-    return hold.lease();
+    return hold;
   }
 }
