@@ -24,7 +24,8 @@ public final class CurrentLease {
         .orElseThrow(
             () ->
                 new IllegalStateException(
-                    "A method with eachKey has a lease for each name. Say which one, as in CurrentLease.of(\""
+                    "A method with eachKey has a lease for each name. Say which one, as in"
+                        + " CurrentLease.of(\""
                         + innermost().leases().get(0).name()
                         + "\")."));
   }
@@ -46,8 +47,11 @@ public final class CurrentLease {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "No running @Locked method has a lock named '%s'. Give the whole name, such as '%s'."
-                        .formatted(name, innermost.leases().get(0).name())));
+                    "No running @Locked method has a lock named '"
+                        + name
+                        + "'. Give the whole name, such as '"
+                        + innermost.leases().get(0).name()
+                        + "'."));
   }
 
   private static LockedInvocation innermost() {

@@ -34,15 +34,15 @@ public final class CurrentTransaction {
     return Transactions.holdUntilEnd(() -> enter(LockSet.of(lock), wait)).leases().get(0);
   }
 
-  private static ReentrantHold enter(LockSet lock, Duration wait) {
+  private static ReentrantHold enter(LockSet locks, Duration wait) {
     ReentrantHold hold;
     try {
-      hold = ReentrantHold.enter(lock, wait);
+      hold = ReentrantHold.enter(locks, wait);
     } catch (InterruptedException e) {
-      throw ReentrantHold.cancelled(lock, e);
+      throw ReentrantHold.cancelled(locks, e);
     }
     if (hold == null) {
-      throw new LockTimeoutException(lock + " was still busy after " + wait.toMillis() + " ms.");
+      throw new LockTimeoutException(locks + " was still busy after " + wait.toMillis() + " ms.");
     }
     return hold;
   }

@@ -98,7 +98,9 @@ final class KeyExpression {
     if (elements.isEmpty()) {
       throw refusal("is empty, so the call would hold no lock.", null);
     }
-    return elements.stream().map(element -> key(element, true, arguments)).toList();
+    return elements.stream()
+        .map(element -> key(element, !ObjectUtils.isEmpty(element), arguments))
+        .toList();
   }
 
   private @Nullable Object value(Object[] arguments) {
@@ -113,7 +115,7 @@ final class KeyExpression {
   }
 
   private String key(@Nullable Object value, boolean mayHaveParts, Object[] arguments) {
-    return mayHaveParts && value instanceof List<?> parts && !parts.isEmpty()
+    return mayHaveParts && value instanceof List<?> parts
         ? parts.stream().map(part -> text(part, arguments)).collect(joining(":"))
         : text(value, arguments);
   }

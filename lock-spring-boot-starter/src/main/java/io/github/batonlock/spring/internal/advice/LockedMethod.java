@@ -117,8 +117,9 @@ final class LockedMethod {
       // The cure is the same as for a number that is too low.
     }
     throw new IllegalArgumentException(
-        "sharedBy is '%s', which is not a whole number from 1 to %d. For no limit, write shared = true."
-            .formatted(text, Integer.MAX_VALUE));
+        "sharedBy is '"
+            + text
+            + "', which is not a whole number from 1 to 2147483647. For no limit, write shared = true.");
   }
 
   /** A name such as {@code queue#2} is not one, unless the method has a parameter of that name. */

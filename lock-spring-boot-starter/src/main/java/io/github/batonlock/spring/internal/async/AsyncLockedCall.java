@@ -150,8 +150,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   /** In the order of the names, so that calls cannot deadlock each other. */
   private void awaitTurns(int from, Duration left) {
     try {
-      // Again after each wait, because a call before this one may have taken a lock meanwhile.
-      refuseUpgrades();
+      refuseUpgrades(); // Before any wait, or an upgrade could be reported as a busy lock.
     } catch (IllegalStateException upgrade) {
       endWait(upgrade, false);
       return;
@@ -198,7 +197,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   private void acquire(Duration wait) {
     List<Part> missing = parts.stream().filter(part -> part.held() == null).toList();
     try {
-      refuseUpgrades();
+      refuseUpgrades(); // A call before this one may have taken a lock meanwhile.
       if (!missing.isEmpty()) {
         parts.stream()
             .map(Part::held)
