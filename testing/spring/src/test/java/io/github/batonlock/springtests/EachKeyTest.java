@@ -72,7 +72,7 @@ class EachKeyTest {
 
     @Locked(name = "k", eachKey = "{'a', 'b'}", interruptOnLoss = true)
     void loseAndSleep() throws InterruptedException {
-      CompletableFuture.runAsync(() -> FLEET.lose("k:b"));
+      var unused = CompletableFuture.runAsync(() -> FLEET.lose("k:b"));
       Thread.sleep(PATIENCE.toMillis());
     }
   }

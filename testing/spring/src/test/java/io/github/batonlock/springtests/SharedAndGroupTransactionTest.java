@@ -205,7 +205,7 @@ class SharedAndGroupTransactionTest {
     assertThat(FLEET.node().lock("account:a").shared().tryAcquire()).isEmpty();
     views.readLock().unlock();
 
-    views.readLock().lock();
+    assertThat(views.readLock().tryLock()).isTrue();
     assertThatIllegalStateException()
         .isThrownBy(() -> accounts.one("a", Mono::empty))
         .withMessageContaining("no upgrade");
