@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -82,13 +83,14 @@ enum Script {
 
   /** The command that runs this script, by its hash if the server is thought to have it. */
   String[] command(boolean cached, Keys lock, String... args) {
-    String[] keys = keyCount == 1 ? new String[] {lock.lock()} : lock.all();
-    String[] command = new String[3 + keyCount + args.length];
+    String[] keys =
+        keyCount == 1 ? new String[] {lock.lock()} : Arrays.copyOf(lock.all(), keyCount);
+    String[] command = new String[3 + keys.length + args.length];
     command[0] = cached ? "EVALSHA" : "EVAL";
     command[1] = cached ? sha1 : source;
-    command[2] = Integer.toString(keyCount);
-    System.arraycopy(keys, 0, command, 3, keyCount);
-    System.arraycopy(args, 0, command, 3 + keyCount, args.length);
+    command[2] = Integer.toString(keys.length);
+    System.arraycopy(keys, 0, command, 3, keys.length);
+    System.arraycopy(args, 0, command, 3 + keys.length, args.length);
     return command;
   }
 
