@@ -2,7 +2,7 @@ package io.github.batonlock.sim;
 
 import static io.github.batonlock.sim.Fault.FALSE_LOSS;
 import static io.github.batonlock.sim.Fault.TOKEN_FELL;
-import static io.github.batonlock.sim.Fault.TWO_VALID_LEASES;
+import static io.github.batonlock.sim.Fault.TOO_MANY_VALID_LEASES;
 import static io.github.batonlock.sim.Fault.VALID_AGAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,13 +37,14 @@ class BrokenEngineTest {
 
   @Test
   void rule1_anOwnerIdThatAThreadUsesAgainLetsTwoLeasesBeValid() throws Exception {
-    assertShows(TWO_VALID_LEASES, patch("OwnerIds.java").replace("time() + '/' + unique", "'/'"));
+    assertShows(
+        TOO_MANY_VALID_LEASES, patch("OwnerIds.java").replace("time() + '/' + unique", "'/'"));
   }
 
   @Test
   void rule1_askingAgainUnderAReleasedIdLetsTwoLeasesBeValid() throws Exception {
     assertShows(
-        TWO_VALID_LEASES,
+        TOO_MANY_VALID_LEASES,
         patch("Place.java")
             .replace("planNextRequest(null);", "planNextRequest(null); releaseAndGoOn();")
             .replace("private void wakeUp() {", RELEASE_AND_GO_ON + "private void wakeUp() {"));
@@ -52,7 +53,7 @@ class BrokenEngineTest {
   @Test
   void rule2_stayingValidUntilTheReleaseIsAnsweredLetsTwoLeasesBeValid() throws Exception {
     assertShows(
-        TWO_VALID_LEASES,
+        TOO_MANY_VALID_LEASES,
         patch("Holding.java")
             .replace("endAs(Reason.RELEASED);", "alarm.cancel();")
             .replace("private void endAs(", "void endAs(")
@@ -116,7 +117,7 @@ class BrokenEngineTest {
   @Test
   void rule4_aRenewalThatAsksForMoreThanTheAcquireLetsTwoLeasesBeValid() throws Exception {
     assertShows(
-        TWO_VALID_LEASES,
+        TOO_MANY_VALID_LEASES,
         patch("Terms.java")
             .replace(
                 "Math.max(lease, atLeast - held)",
@@ -126,7 +127,7 @@ class BrokenEngineTest {
   @Test
   void rule4_aRenewalThatEndsEarlierThanTheAcquireLetsTwoLeasesBeValid() throws Exception {
     assertShows(
-        TWO_VALID_LEASES,
+        TOO_MANY_VALID_LEASES,
         patch("Terms.java")
             .replace(
                 "Math.max(lease, atLeast - held)", "held == 0 ? Math.max(lease, atLeast) : lease"));
@@ -140,20 +141,20 @@ class BrokenEngineTest {
 
   @Test
   void countingAGrantWithoutItsStampLetsTwoLeasesBeValid() throws Exception {
-    assertShows(TWO_VALID_LEASES, patch("Place.java").replace(" || echoedStamp != stamp", ""));
+    assertShows(TOO_MANY_VALID_LEASES, patch("Place.java").replace(" || echoedStamp != stamp", ""));
   }
 
   @Test
   void countingFromARenewalsAnswerLetsTwoLeasesBeValid() throws Exception {
     assertShows(
-        TWO_VALID_LEASES,
+        TOO_MANY_VALID_LEASES,
         patch("Holding.java")
             .replace("Terms.deadline(request.sentAt,", "Terms.deadline(scheduler.now(),"));
   }
 
   @Test
   void leavingNoMarginForDriftLetsTwoLeasesBeValid() throws Exception {
-    assertShows(TWO_VALID_LEASES, patch("Terms.java").replace(" - granted / 100", ""));
+    assertShows(TOO_MANY_VALID_LEASES, patch("Terms.java").replace(" - granted / 100", ""));
   }
 
   @Test
@@ -175,7 +176,7 @@ class BrokenEngineTest {
   @Test
   void aPlaceThatYieldsTwiceLetsTwoLeasesBeValid() throws Exception {
     assertShows(
-        TWO_VALID_LEASES,
+        TOO_MANY_VALID_LEASES,
         patch("Line.java")
             .replace(
                 "placesGivenUpInARow = 0;",
@@ -190,7 +191,7 @@ class BrokenEngineTest {
   @Test
   void inheritingAPlaceThatWasReleasedLetsTwoLeasesBeValid() throws Exception {
     assertShows(
-        TWO_VALID_LEASES,
+        TOO_MANY_VALID_LEASES,
         patch("Place.java")
             .replace("private void wakeUp() {", RELEASE_AND_GO_ON + "private void wakeUp() {")
             .in("Line.java")
@@ -201,7 +202,7 @@ class BrokenEngineTest {
   void servingAWaiterFromAPlaceOfAnotherDurationCutsItsMinimumShort() throws Exception {
     assertShows(
         Fault.MINIMUM_CUT_SHORT,
-        patch("Line.java").replace(": oldestAsking(place.asked);", ": front.get(0);"));
+        patch("Line.java").replace(": pairing.oldestWanting(place.want);", ": front.get(0);"));
   }
 
   @Test
@@ -216,9 +217,8 @@ class BrokenEngineTest {
     assertShows(
         Fault.LEFT_OVER,
         patch("Releases.java")
-            .replace(
-                "store.passOn(holding.claim)",
-                "send(holding.claim, holding.terms.restOfMinimum(holding.heldFor()))"));
+            .replace("return used ? holding", "return true ? holding")
+            .replace("if (!used) {", "if (false) {"));
   }
 
   @Test
@@ -231,17 +231,19 @@ class BrokenEngineTest {
   void servingTheNewestWaiterBreaksTheOrder() throws Exception {
     assertOverloadShows(
         Fault.OUT_OF_ORDER,
-        patch("Line.java").replace("oldestAsking(place.asked);", "front.get(front.size() - 1);"));
+        patch("Line.java")
+            .replace("pairing.oldestWanting(place.want);", "front.get(front.size() - 1);"));
   }
 
   @Test
   void givingUpTheOldestPlaceInsteadOfLeavingItToAnHeirStalls() throws Exception {
     assertOverloadShows(
         Fault.STALL,
-        patch("Line.java")
+        patch("Pairing.java")
             .replace("int i = places.size() - 1; i >= 0; i--", "int i = 0; i < places.size(); i++")
+            .in("Line.java")
             .replace(
-                "return backlog == null ? null : backlog.oldestAsking(waiter.asked);",
+                "return backlog == null ? null : backlog.oldestWanting(waiter.want);",
                 "return null;"));
   }
 
@@ -251,8 +253,8 @@ class BrokenEngineTest {
         Fault.STALL,
         patch("LastTry.java")
             .replace(
-                "} else if (answered) {",
-                "} else if (!waiter.isSingleTry()) { giveUp(Waiter.BUSY); } else if (answered) {")
+                "takeGrant(answered);",
+                "takeGrant(answered); } else if (!waiter.isSingleTry()) { giveUp(Waiter.BUSY);")
             .in("StoreGateway.java")
             .replace("places.passOn(", "store.release("));
   }
@@ -284,12 +286,108 @@ class BrokenEngineTest {
         Fault.STALL, patch("ServerQueue.java").replace("newest ? waiting.last() : ", ""));
   }
 
+  @Test
+  void servingAWaiterFromAPlaceWithAnotherLimitLetsTooManyLeasesBeValid() throws Exception {
+    assertMixedShows(
+        TOO_MANY_VALID_LEASES,
+        patch("Want.java")
+            .replace(
+                "int limit) {}",
+                """
+                int limit) {
+                  public boolean equals(Object other) { return ((Want) other).duration == duration; }
+                  public int hashCode() { return Long.hashCode(duration); }
+                }
+                """));
+  }
+
+  @Test
+  void pollingWithoutTheLimitLetsTooManyLeasesBeValid() throws Exception {
+    assertMixedShows(
+        TOO_MANY_VALID_LEASES,
+        patch("StoreGateway.java")
+            .replace("lease, want.limit()));", "lease, Integer.MAX_VALUE));"));
+  }
+
+  @Test
+  void passingOnAPlaceThatStandsInTheWayStarvesAReader() throws Exception {
+    assertOverloadShows(
+        Fault.STALL, patch("Line.java").replace("if (standsInTheWay(its))", "if (false)"));
+  }
+
+  @Test
+  void takingAGroupsLocksInAnyOrderDeadlocks() throws Exception {
+    assertOverloadShows(
+        Fault.STALL,
+        patch("Group.java")
+            .replace(
+                "this.members = members;",
+                """
+                this.members = new java.util.ArrayList<>(members);
+                java.util.Collections.rotate(this.members, (int) with.scheduler().random(2));
+                """));
+  }
+
+  @Test
+  void aBlockingGroupThatFailsAndFreesNothingKeepsItsLocksForEver() throws Exception {
+    assertMixedShows(
+        Fault.LEFT_OVER,
+        patch("BlockingGroupWait.java").replace("with.releases().discardAll(taken);", ""));
+  }
+
+  @Test
+  void aCancelledGroupThatFreesNothingKeepsItsLocksForEver() throws Exception {
+    assertMixedShows(
+        Fault.LEFT_OVER,
+        patch("FutureGroupWait.java")
+            .replace(
+                "freeAndThen(leases, () -> future.completeExceptionally(failure));",
+                "future.completeExceptionally(failure);"));
+  }
+
+  @Test
+  void aGroupThatIgnoresALossWhileItWaitsIsHandedOutInPart() throws Exception {
+    assertMixedShows(
+        Fault.PARTIAL_GROUP,
+        patch("BlockingGroupWait.java")
+            .replace("holding.onLost(loss -> anyLost.complete(null));", "")
+            .replace("group.stands(taken)", "true"));
+  }
+
+  @Test
+  void standingAgainBeforeTheTaskHasEndedRunsTwoTasksAtOnce() throws Exception {
+    assertMixedShows(
+        Fault.TWO_TASKS_AT_ONCE,
+        patch("Candidate.java")
+            .replace(
+                "self.setContextClassLoader(loader);",
+                "term.holding.onLost(loss -> standAfterPause());"));
+  }
+
+  @Test
+  void aLeaderThatIsNotInterruptedLeadsOnAfterALoss() throws Exception {
+    assertMixedShows(
+        Fault.LEADS_ON, patch("Candidate.java").replace("term.holding.interruptOnLoss(self);", ""));
+  }
+
+  @Test
+  void aCloseThatDoesNotWaitForTheTaskLetsItLeadOn() throws Exception {
+    assertMixedShows(
+        Fault.LEADS_ON,
+        patch("Candidate.java")
+            .replace("await(term.taskEnded,", "await(CompletableFuture.completedFuture(0),"));
+  }
+
   private PatchedEngine patch(String file) throws IOException {
     return new PatchedEngine(directory).in(file);
   }
 
   private static void assertShows(Fault fault, PatchedEngine engine) throws Exception {
     assertShows(Scenario.Kind.FAULTS, MOST_SEEDS, fault, engine);
+  }
+
+  private static void assertMixedShows(Fault fault, PatchedEngine engine) throws Exception {
+    assertShows(Scenario.Kind.MIXED, MOST_SEEDS, fault, engine);
   }
 
   private static void assertOverloadShows(Fault fault, PatchedEngine engine) throws Exception {

@@ -2,7 +2,8 @@ package io.github.batonlock.sim;
 
 /** The promises that a run can see broken. */
 enum Fault {
-  TWO_VALID_LEASES,
+  /** More leases on a name are valid than the lowest limit among them. */
+  TOO_MANY_VALID_LEASES,
   TOKEN_FELL,
   FALSE_LOSS,
   VALID_AGAIN,
@@ -15,6 +16,11 @@ enum Fault {
   INTERRUPT_AFTER_RELEASE,
   /** A call reported "busy" although its node heard nothing from the store meanwhile. */
   FALSE_BUSY,
+  /** A group reached its caller with a lease that was lost already. */
+  PARTIAL_GROUP,
+  TWO_TASKS_AT_ONCE,
+  /** A node went on as leader after a loss, the end of its task, or a close. */
+  LEADS_ON,
   OUT_OF_ORDER,
   /** Live waiters and a working store got too little work done. */
   STALL,

@@ -61,7 +61,7 @@ final class FaultyNetwork implements Network {
     this.lease = lease;
     this.onHandOver = onHandOver;
     if (world.chance(share)) {
-      MIXES.get((int) world.random(MIXES.size())).forEach(t -> rates.put(t, t.highestRate));
+      world.oneOf(MIXES).forEach(t -> rates.put(t, t.highestRate));
     } else {
       for (Trouble trouble : Trouble.values()) {
         if (world.chance(share)) {

@@ -10,11 +10,11 @@ import io.github.batonlock.LockException;
 import io.github.batonlock.spi.Attempt;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
+import java.util.function.Predicate;
 
 /** Watches the leases of a run through the public API, and compares them with the store. */
 final class Judge {
@@ -25,7 +25,7 @@ final class Judge {
   private final Server server;
   private final boolean calm;
   private final List<Holding> holdings = new ArrayList<>();
-  private final Map<String, Holding> latest = new HashMap<>();
+  private final Map<String, List<Holding>> byName = new TreeMap<>();
 
   Judge(World world, Server server, boolean calm) {
     this.world = world;
@@ -44,29 +44,39 @@ final class Judge {
   }
 
   /** Called as a lease reaches the application. */
-  Holding granted(SimulatedStore client, Lease lease, long atLeast, long atMost) {
+  Holding granted(SimulatedStore client, Lease lease, Terms terms) {
+    return granted(client, lease, terms, calm);
+  }
+
+  /** Like {@link #granted}, for a lease that may have been kept while its group waited. */
+  Holding grantedInGroup(SimulatedStore client, Lease lease, Terms terms) {
+    return granted(client, lease, terms, false);
+  }
+
+  private Holding granted(SimulatedStore client, Lease lease, Terms terms, boolean prompt) {
     Request request = client.latestAcquireBy(server.ownerOf(lease.fencingToken()));
-    Holding holding = new Holding(client, request, lease, atLeast, atMost);
+    Holding holding = new Holding(client, request, lease, terms, prompt);
     world.log(client.node.name + ": GETS " + holding);
     count("grants");
     if (holding.isHandedOver()) {
       count("grants by hand-over");
     }
-    // A pause on the way to the application can outlast the lease, and let later holders by.
-    boolean overtaken = !lease.isValid() && client.node.pausedSince(request.sentAt);
-    for (Holding earlier : holdings) {
-      if (earlier.lease.name().equals(lease.name()) && !overtaken) {
-        earlier.checkSuccessor(holding);
-      }
+    if (server.holderCount(lease.name()) > 1) {
+      count("grants beside another holder");
     }
-    if (calm && server.holds(lease.name(), request.owner)) {
-      long slept = world.now() - server.takenAt(lease.name());
+    List<Holding> ofName = byName.computeIfAbsent(lease.name(), name -> new ArrayList<>());
+    // A pause on the way to the application can outlast the lease, and let later holders by.
+    if (lease.isValid() || !client.node.pausedSince(request.sentAt)) {
+      holding.checkAgainst(ofName);
+    }
+    if (prompt && server.holds(lease.name(), request.owner)) {
+      long slept = world.now() - server.takenAt(lease.name(), request.owner);
       check(slept < 5 * MS, Fault.NO_PROGRESS, holding + " was slow to notice its grant");
     }
     holdings.add(holding);
-    latest.put(lease.name(), holding);
+    ofName.add(holding);
     lease.onLost(holding::told);
-    probeAll();
+    probe(ofName);
     return holding;
   }
 
@@ -76,22 +86,27 @@ final class Judge {
 
   /** Makes the store forget a lock that is in use. Its holder is no longer promised exclusion. */
   void displace(String name) {
-    Holding holding = latest.get(name);
+    List<Holding> ofName = byName.get(name);
+    Holding holding = ofName == null ? null : ofName.get(ofName.size() - 1);
     if (holding != null && server.holds(name, holding.request.owner)) {
       holding.displaced = true;
-      server.delete(name);
+      server.delete(name, holding.request.owner);
     }
   }
 
   void probeAll() {
-    Map<String, Holding> valid = new HashMap<>();
-    for (Holding holding : holdings) {
+    byName.values().forEach(this::probe);
+  }
+
+  private void probe(List<Holding> ofName) {
+    List<Holding> valid = new ArrayList<>();
+    for (Holding holding : ofName) {
       if (holding.probe() && !holding.displaced) {
-        Holding other = valid.put(holding.lease.name(), holding);
-        if (other != null) {
-          check(false, Fault.TWO_VALID_LEASES, other + " and " + holding + " are both valid");
-        }
+        valid.add(holding);
       }
+    }
+    if (!fit(valid)) {
+      check(false, Fault.TOO_MANY_VALID_LEASES, valid + " are all valid");
     }
   }
 
@@ -101,6 +116,12 @@ final class Judge {
       int due = holding.protectedToTheEnd ? 0 : 1;
       check(holding.told == due, Fault.LISTENER, holding + " was told " + holding.told + " times");
     }
+  }
+
+  /** The sharing rule. */
+  private static boolean fit(List<Holding> together) {
+    return together.size() < 2
+        || together.stream().allMatch(holding -> together.size() <= holding.terms.limit());
   }
 
   /** The time for which a grant may be relied on, as the design states it. */
@@ -113,8 +134,11 @@ final class Judge {
     private final SimulatedStore client;
     private final Request request;
     private final Lease lease;
-    private final long atLeast;
-    private final long atMost;
+    private final Terms terms;
+
+    /** Whether it has to reach the application within moments of its grant. */
+    private final boolean prompt;
+
     private final long grantedAt = world.now();
     private long invalidAt = NEVER;
     private boolean displaced;
@@ -123,12 +147,12 @@ final class Judge {
     private int told;
 
     private Holding(
-        SimulatedStore client, Request request, Lease lease, long atLeast, long atMost) {
+        SimulatedStore client, Request request, Lease lease, Terms terms, boolean prompt) {
       this.client = client;
       this.request = request;
       this.lease = lease;
-      this.atLeast = atLeast;
-      this.atMost = atMost;
+      this.terms = terms;
+      this.prompt = prompt;
     }
 
     boolean probe() {
@@ -137,7 +161,8 @@ final class Judge {
         return false;
       }
       expect(invalidAt == NEVER, Fault.VALID_AGAIN, "is valid again");
-      expect(world.now() - grantedAt < atMost, Fault.MAXIMUM_EXCEEDED, "outlasts holdAtMost");
+      expect(
+          world.now() - grantedAt < terms.atMost(), Fault.MAXIMUM_EXCEEDED, "outlasts holdAtMost");
       boolean inStore = server.holds(lease.name(), request.owner);
       expect(inStore || displaced, Fault.UNPROTECTED, "is valid, but not in the store");
       return true;
@@ -160,23 +185,53 @@ final class Judge {
       }
     }
 
-    void release(boolean async) {
+    /** Its holder has stopped working. A group or an election is about to release it. */
+    void finishWork() {
       world.log(client.node.name + ": RELEASES " + this);
       releasing = true;
+    }
+
+    /** If the lease was released already, this only learns the answer. */
+    void release(boolean async) {
+      if (!releasing) {
+        finishWork();
+      }
       protectedToTheEnd = async ? world.join(lease.releaseAsync()) : lease.release();
       expect(!probe(), Fault.VALID_AGAIN, "is valid after its release");
     }
 
-    private void checkSuccessor(Holding next) {
-      if (next.lease.fencingToken() <= lease.fencingToken()) {
-        check(false, Fault.TOKEN_FELL, next + " comes after " + this);
+    private void checkAgainst(List<Holding> earlier) {
+      for (Holding other : earlier) {
+        long rise = lease.fencingToken() - other.lease.fencingToken();
+        if (rise == 0 || (rise < 0 && mustHaveBeenGrantedAfter(other))) {
+          check(false, Fault.TOKEN_FELL, this + " comes after " + other);
+        }
       }
-      if (!displaced) {
-        boolean keptMinimum = world.now() - request.sentAt >= atLeast - atLeast / 100;
-        expect(keptMinimum, Fault.MINIMUM_CUT_SHORT, "did not keep the lock for its minimum");
-        boolean knows = releasing || told > 0 || client.node.pausedSince(grantedAt);
-        expect(knows, Fault.LISTENER, "was not told before the next holder got in");
+      expectRoom(earlier, Holding::isWithinMinimum, Fault.MINIMUM_CUT_SHORT, "within a minimum");
+      expectRoom(earlier, Holding::isUnaware, Fault.LISTENER, "before a holder was told");
+    }
+
+    /** Leases that share may reach their callers in another order than that of their grants. */
+    private boolean mustHaveBeenGrantedAfter(Holding earlier) {
+      return !fit(List.of(this, earlier))
+          || earlier.grantedAt < client.firstRequestBy(request.owner).sentAt;
+    }
+
+    private void expectRoom(
+        List<Holding> earlier, Predicate<Holding> counts, Fault fault, String when) {
+      List<Holding> together = new ArrayList<>(List.of(this));
+      earlier.stream().filter(other -> !other.displaced).filter(counts).forEach(together::add);
+      if (!fit(together)) {
+        check(false, fault, this + " got in " + when + ": " + together);
       }
+    }
+
+    private boolean isWithinMinimum() {
+      return world.now() - request.sentAt < terms.atLeast() - terms.atLeast() / 100;
+    }
+
+    private boolean isUnaware() {
+      return !releasing && told == 0 && !client.node.pausedSince(grantedAt);
     }
 
     private void told(LeaseLostException loss) {
@@ -189,8 +244,8 @@ final class Judge {
             case GONE -> displaced;
             case NOT_RENEWED -> !calm && invalidAt >= confirmedUntil();
             case HOLD_AT_MOST ->
-                invalidAt - request.sentAt >= lessMargin(atMost)
-                    && (!calm || invalidAt - grantedAt >= lessMargin(atMost) - 5 * MS);
+                invalidAt - request.sentAt >= lessMargin(terms.atMost())
+                    && (!prompt || invalidAt - grantedAt >= lessMargin(terms.atMost()) - 5 * MS);
             case RELEASED -> false;
           };
       expect(happened, Fault.FALSE_LOSS, "was reported lost as " + loss.reason());
@@ -228,7 +283,9 @@ final class Judge {
 
     @Override
     public String toString() {
-      return lease.name() + " as " + server.alias(request.owner) + " token " + lease.fencingToken();
+      String limit = terms.limit() == 1 ? "" : " limit " + terms.limit();
+      String owner = server.alias(request.owner);
+      return lease.name() + " as " + owner + " token " + lease.fencingToken() + limit;
     }
   }
 }

@@ -7,11 +7,15 @@ import java.util.Optional;
 public abstract class Scenario {
   /** The kinds of run. */
   public enum Kind {
+    /** Exclusive locks on a faulty network. */
     FAULTS,
+    /** The same, with shared locks, groups and elections among them. */
+    MIXED,
     OVERLOAD;
 
     Scenario run(long seed) {
-      Scenario scenario = this == FAULTS ? new Simulation(seed) : new Overload(seed);
+      Scenario scenario =
+          this == OVERLOAD ? new Overload(seed) : new Simulation(seed, this == MIXED);
       try (World world = scenario.world) {
         scenario.play();
       } catch (AssertionError | RuntimeException e) {

@@ -134,6 +134,21 @@ public final class SimulatedProcess implements Scheduler, World.Timeline {
   }
 
   @Override
+  public void startThread(String thread, Runnable task) {
+    if (world.isClosed()) {
+      return;
+    }
+    jobsOpen++;
+    world.spawn(
+        thread,
+        this,
+        () -> {
+          task.run();
+          jobsOpen--;
+        });
+  }
+
+  @Override
   public Signal signal() {
     World.Fiber waiter = world.current();
     return new Signal() {

@@ -6,14 +6,17 @@ import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.sim.Request.Kind;
+import io.github.batonlock.sim.Server.Ask;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
+import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +25,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 /** One node's connection to the {@link Server}: the store that the engine is given. */
-public final class SimulatedStore implements LockStore {
+public final class SimulatedStore implements LockStore, Sharing {
+  private static final int MOST_IN_FLIGHT = 32;
+
   public final SimulatedProcess node;
   public final List<Request> requests = new ArrayList<>();
   public final List<Integer> batchSizes = new ArrayList<>();
@@ -38,6 +43,8 @@ public final class SimulatedStore implements LockStore {
   private final Map<String, Long> heardAt = new HashMap<>();
   private int openPlaces;
   private int closes;
+  private int inFlight;
+  private long saturatedAt = -1;
 
   public SimulatedStore(SimulatedProcess node, Server server) {
     this.node = node;
@@ -82,6 +89,18 @@ public final class SimulatedStore implements LockStore {
     return heardAt.getOrDefault(name, -1L) >= since;
   }
 
+  /** Whether the engine has had as many requests under way as it allows, since that time. */
+  boolean wasSaturatedSince(long time) {
+    return inFlight >= MOST_IN_FLIGHT || saturatedAt >= time;
+  }
+
+  Request firstRequestBy(String owner) {
+    return requests.stream()
+        .filter(request -> request.owner.equals(owner))
+        .findFirst()
+        .orElseThrow();
+  }
+
   Request latestAcquireBy(String owner) {
     for (int i = requests.size() - 1; ; i--) {
       Request request = requests.get(i);
@@ -93,9 +112,13 @@ public final class SimulatedStore implements LockStore {
 
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
-    return call(
-        request(Kind.ACQUIRE, name, owner, lease),
-        request -> server.acquire(name, owner, lease, null));
+    return tryAcquire(name, owner, lease, 1);
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+    Ask ask = new Ask(name, owner, lease, limit);
+    return call(request(ask), request -> server.acquire(ask, null));
   }
 
   @Override
@@ -131,16 +154,23 @@ public final class SimulatedStore implements LockStore {
 
   private List<CompletableFuture<Boolean>> renewAll(List<Renewal> renewals) {
     batchSizes.add(renewals.size());
-    List<CompletableFuture<Boolean>> answers = new ArrayList<>();
+    Map<Request, CompletableFuture<Boolean>> replies = new LinkedHashMap<>();
     for (Renewal renewal : renewals) {
       Request request = request(Kind.RENEW, renewal.name(), renewal.owner(), renewal.lease());
-      answers.add(send(request, this::runRenewal).thenApply(answer -> answered(request, answer)));
+      replies.put(request, send(request, this::runRenewal));
     }
-    return answers;
+    // Only now, because the engine sees no answer of a batch that was refused half-way.
+    return replies.entrySet().stream()
+        .map(sent -> sent.getValue().thenApply(answer -> answered(sent.getKey(), answer)))
+        .toList();
   }
 
   private boolean runRenewal(Request request) {
     return server.renew(request.name, request.owner, request.lease);
+  }
+
+  private Request request(Ask ask) {
+    return request(Kind.ACQUIRE, ask.name(), ask.owner(), ask.lease());
   }
 
   private Request request(Kind kind, String name, String owner, Duration lease) {
@@ -168,7 +198,13 @@ public final class SimulatedStore implements LockStore {
     refuseIfInterrupted();
     CompletableFuture<T> reply = send(request, step);
     World.Fiber caller = world.current();
-    var unused = reply.whenComplete((answer, failure) -> caller.unpark());
+    inFlight++;
+    var unused =
+        reply.whenComplete(
+            (answer, failure) -> {
+              saturatedAt = inFlight-- >= MOST_IN_FLIGHT ? world.now() : saturatedAt;
+              caller.unpark();
+            });
     while (interruptible && !reply.isDone()) {
       world.park(NEVER);
       refuseIfInterrupted();
@@ -238,7 +274,7 @@ public final class SimulatedStore implements LockStore {
   private final class Queue implements WaitQueue {
     @Override
     public Place place(String name, String owner, Duration lease, int limit, Listener listener) {
-      return new QueuePlace(name, owner, lease, listener);
+      return new QueuePlace(new Ask(name, owner, lease, limit), listener);
     }
 
     @Override
@@ -255,17 +291,14 @@ public final class SimulatedStore implements LockStore {
   }
 
   private final class QueuePlace implements WaitQueue.Place {
-    private final String name;
-    private final String owner;
-    private final Duration lease;
+    private final Ask ask;
     private final WaitQueue.Listener listener;
     private boolean open = true;
     private boolean queued;
+    private boolean stricter;
 
-    QueuePlace(String name, String owner, Duration lease, WaitQueue.Listener listener) {
-      this.name = name;
-      this.owner = owner;
-      this.lease = lease;
+    QueuePlace(Ask ask, WaitQueue.Listener listener) {
+      this.ask = ask;
       this.listener = listener;
       openPlaces++;
     }
@@ -274,20 +307,26 @@ public final class SimulatedStore implements LockStore {
     public Attempt ask(long stamp) {
       queued = network.isSubscribed();
       if (!queued) {
-        return tryAcquire(name, owner, lease);
+        return tryAcquire(ask.name(), ask.owner(), ask.lease(), ask.limit());
       }
       return call(
-          request(Kind.ACQUIRE, name, owner, lease),
-          request ->
-              server.acquire(
-                  name, owner, lease, (token, lasts) -> announce(request, stamp, token, lasts)));
+          request(ask),
+          request -> {
+            Attempt attempt =
+                server.acquire(ask, (token, lasts) -> announce(request, stamp, token, lasts));
+            stricter = server.isStricterThanHolders(ask);
+            return attempt;
+          });
     }
 
     @Override
     public Attempt takeOrLeave() {
-      return call(
-          request(Kind.ACQUIRE, name, owner, lease),
-          request -> server.takeOrLeave(name, owner, lease));
+      return call(request(ask), request -> server.takeOrLeave(ask));
+    }
+
+    @Override
+    public boolean isStricterThanHolders() {
+      return stricter;
     }
 
     @Override
@@ -309,7 +348,7 @@ public final class SimulatedStore implements LockStore {
               if (open && lasts.isZero()) {
                 listener.wake();
               } else if (open) {
-                heardAt.put(name, world.now());
+                heardAt.put(ask.name(), world.now());
                 world.log(node.name + ": hears of grant " + token + " for stamp " + stamp);
                 listener.granted(stamp, token, lasts);
               }

@@ -1,19 +1,25 @@
 package io.github.batonlock.sim;
 
+import static io.github.batonlock.sim.Terms.ANY_NUMBER;
 import static io.github.batonlock.sim.World.MS;
 import static io.github.batonlock.sim.World.NEVER;
 import static java.time.Duration.ofNanos;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseGroup;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockGroup;
 import io.github.batonlock.LockListener;
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.Locks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -29,27 +35,53 @@ final class Simulation extends Scenario {
   /** More waiters than a line has places, so that places change hands. */
   private static final int CROWD = 20;
 
+  /** The limits that the callers of one run choose from. */
+  private static final List<List<Integer>> LIMITS =
+      List.of(
+          List.of(1),
+          List.of(2),
+          List.of(1, ANY_NUMBER),
+          List.of(1, ANY_NUMBER, ANY_NUMBER, ANY_NUMBER),
+          List.of(2, 3, ANY_NUMBER),
+          List.of(1, 2, 3, ANY_NUMBER));
+
+  /** A blocking call that waits. */
+  private interface Blocking<T> {
+    Optional<T> call() throws InterruptedException;
+  }
+
   private final long lease;
   private final boolean calm;
   private final double minimumShare;
   private final boolean queue;
   private final List<String> names;
+  private final List<Integer> limits;
+  private final double groupShare;
+  private final double electionShare;
   private final Server server;
   private final Judge judge;
   private final List<Member> members = new ArrayList<>();
+  private final List<Campaign> campaigns = new ArrayList<>();
   private final Set<String> handedTo = new HashSet<>();
 
-  Simulation(long seed) {
+  /** Unless {@code mixed}, every call takes one exclusive lock. */
+  Simulation(long seed, boolean mixed) {
     super(seed);
     lease = world.oneOf(60, 300, 300, 1000, 1000, 8000) * MS;
     calm = world.chance(0.15);
     minimumShare = world.oneOf(0.0, 0.2, 0.7);
     queue = world.chance(0.6);
-    names = world.chance(0.7) ? List.of("x") : List.of("x", "y");
+    limits = mixed ? world.oneOf(LIMITS) : List.of(1);
+    groupShare = mixed ? world.oneOf(0.0, 0.0, 0.3, 0.9) : 0;
+    electionShare = mixed ? world.oneOf(0.0, 0.0, 0.8) : 0;
+    int nameCount = groupShare > 0 ? 3 : world.chance(0.7) ? 1 : 2;
+    names = List.of("x", "y", "z").subList(0, nameCount);
     double drift = world.oneOf(-0.0099, 0.0, 0.0099);
     server = new Server(world, drift);
+    server.oldHandOvers = mixed ? world.oneOf(0.0, 0.5) : 0;
     judge = new Judge(world, server, calm);
     world.log("lease " + lease / MS + " ms, queue " + queue + ", drift " + drift);
+    world.log("limits " + limits + ", groups " + groupShare + ", elections " + electionShare);
   }
 
   @Override
@@ -67,10 +99,16 @@ final class Simulation extends Scenario {
     for (int i = 0, nodes = world.oneOf(1, 2, 2, 3); i < nodes; i++) {
       String name = String.valueOf((char) ('A' + i));
       Member member = new Member(name, calm ? 0 : world.oneOf(0.25, 0.5));
-      int threads = i == 0 && world.chance(0.08) ? CROWD : world.oneOf(1, 2, 2);
+      int threads =
+          i == 0 && world.chance(0.08)
+              ? CROWD
+              : world.oneOf(1, 2, limits.equals(List.of(1)) ? 2 : 4);
       judge.count(threads == CROWD ? "nodes with a crowd" : "other nodes");
       for (int j = 0; j < threads; j++) {
         tasks.add(member.node.start("worker-" + j, member::work));
+      }
+      if (world.chance(electionShare)) {
+        tasks.add(member.node.start("candidate", member::stand));
       }
       if (world.chance(0.1)) {
         tasks.add(member.node.start("closer", member::closeEarly));
@@ -101,6 +139,7 @@ final class Simulation extends Scenario {
       boolean free = server.holder(name).isEmpty() && server.waiting(name) == 0;
       judge.check(free, Fault.LEFT_OVER, "the store still has " + name);
     }
+    campaigns.forEach(Campaign::checkAftermath);
     judge.checkListeners();
     members.forEach(Member::checkAftermath);
   }
@@ -179,8 +218,23 @@ final class Simulation extends Scenario {
       while (isRunning() && !closed) {
         world.sleep(ofNanos(world.chance(0.5) ? 0 : world.random(lease)));
         judge.check(!Thread.interrupted(), Fault.INTERRUPT_AFTER_RELEASE, "on " + node.name);
-        useLock();
+        if (world.chance(groupShare)) {
+          useGroup();
+        } else {
+          useLock();
+        }
         Thread.interrupted();
+      }
+      return null;
+    }
+
+    /** Stands in one election after another. */
+    Void stand() {
+      while (isRunning() && !closed) {
+        Campaign campaign = new Campaign(judge, client, locks.lock("x"), someTerms(), lease);
+        campaigns.add(campaign);
+        world.sleep(ofNanos(world.random(world.oneOf(2 * MS, 15 * lease))));
+        campaign.close();
       }
       return null;
     }
@@ -189,9 +243,10 @@ final class Simulation extends Scenario {
     Void snatch() {
       while (isRunning()) {
         world.sleep(ofNanos(world.random(lease / 2)));
-        Lease held = acquire(locks.lock("x"), world.oneOf(0L, 0L, lease), false);
+        Terms terms = Terms.sharedBy(world.oneOf(limits));
+        Lease held = acquire(terms.applyTo(locks.lock("x")), world.oneOf(0L, 0L, lease), false);
         if (held != null) {
-          holding(held, 0, NEVER).release(false);
+          holding(held, terms).release(false);
         }
         Thread.interrupted();
       }
@@ -217,52 +272,119 @@ final class Simulation extends Scenario {
           });
     }
 
-    private Judge.Holding holding(Lease held, long atLeast, long atMost) {
+    private Judge.Holding holding(Lease held, Terms terms) {
       taken++;
-      return judge.granted(client, held, atLeast, atMost);
+      return judge.granted(client, held, terms);
+    }
+
+    private Terms someTerms() {
+      long atLeast = world.chance(minimumShare) ? world.oneOf(lease / 2, 2 * lease, 4 * lease) : 0;
+      long atMost = world.chance(0.2) ? Math.max(atLeast, world.oneOf(lease, 2 * lease)) : NEVER;
+      return new Terms(atLeast, atMost, world.oneOf(limits));
+    }
+
+    private DistributedLock lock(String name, Terms terms, boolean async) {
+      DistributedLock lock = terms.applyTo(locks.lock(name));
+      return !async && world.chance(0.2) ? lock.interruptOnLoss() : lock;
+    }
+
+    private long someWait() {
+      return world.oneOf(0L, lease / 2, 3 * lease, 8 * lease);
     }
 
     private void useLock() {
       boolean async = world.chance(futureShare);
-      long atLeast = world.chance(minimumShare) ? world.oneOf(lease / 2, 2 * lease, 4 * lease) : 0;
-      long atMost = world.chance(0.2) ? Math.max(atLeast, world.oneOf(lease, 2 * lease)) : NEVER;
-      DistributedLock lock = locks.lock(names.get((int) world.random(names.size())));
-      lock = lock.holdAtLeast(ofNanos(atLeast));
-      lock = atMost == NEVER ? lock : lock.holdAtMost(ofNanos(atMost));
-      lock = !async && world.chance(0.2) ? lock.interruptOnLoss() : lock;
-      Lease held = acquire(lock, world.oneOf(0L, lease / 2, 3 * lease, 8 * lease), async);
+      Terms terms = someTerms();
+      Lease held = acquire(lock(world.oneOf(names), terms, async), someWait(), async);
+      if (held != null) {
+        Judge.Holding holding = holding(held, terms);
+        workUnder(List.of(holding), async);
+        holding.release(async);
+      }
+    }
+
+    /** Two or three names, given in any order. */
+    private void useGroup() {
+      boolean async = world.chance(futureShare);
+      Map<String, Terms> wanted = new LinkedHashMap<>();
+      for (int size = world.oneOf(2, 3); wanted.size() < size; ) {
+        wanted.put(world.oneOf(names), someTerms());
+      }
+      LeaseGroup held = acquire(wanted, someWait(), async);
       if (held == null) {
         return;
       }
-      Judge.Holding holding = holding(held, atLeast, atMost);
+      judge.count("groups");
+      // A future's caller wakes a moment after the engine's last look.
+      judge.check(async || held.isValid(), Fault.PARTIAL_GROUP, held + " on " + node.name);
+      List<Judge.Holding> holdings = new ArrayList<>();
+      wanted.forEach(
+          (name, terms) -> holdings.add(judge.grantedInGroup(client, held.lease(name), terms)));
+      taken += holdings.size();
+      workUnder(holdings, async);
+
+      holdings.forEach(Judge.Holding::finishWork);
+      boolean unused = async ? world.join(held.releaseAsync()) : held.release();
+      judge.check(holdings.stream().noneMatch(Judge.Holding::probe), Fault.LEFT_OVER, "of " + held);
+      holdings.forEach(holding -> holding.release(false));
+    }
+
+    private void workUnder(List<Judge.Holding> holdings, boolean async) {
       // Work of a third of a lease puts the release next to the first renewal.
       long work =
           world.oneOf(0L, lease / 3, world.random(lease), world.random(3 * lease), 3 * lease);
       for (int step = 0; step < 2; step++) {
         world.sleep(ofNanos(work / 2));
-        holding.probe();
-        if (world.chance(0.1)) {
-          holding.confirm(async);
+        for (Judge.Holding holding : holdings) {
+          holding.probe();
+          if (world.chance(0.1)) {
+            holding.confirm(async);
+          }
         }
       }
-      holding.release(async);
     }
 
     private Lease acquire(DistributedLock lock, long wait, boolean async) {
+      Duration time = ofNanos(wait);
+      CompletableFuture<Optional<Lease>> future = async ? lock.tryAcquireAsync(time) : null;
+      Blocking<Lease> call = () -> async ? resultOf(future) : lock.tryAcquire(time);
+      return await(call, future, Set.of(lock.name()), wait, overrun());
+    }
+
+    private LeaseGroup acquire(Map<String, Terms> wanted, long wait, boolean async) {
+      List<DistributedLock> members = new ArrayList<>();
+      wanted.forEach((name, terms) -> members.add(lock(name, terms, async)));
+      LockGroup group = LockGroup.of(members);
+      Duration time = ofNanos(wait);
+      CompletableFuture<LeaseGroup> future = async ? group.acquireAsync(time) : null;
+      Blocking<LeaseGroup> call = () -> async ? unlessBusy(future) : group.tryAcquire(time);
+      // The round that the wait ends in may be followed by one more. Each takes and frees.
+      long overrun = 2 * wanted.size() * (overrun() + client.timeout.toNanos());
+      try {
+        return await(call, future, wanted.keySet(), wait, overrun);
+      } catch (LeaseLostException e) {
+        judge.check(!calm, Fault.FALSE_LOSS, "a group on a healthy store: " + e);
+        return null;
+      }
+    }
+
+    /** Makes the call, and may give it up at any step. The future is null if the call blocks. */
+    private <T> T await(
+        Blocking<T> call, CompletableFuture<?> future, Set<String> asked, long wait, long overrun) {
       long start = world.now();
-      CompletableFuture<Optional<Lease>> future =
-          async ? lock.tryAcquireAsync(ofNanos(wait)) : null;
-      Runnable giveUp = async ? () -> future.cancel(false) : Thread.currentThread()::interrupt;
+      Runnable giveUp =
+          future != null ? () -> future.cancel(false) : Thread.currentThread()::interrupt;
       waits.add(giveUp);
       if (world.chance(0.1)) {
-        // The first millisecond has the first request, its answer and the lease's delivery.
-        endWait(giveUp, world.random(world.oneOf(MS, wait + MS)));
+        // Each name's first request, its answer and the lease's delivery take a millisecond.
+        endWait(giveUp, world.random(world.oneOf(asked.size() * MS, wait + MS)));
       }
       try {
-        Lease held = (async ? resultOf(future) : lock.tryAcquire(ofNanos(wait))).orElse(null);
+        T held = call.call().orElse(null);
         if (held == null) {
           judge.count("timeouts");
-          judge.check(client.heardOf(lock.name(), start), Fault.FALSE_BUSY, "on " + node.name);
+          boolean heard = asked.stream().anyMatch(name -> client.heardOf(name, start));
+          judge.check(heard, Fault.FALSE_BUSY, "on " + node.name);
         }
         return held;
       } catch (InterruptedException e) {
@@ -276,7 +398,8 @@ final class Simulation extends Scenario {
         judge.check(closed, Fault.CRASH, e.toString());
       } finally {
         waits.remove(giveUp);
-        boolean inTime = world.now() - start <= wait + overrun() || node.pausedSince(start);
+        boolean heldUp = node.pausedSince(start) || client.wasSaturatedSince(start);
+        boolean inTime = world.now() - start <= wait + overrun || heldUp;
         judge.check(inTime, Fault.NO_PROGRESS, "a call on " + node.name + " outlasted its wait");
       }
       return null;
@@ -291,7 +414,12 @@ final class Simulation extends Scenario {
       return Math.max(requests * timeout, queue ? 250 * MS : 0) + MS;
     }
 
-    private Optional<Lease> resultOf(CompletableFuture<Optional<Lease>> future) {
+    private <T> Optional<T> unlessBusy(CompletableFuture<T> future) {
+      boolean busy = world.failureOf(future) instanceof LockTimeoutException;
+      return busy ? Optional.empty() : Optional.of(resultOf(future));
+    }
+
+    private <T> T resultOf(CompletableFuture<T> future) {
       if (world.failureOf(future) instanceof RuntimeException failure) {
         throw failure;
       }
@@ -299,11 +427,12 @@ final class Simulation extends Scenario {
     }
 
     void checkAftermath() {
-      // A lease that is cancelled on its way to the caller has its two events too.
+      // A lease that is cancelled on its way to the caller has its two events too. So have those
+      // that a group frees, and those of an election.
       boolean balanced =
           endedEvents == acquiredEvents
               && acquiredEvents >= taken
-              && acquiredEvents <= taken + cancelled;
+              && (acquiredEvents <= taken + cancelled || groupShare + electionShare > 0);
       judge.check(balanced, Fault.LISTENER, node.name + " has a lease without its two events");
       judge.counts.merge("leases that reached no caller", 0L + acquiredEvents - taken, Long::sum);
       client.requests.forEach(this::checkRequest);
@@ -321,7 +450,9 @@ final class Simulation extends Scenario {
         return;
       }
       if (request.kind == Request.Kind.RENEW) {
-        judge.check(!calm, Fault.LEFT_OVER, "a grant that reached no caller was kept");
+        // A group renews what it has while it waits for the rest.
+        judge.check(
+            !calm || groupShare > 0, Fault.LEFT_OVER, "a grant that reached no caller was kept");
       } else if (handedTo.contains(request.owner)) {
         judge.count("hand-overs passed on");
       }

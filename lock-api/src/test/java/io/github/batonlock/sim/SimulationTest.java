@@ -1,6 +1,7 @@
 package io.github.batonlock.sim;
 
 import static io.github.batonlock.sim.Scenario.Kind.FAULTS;
+import static io.github.batonlock.sim.Scenario.Kind.MIXED;
 import static io.github.batonlock.sim.Scenario.Kind.OVERLOAD;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,13 +21,7 @@ class SimulationTest {
 
   @Test
   void noRunBreaksAPromise() {
-    Map<String, Long> counts = new TreeMap<>();
-    for (int seed = FIRST; seed < FIRST + SEEDS; seed++) {
-      Scenario simulation = FAULTS.run(seed);
-      assertThat(simulation.faults()).withFailMessage(simulation::report).isEmpty();
-      simulation.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
-    }
-    System.out.println(SEEDS + " simulated runs: " + counts);
+    Map<String, Long> counts = runAll(FAULTS, SEEDS);
 
     if (SEEDS >= ENOUGH_TO_SEE_EVERYTHING) {
       assertThat(counts.get("grants")).isGreaterThan(5L * SEEDS);
@@ -47,9 +42,20 @@ class SimulationTest {
   }
 
   @Test
+  void noRunWithSharedLocksGroupsAndElectionsBreaksAPromise() {
+    Map<String, Long> counts = runAll(MIXED, (SEEDS + 1) / 2);
+
+    if (SEEDS >= ENOUGH_TO_SEE_EVERYTHING) {
+      assertThat(counts.get("grants beside another holder")).isGreaterThan(SEEDS);
+      assertThat(counts.get("groups")).isGreaterThan(SEEDS / 2);
+      assertThat(counts).containsKeys("terms of office", "leaders that lost their lease");
+    }
+  }
+
+  @Test
   void workGetsDoneUnderEveryOverload() {
     Map<String, Long> leastShares = new TreeMap<>();
-    for (int seed = FIRST; seed < FIRST + Math.max(1, SEEDS / 60); seed++) {
+    for (int seed = FIRST; seed < FIRST + Math.max(1, SEEDS * Overload.LOAD_COUNT / 600); seed++) {
       Scenario overload = OVERLOAD.run(seed);
       assertThat(overload.faults()).withFailMessage(overload::report).isEmpty();
       overload.counts().forEach((what, count) -> leastShares.merge(what, count, Math::min));
@@ -59,13 +65,25 @@ class SimulationTest {
 
   @Test
   void theSameSeedGivesTheSameTrace() {
-    for (int seed = 1; seed <= 25; seed++) {
+    for (int seed = 1; seed <= 15; seed++) {
       assertThat(FAULTS.run(seed).report()).isEqualTo(FAULTS.run(seed).report());
+      assertThat(MIXED.run(seed).report()).isEqualTo(MIXED.run(seed).report());
     }
   }
 
   @Test
   void anotherSeedGivesAnotherRun() {
     assertThat(FAULTS.run(1).counts()).isNotEqualTo(FAULTS.run(2).counts());
+  }
+
+  private static Map<String, Long> runAll(Scenario.Kind kind, int seeds) {
+    Map<String, Long> counts = new TreeMap<>();
+    for (int seed = FIRST; seed < FIRST + seeds; seed++) {
+      Scenario simulation = kind.run(seed);
+      assertThat(simulation.faults()).withFailMessage(simulation::report).isEmpty();
+      simulation.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
+    }
+    System.out.println(seeds + " simulated runs, " + kind + ": " + counts);
+    return counts;
   }
 }

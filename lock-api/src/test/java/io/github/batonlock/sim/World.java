@@ -87,6 +87,10 @@ public final class World implements AutoCloseable {
     return choices[(int) random(choices.length)];
   }
 
+  <T> T oneOf(List<T> choices) {
+    return choices.get((int) random(choices.size()));
+  }
+
   /** The action must not block. */
   public void after(Duration delay, Runnable action) {
     at(now + delay.toNanos(), action);
@@ -125,6 +129,17 @@ public final class World implements AutoCloseable {
   public void sleep(Duration time) {
     long until = now + time.toNanos();
     await(() -> false, until);
+  }
+
+  /** {@link Thread#sleep} in virtual time. */
+  public void sleepInterruptibly(Duration time) throws InterruptedException {
+    long until = now + time.toNanos();
+    while (now < until && !Thread.currentThread().isInterrupted()) {
+      park(until);
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
   }
 
   /** Blocks until the time, or until the condition holds after an unpark. Keeps an interrupt. */
