@@ -142,6 +142,20 @@ class HandOverTest extends SimulatedTest {
   }
 
   @Test
+  void extendingAGrantDoesNotTakeACallPastItsWaitAndOneTimeout() throws Exception {
+    waiters.network = only(ACQUIRE, Network.slow(ZERO, ofMillis(1900)));
+    world.after(ofMillis(50), held::releaseAsync);
+    Duration start = now();
+
+    // The grant that is handed over is shorter than this minimum.
+    assertThat(queued.holdAtLeast(ofSeconds(10)).tryAcquire(ofMillis(100))).isEmpty();
+
+    assertThat(now().minus(start)).isLessThan(ofMillis(100).plus(waiters.timeout));
+    world.sleep(ofMillis(5));
+    assertThat(isTaken()).isFalse();
+  }
+
+  @Test
   void aSingleTryDoesNotJoinTheQueue() {
     assertThat(queued.tryAcquire()).isEmpty();
 

@@ -253,6 +253,19 @@ class LineTest extends SimulatedTest {
     assertThat(queued.acquireAsync(ofHours(1))).isNotDone();
   }
 
+  @Test
+  void aWaiterInTheBacklogHearsOfASilentStoreInTimeThoughThePlaceThatAsksIsDueToGo() {
+    client.network = Network.SILENT;
+    var leavesLater = lock.withLease(ofSeconds(5)).tryAcquireAsync(ofMillis(1500));
+    line(lock, 15);
+    Duration start = now();
+
+    assertThat(world.failureOf(lock.tryAcquireAsync(ofMillis(100))))
+        .isInstanceOf(StoreUnavailableException.class);
+    assertThat(now().minus(start)).isLessThan(ofMillis(100).plus(client.timeout));
+    assertThat(world.failureOf(leavesLater)).isInstanceOf(StoreUnavailableException.class);
+  }
+
   /** Returns once the store has their first requests. */
   private List<CompletableFuture<Lease>> line(DistributedLock lock, int length) {
     var line = IntStream.range(0, length).mapToObj(i -> lock.acquireAsync(ofHours(1))).toList();

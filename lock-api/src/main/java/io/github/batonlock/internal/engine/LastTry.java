@@ -37,7 +37,7 @@ final class LastTry implements Waiter.Keeper, Place.User {
     waiter.keptBy(this);
     place.leaveFor(this);
     if (place.hasGrant()) {
-      heard(place);
+      takeGrant(answered);
     } else if (answered) {
       leaveBriefly();
     } else if (waiter.isSingleTry() && waiter.thread != null) {
@@ -50,10 +50,7 @@ final class LastTry implements Waiter.Keeper, Place.User {
   @Override
   public void heard(Place from) {
     if (place.hasGrant()) {
-      Holding holding = place.yieldLease(waiter);
-      if (holding != null) {
-        waiter.finish(new Waiter.Acquired(holding));
-      }
+      takeGrant(true);
     } else if (place.isQueued()) {
       leaveBriefly(); // That was the answer to a request from before the time was up.
     } else {
@@ -87,6 +84,16 @@ final class LastTry implements Waiter.Keeper, Place.User {
   @Override
   public int backlog() {
     return 0;
+  }
+
+  /** A grant that has to be extended first takes one more request. */
+  private void takeGrant(boolean answered) {
+    Holding holding = place.yieldLease(waiter);
+    if (holding != null) {
+      waiter.finish(new Waiter.Acquired(holding));
+    } else if (answered) {
+      leaveBriefly();
+    }
   }
 
   private void leaveBriefly() {

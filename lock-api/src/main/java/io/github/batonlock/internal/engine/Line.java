@@ -163,6 +163,10 @@ final class Line implements Waiter.Keeper, Place.User {
   private void timeUp(Waiter waiter, boolean answered) {
     Place surplus = front.contains(waiter) ? placeThatGoes(waiter) : null;
     boolean heard = heardAt >= waiter.startedAt;
+    if (surplus != null && surplus.isAsking() && !overdue.isEmpty()) {
+      overdue.add(waiter); // If its place went now, the others would need one more request.
+      return;
+    }
     // A place that has never asked goes without a request, unless that request is needed anyway.
     if (surplus != null && (surplus.hasAsked() || polls(surplus) || !heard)) {
       front.remove(waiter);
