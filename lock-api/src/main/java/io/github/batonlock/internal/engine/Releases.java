@@ -134,7 +134,9 @@ final class Releases {
         switch (duty) {
           case FREE -> holding.claim;
           case CLEAN_UP -> withNewPass(holding.claim);
-          case NONE, REPEAT -> null;
+          // A lock outlasts its holdAtMost by the margin, and would be in its own group's way.
+          case NONE -> used ? null : withNewPass(holding.claim);
+          case REPEAT -> null;
         };
     if (claim == null) {
       return null;
