@@ -2,6 +2,7 @@ package io.github.batonlock.chaos;
 
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
 import java.util.Timer;
 
@@ -12,11 +13,13 @@ import java.util.Timer;
  *   <li>A: Redis is asked for a fiftieth of the lease, and every release claims success.
  *   <li>B: the same short lease, honest releases, and a token that counts whole seconds.
  *   <li>C: a release keeps the lock for an hour.
+ *   <li>E: a writer is let in as a reader.
+ *   <li>F: every limit is ignored.
  * </ul>
  *
  * It also leaves a thread behind.
  */
-final class BrokenStore implements LockStore {
+final class BrokenStore implements LockStore, Sharing {
   private final LockStore store;
   private final Timer neverCancelled = new Timer("broken-lock-timer", true);
 
@@ -27,11 +30,19 @@ final class BrokenStore implements LockStore {
   @Override
   public Attempt tryAcquire(String name, String owner, Duration lease) {
     Name lock = Name.valueOf(name);
+    if (lock == Name.E) {
+      return tryAcquire(name, owner, lease, 1);
+    }
     boolean cutShort = lock == Name.A || lock == Name.B;
     Attempt attempt = store.tryAcquire(name, owner, cutShort ? lease.dividedBy(50) : lease);
     return lock == Name.B && attempt.isGranted()
         ? Attempt.granted(attempt.fencingToken() / 1_000_000)
         : attempt;
+  }
+
+  @Override
+  public Attempt tryAcquire(String name, String owner, Duration lease, int limit) {
+    return ((Sharing) store).tryAcquire(name, owner, lease, Integer.MAX_VALUE);
   }
 
   @Override

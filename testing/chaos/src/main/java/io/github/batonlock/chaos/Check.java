@@ -2,7 +2,9 @@ package io.github.batonlock.chaos;
 
 /** What the checker demands of a history. */
 enum Check {
-  EXCLUSION("While Redis keeps its data, no two leases are valid at once, and tokens rise"),
+  EXCLUSION(
+      "While Redis keeps its data, no lease is valid beside an exclusive one, and tokens rise"),
+  SHARING("While Redis keeps its data, shared leases are no more than the lowest limit among them"),
   TRUE_LOSS("While Redis keeps its data, no lock is reported gone"),
   COUNTER("The fenced counters lose no accepted update, and no token is given twice"),
   TOLD("A displaced holder is told, if Redis gets the chance to say so"),

@@ -31,7 +31,7 @@ final class Checker {
 
   static Verdict check(History history) {
     Checker checker = new Checker(history);
-    history.leaseNanos.keySet().forEach(checker::checkLock);
+    history.locks.forEach(checker::checkLock);
     history.holds.values().forEach(checker::checkLoss);
     history.calms.forEach(checker::checkEveryWorkerResumed);
     checker.checkLeftovers();
@@ -43,15 +43,23 @@ final class Checker {
     return key.endsWith("}fence");
   }
 
-  private void checkLock(String name) {
+  private void checkLock(String name, History.Lock lock) {
     List<Hold> holds = history.holds.values().stream().filter(h -> h.name.equals(name)).toList();
     checkSuccession(holds.stream().sorted(comparingLong(hold -> hold.token)).toList());
-    checkCounter(name);
+    if (lock.lowestLimit() == 1) {
+      checkCounter(name);
+    }
     List<Hold> byTime = holds.stream().sorted(comparingLong(hold -> hold.from)).toList();
+    if (lock.highestLimit() > 1) {
+      checkSharing(name, byTime.stream().filter(Hold::isShared).toList());
+    }
     history.calms.forEach(calm -> checkResumed(name, byTime, calm));
   }
 
-  /** Compares each lease with those of higher tokens that began before its holder had left. */
+  /**
+   * Compares each lease with those of higher tokens that began before its holder had left, unless
+   * both are shared.
+   */
   private void checkSuccession(List<Hold> byToken) {
     long[] earliestFrom = new long[byToken.size() + 1];
     earliestFrom[byToken.size()] = Long.MAX_VALUE;
@@ -65,8 +73,9 @@ final class Checker {
       }
       List<Hold> intruders = new ArrayList<>();
       for (int j = i + 1; earliestFrom[j] < hold.left(); j++) {
-        if (byToken.get(j).from < hold.left()) {
-          intruders.add(byToken.get(j));
+        Hold next = byToken.get(j);
+        if (next.from < hold.left() && !(hold.isShared() && next.isShared())) {
+          intruders.add(next);
         }
       }
       intruders.stream().filter(next -> next.from < hold.until).forEach(n -> overlap(hold, n));
@@ -74,6 +83,51 @@ final class Checker {
         checkTold(hold, intruders);
       }
     }
+  }
+
+  /** The valid leases only become more when one begins, so those are the moments to look at. */
+  private void checkSharing(String name, List<Hold> byTime) {
+    int sharedBefore = verdict.sharedGrants;
+    List<Hold> valid = new ArrayList<>();
+    for (Hold newest : byTime) {
+      valid.add(newest);
+      valid.removeIf(hold -> hold.until <= newest.from);
+      if (valid.contains(newest) && valid.size() > 1) {
+        verdict.sharedGrants++;
+        checkRoom(valid, newest);
+      }
+    }
+    if (verdict.sharedGrants == sharedBefore) {
+      verdict.violated(Check.WHOLE, name + " was never shared");
+    }
+  }
+
+  /** The leases that Redis cannot have lost must fit, whatever became of the others. */
+  private void checkRoom(List<Hold> valid, Hold newest) {
+    if (fit(valid)) {
+      return;
+    }
+    List<Hold> kept = valid.stream().filter(hold -> !mayBeLostWhen(newest, hold)).toList();
+    if (fit(kept)) {
+      verdict.excusedExcess++;
+    } else {
+      verdict.violated(
+          Check.SHARING,
+          "%s began at %d, and made %d valid leases with the limits %s"
+              .formatted(
+                  newest, newest.from, kept.size(), kept.stream().map(h -> h.limit).toList()));
+    }
+  }
+
+  private static boolean fit(List<Hold> together) {
+    return together.stream().allMatch(hold -> together.size() <= hold.limit);
+  }
+
+  /** The excuse of {@link #victims}, for one of the leases that are valid as the newest begins. */
+  private boolean mayBeLostWhen(Hold newest, Hold hold) {
+    return history.losses.stream()
+        .filter(loss -> loss.twoMasters() || !hold.equals(newest))
+        .anyMatch(loss -> loss.start() <= newest.from && mayHaveTaken(loss, hold));
   }
 
   private void overlap(Hold earlier, Hold later) {
@@ -100,9 +154,9 @@ final class Checker {
   private List<Victim> victims(Hold earlier, Hold later) {
     List<Victim> victims = new ArrayList<>();
     for (Loss loss : history.losses) {
-      if (couldTake(loss, earlier) && loss.start() <= later.from) {
+      if (wasExposedTo(loss, earlier) && loss.start() <= later.from) {
         for (Hold hold : loss.twoMasters() ? List.of(earlier, later) : List.of(earlier)) {
-          if (couldTake(loss, hold) && hold.until <= loss.end() + history.leaseOf(hold.name)) {
+          if (mayHaveTaken(loss, hold)) {
             victims.add(new Victim(hold, loss));
           }
         }
@@ -111,7 +165,11 @@ final class Checker {
     return victims;
   }
 
-  private static boolean couldTake(Loss loss, Hold hold) {
+  private boolean mayHaveTaken(Loss loss, Hold hold) {
+    return wasExposedTo(loss, hold) && hold.until <= loss.end() + history.leaseOf(hold.name);
+  }
+
+  private static boolean wasExposedTo(Loss loss, Hold hold) {
     return loss.names().contains(hold.name) && hold.called <= loss.end();
   }
 
@@ -157,7 +215,7 @@ final class Checker {
   }
 
   private void checkLoss(Hold hold) {
-    List<Loss> suspects = history.losses.stream().filter(loss -> couldTake(loss, hold)).toList();
+    List<Loss> suspects = history.losses.stream().filter(loss -> wasExposedTo(loss, hold)).toList();
     if (suspects.stream().anyMatch(loss -> loss.start() <= hold.left())) {
       verdict.exposed++;
     }

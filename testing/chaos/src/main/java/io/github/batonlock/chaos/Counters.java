@@ -18,11 +18,12 @@ import java.util.Map;
  */
 final class Counters implements AutoCloseable {
   private static final long READ = -1;
+  private static final long VISIT = -2;
 
   private final Journal journal;
   private final Map<Name, Long> values = new EnumMap<>(Name.class);
   private final Map<Name, Long> fences = new EnumMap<>(Name.class);
-  private final Map<String, Integer> accepted = new HashMap<>();
+  private final Map<String, Integer> sections = new HashMap<>();
   private final Acceptor acceptor;
 
   /** One thread's connection to the counters. */
@@ -53,6 +54,11 @@ final class Counters implements AutoCloseable {
       in.readLong();
     }
 
+    /** Ends a shared section, which neither writes nor raises the fence. */
+    void visit(String process, Name name) throws IOException {
+      write(process, name, 0, VISIT);
+    }
+
     private void send(String process, Name name, long token, long value) throws IOException {
       out.writeUTF(process);
       out.writeUTF(name.name());
@@ -77,13 +83,13 @@ final class Counters implements AutoCloseable {
     return acceptor.port();
   }
 
-  /** How many writes were accepted for a name, or from a process, since the last reset. */
-  synchronized int accepted(Object nameOrProcess) {
-    return accepted.getOrDefault(nameOrProcess.toString(), 0);
+  /** How many accepted writes and visits a name or a process has had since the last reset. */
+  synchronized int sections(Object nameOrProcess) {
+    return sections.getOrDefault(nameOrProcess.toString(), 0);
   }
 
-  synchronized void resetAccepted() {
-    accepted.clear();
+  synchronized void resetSections() {
+    sections.clear();
   }
 
   @Override
@@ -103,14 +109,20 @@ final class Counters implements AutoCloseable {
 
   private synchronized long apply(String process, Name name, long token, long value) {
     boolean current = fences.merge(name, token, Math::max) == token;
-    if (value != READ) {
+    if (value == VISIT) {
+      countSection(process, name);
+    } else if (value != READ) {
       journal.record("write", name, token, value, current ? "accepted" : "refused");
       if (current) {
         values.put(name, value);
-        accepted.merge(name.toString(), 1, Integer::sum);
-        accepted.merge(process, 1, Integer::sum);
+        countSection(process, name);
       }
     }
     return values.getOrDefault(name, 0L);
+  }
+
+  private void countSection(String process, Name name) {
+    sections.merge(name.toString(), 1, Integer::sum);
+    sections.merge(process, 1, Integer::sum);
   }
 }

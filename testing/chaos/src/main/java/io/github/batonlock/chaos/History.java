@@ -1,5 +1,6 @@
 package io.github.batonlock.chaos;
 
+import static java.lang.Integer.parseInt;
 import static java.lang.Long.parseLong;
 import static java.util.Objects.requireNonNull;
 
@@ -20,9 +21,9 @@ import java.util.stream.Stream;
  * of a host share, and then one of:
  *
  * <pre>
- * lock NAME LEASE-NANOS
+ * lock NAME LEASE-NANOS LOWEST-LIMIT HIGHEST-LIMIT
  * started PROCESS                 killed PROCESS                closed PROCESS
- * acquired ID PROCESS NAME TOKEN CALLED-AT                      (timed after the call returned)
+ * acquired ID PROCESS NAME TOKEN CALLED-AT LIMIT                (timed after the call returned)
  * valid ID                        isValid() was true            (timed before it was asked)
  * releasing ID                                                  (timed before the call)
  * released ID kept|lost yes|no|none                             the result, and the store's answer
@@ -44,6 +45,7 @@ final class History {
     final String name;
     final long token;
     final long called;
+    final int limit;
     final long from;
     long until = Long.MIN_VALUE;
     long releasing = NEVER;
@@ -53,12 +55,17 @@ final class History {
     long told = NEVER;
     String reason = "";
 
-    Hold(String process, String name, long token, long called, long from) {
+    Hold(String process, String name, long token, long called, int limit, long from) {
       this.process = process;
       this.name = name;
       this.token = token;
       this.called = called;
+      this.limit = limit;
       this.from = from;
+    }
+
+    boolean isShared() {
+      return limit > 1;
     }
 
     boolean wasReleased() {
@@ -83,13 +90,16 @@ final class History {
   /** From {@code start} on, Redis may have forgotten what was written before {@code end}. */
   record Loss(long start, long end, String kind, boolean twoMasters, List<String> names) {}
 
+  /** The limits are those that workers ask for. */
+  record Lock(long leaseNanos, int lowestLimit, int highestLimit) {}
+
   record Write(String name, long token, long value, boolean accepted) {}
 
   record Calm(long start, long end, List<String> processes) {}
 
   record Key(String key, long millisLeft) {}
 
-  final Map<String, Long> leaseNanos = new TreeMap<>();
+  final Map<String, Lock> locks = new TreeMap<>();
   final Map<String, Hold> holds = new LinkedHashMap<>();
   final List<Write> writes = new ArrayList<>();
   final Map<String, Integer> faults = new TreeMap<>();
@@ -127,17 +137,18 @@ final class History {
   }
 
   long leaseOf(String name) {
-    return requireNonNull(leaseNanos.get(name), "The history has no lock " + name);
+    return requireNonNull(locks.get(name), "The history has no lock " + name).leaseNanos;
   }
 
   private void add(long time, String[] w, String line) {
     switch (w[1]) {
-      case "lock" -> leaseNanos.put(w[2], parseLong(w[3]));
+      case "lock" -> locks.put(w[2], new Lock(parseLong(w[3]), parseInt(w[4]), parseInt(w[5])));
       case "started" -> started.add(w[2]);
       case "killed" -> killed.add(w[2]);
       case "closed" -> closed.add(w[2]);
       case "acquired" ->
-          holds.put(w[2], new Hold(w[3], w[4], parseLong(w[5]), parseLong(w[6]), time));
+          holds.put(
+              w[2], new Hold(w[3], w[4], parseLong(w[5]), parseLong(w[6]), parseInt(w[7]), time));
       case "valid" -> hold(w[2]).until = time;
       case "releasing" -> hold(w[2]).releasing = time;
       case "released" -> {

@@ -57,7 +57,8 @@ final class Plan {
       Collections.shuffle(deck, random);
     }
     Kind kind = deck.remove(0);
-    return new Fault(kind, random.nextInt(Run.WORKERS), millis(kind), random.nextInt(600));
+    int targets = kind.hitsRedis() ? Name.values().length : Run.WORKERS;
+    return new Fault(kind, random.nextInt(targets), millis(kind), random.nextInt(600));
   }
 
   private int millis(Kind kind) {

@@ -39,6 +39,11 @@ final class Report {
         breakdown(verdict.overlaps),
         NANOSECONDS.toMillis(verdict.longestOverlap));
     row(
+        "shared",
+        "%d leases began beside another; %d were too many after a loss of data",
+        verdict.sharedGrants,
+        verdict.excusedExcess);
+    row(
         "displaced",
         "%d: %d told, %d killed, %d left with no answer from Redis, %d left between two masters",
         verdict.displaced,

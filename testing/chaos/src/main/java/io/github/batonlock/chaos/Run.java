@@ -70,7 +70,7 @@ final class Run {
 
   private void start(WorkerProcess.Setting setting) throws IOException {
     for (Name name : Name.values()) {
-      journal.record("lock", name, name.lease().toNanos());
+      journal.record("lock", name, name.lease().toNanos(), name.lowestLimit(), name.highestLimit());
     }
     for (int number = 0; number < WORKERS; number++) {
       workers.add(new WorkerProcess(setting, number, servers));
@@ -120,19 +120,19 @@ final class Run {
       fault.get();
     }
     long start = System.nanoTime();
-    counters.resetAccepted();
+    counters.resetSections();
     awaitOrGiveUp(
         Name.LONGEST_LEASE.plus(BEYOND_A_LEASE),
         () ->
             Arrays.stream(Name.values()).allMatch(name -> hasResumedOrIsOverdue(name, start))
-                && workers.stream().allMatch(worker -> counters.accepted(worker.process()) > 1));
+                && workers.stream().allMatch(worker -> counters.sections(worker.process()) > 1));
     String processes = workers.stream().map(WorkerProcess::process).collect(joining(","));
     journal.recordAt(start, "calm", System.nanoTime(), processes);
   }
 
-  /** One write may be the end of a section that began before the calm. */
+  /** One section may have begun before the calm. */
   private boolean hasResumedOrIsOverdue(Name name, long since) {
-    return counters.accepted(name) > 1
+    return counters.sections(name) > 1
         || System.nanoTime() - since > name.lease().plus(BEYOND_A_LEASE).toNanos();
   }
 

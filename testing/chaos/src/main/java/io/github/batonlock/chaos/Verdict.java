@@ -15,6 +15,12 @@ final class Verdict {
 
   long longestOverlap;
 
+  /** Shared leases that began while another was valid. */
+  int sharedGrants;
+
+  /** Of those, the ones that were too many, with a loss of data to blame. */
+  int excusedExcess;
+
   /** Leases that a loss of data could have excused. Any overlap of the others is a violation. */
   int exposed;
 

@@ -22,9 +22,8 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A JVM whose threads add to the counters under their locks, until its input is closed. */
+/** A JVM whose threads work under their locks, until its input is closed. */
 final class Worker {
-  private static final int THREADS = 6;
   private static final int LOOK_EVERY_MILLIS = 20;
   private static final Duration THREADS_END_WITHIN = Duration.ofSeconds(5);
 
@@ -80,10 +79,11 @@ final class Worker {
 
   private void run(Random seeds) throws IOException, InterruptedException {
     List<Thread> threads = new ArrayList<>();
-    for (int i = 0; i < THREADS; i++) {
-      Name name = Name.inTurn(i);
-      Random random = new Random(seeds.nextLong());
-      threads.add(new Thread(() -> work(name, random), "work-" + i));
+    for (Name name : Name.values()) {
+      for (int i = 0; i < name.threads; i++) {
+        Random random = new Random(seeds.nextLong());
+        threads.add(new Thread(() -> work(name, random), "work-" + threads.size()));
+      }
     }
     threads.forEach(Thread::start);
     System.out.println("ready");
@@ -99,9 +99,10 @@ final class Worker {
     try (var counters = Counters.Connection.open(countersPort)) {
       while (!stopping) {
         long called = System.nanoTime();
-        Optional<Lease> lease = acquire(lock, random);
+        int limit = name.someLimit(random);
+        Optional<Lease> lease = acquire(lock.sharedBy(limit), random);
         if (lease.isPresent()) {
-          section(name, lease.get(), called, counters, sectionMillis(name, random));
+          section(name, limit, lease.get(), called, counters, sectionMillis(name, random));
         }
         Thread.sleep(random.nextInt(400));
       }
@@ -127,21 +128,25 @@ final class Worker {
     return random.nextLong(lease) < 30 ? lease + random.nextLong(lease / 2) : random.nextLong(90);
   }
 
-  /** It writes even when it knows that the lease is lost, so that the fence has work to do. */
+  /** An exclusive holder writes even if its lease is lost, so that the fence has work to do. */
   private void section(
-      Name name, Lease lease, long called, Counters.Connection counters, long millis)
+      Name name, int limit, Lease lease, long called, Counters.Connection counters, long millis)
       throws IOException, InterruptedException {
     String id = process + "/" + lastId.incrementAndGet();
     long token = lease.fencingToken();
-    journal.record("acquired", id, process, name, token, called);
+    journal.record("acquired", id, process, name, token, called, limit);
     lease.onLost(loss -> journal.record("told", id, loss.reason()));
 
-    long value = counters.read(process, name, token);
+    long value = limit == 1 ? counters.read(process, name, token) : 0;
     long end = System.nanoTime() + MILLISECONDS.toNanos(millis);
     while (look(id, lease) && System.nanoTime() < end && !stopping) {
       Thread.sleep(LOOK_EVERY_MILLIS);
     }
-    counters.write(process, name, token, value + 1);
+    if (limit == 1) {
+      counters.write(process, name, token, value + 1);
+    } else {
+      counters.visit(process, name);
+    }
     look(id, lease);
 
     journal.record("releasing", id);

@@ -5,6 +5,7 @@ import static io.github.batonlock.chaos.Check.EXCLUSION;
 import static io.github.batonlock.chaos.Check.NO_KEY;
 import static io.github.batonlock.chaos.Check.NO_THREAD;
 import static io.github.batonlock.chaos.Check.RESUMES;
+import static io.github.batonlock.chaos.Check.SHARING;
 import static io.github.batonlock.chaos.Check.TOLD;
 import static io.github.batonlock.chaos.Check.TRUE_LOSS;
 import static io.github.batonlock.chaos.Check.WHOLE;
@@ -22,11 +23,11 @@ class CheckerTest {
   /** A sound run, to which each test adds events of the first ten seconds. */
   private static final String SOUND =
       """
-      0 lock A 1000ms
+      0 lock A 1000ms 1 1
       0 started p
       0 started q
       10000ms calm 10500ms p
-      10100ms acquired last p A 99 10000ms
+      10100ms acquired last p A 99 10000ms 1
       10150ms write A 99 1 accepted
       10400ms valid last
       10400ms releasing last
@@ -40,14 +41,14 @@ class CheckerTest {
   /** Valid from 100 to 600 ms; how it ends is up to the test. */
   private static final String FIRST =
       """
-      100ms acquired first p A 1 90ms
+      100ms acquired first p A 1 90ms 1
       600ms valid first
       """;
 
   /** Valid from 500 to 550 ms, so inside the first. */
   private static final String SECOND =
       """
-      500ms acquired second q A 2 490ms
+      500ms acquired second q A 2 490ms 1
       550ms valid second
       550ms releasing second
       551ms released second kept yes
@@ -61,6 +62,15 @@ class CheckerTest {
       """;
 
   private static final String CRASH = "300ms loss 310ms crash one-master A\n";
+
+  private static final int ANY = Integer.MAX_VALUE;
+
+  /** Makes the lock one for readers and writers, and has two readers share it after 9 s. */
+  private static final String SHARED =
+      "0 lock A 1000ms 1 " + ANY + "\n" + shared(90, 9000, 9200, ANY) + shared(91, 9100, 9300, ANY);
+
+  /** Both are valid from 200 to 600 ms, and leave no room. */
+  private static final String FULL = SHARED + shared(1, 100, 600, 2) + shared(2, 200, 600, 3);
 
   @Test
   void leasesThatFollowOneAnotherPass() {
@@ -127,6 +137,76 @@ class CheckerTest {
   }
 
   @Test
+  void readersMayOverlapAndReachTheirCallersInAnyOrder() {
+    Verdict verdict = check(SHARED, shared(2, 100, 600, ANY), shared(1, 200, 500, ANY));
+    assertThat(verdict.violations).isEmpty();
+    assertThat(verdict.sharedGrants).isEqualTo(2);
+  }
+
+  @Test
+  void aWriterBesideAReaderFailsWhicheverCameFirst() {
+    assertThat(failed(SHARED, FIRST, FIRST_IS_TOLD, shared(2, 500, 550, ANY)))
+        .containsExactly(EXCLUSION);
+    assertThat(failed(SHARED, shared(1, 100, 600, ANY), SECOND)).containsExactly(EXCLUSION, TOLD);
+  }
+
+  @Test
+  void aReadersTokenMustBeAboveThatOfAnEarlierWriterAndUnlikeAnotherReaders() {
+    assertThat(failed(SHARED, lease("one", 2, 100, 200), shared(1, 300, 400, ANY)))
+        .contains(EXCLUSION);
+    assertThat(failed(SHARED, lease("one", 1, 100, 400, ANY), lease("two", 1, 200, 300, ANY)))
+        .containsExactly(COUNTER);
+  }
+
+  @Test
+  void theLowestLimitCountsBeItAHoldersOrTheNewcomers() {
+    assertThat(failed(FULL, shared(3, 599, 700, ANY))).containsExactly(SHARING);
+    assertThat(failed(FULL, shared(3, 600, 700, ANY))).isEmpty();
+
+    String two = SHARED + shared(1, 100, 600, 3) + shared(2, 200, 600, ANY);
+    assertThat(failed(two, shared(3, 300, 400, 2))).containsExactly(SHARING);
+    assertThat(failed(two, shared(3, 300, 400, 3))).isEmpty();
+  }
+
+  @Test
+  void leasesThatOverlapInAChainAreNotAllValidAtOnce() {
+    String chain = shared(1, 100, 300, 2) + shared(2, 200, 500, 2) + shared(3, 400, 600, 2);
+    assertThat(failed(SHARED, chain)).isEmpty();
+  }
+
+  @Test
+  void aSharedLeaseThatWasNeverSeenValidTakesNoRoom() {
+    assertThat(failed(FULL, "300ms acquired late q A 3 290ms 2\n")).isEmpty();
+  }
+
+  @Test
+  void aLossOfDataExcusesOnlyTheSharedLeasesThatItMayHaveTaken() {
+    String twoMore = shared(3, 400, 700, 2) + shared(4, 410, 700, 2);
+    Verdict verdict = check(FULL, CRASH, twoMore);
+    assertThat(verdict.violations).isEmpty();
+    assertThat(verdict.excusedExcess).isEqualTo(2);
+
+    assertThat(failed(FULL, CRASH, twoMore, shared(5, 420, 700, 2))).containsExactly(SHARING);
+    assertThat(failed(FULL, CRASH, shared(3, 299, 700, 2))).containsExactly(SHARING);
+  }
+
+  @Test
+  void aSharedLeaseThatOutlivesALossByMoreThanALeaseWasNotLostUnlessThereWereTwoMasters() {
+    String three = shared(1, 100, 1311, 2) + shared(2, 200, 1311, 2) + shared(3, 305, 400, 2);
+    assertThat(failed(SHARED, three, CRASH)).containsExactly(SHARING);
+    assertThat(failed(SHARED, three, CRASH.replace("one-master", "two-masters"))).isEmpty();
+  }
+
+  @Test
+  void aLockThatCanBeSharedMustBeAndOneWithoutWritersNeedsNoWrite() {
+    assertThat(failed("0 lock A 1000ms 1 2\n")).containsExactly(WHOLE);
+
+    String onlyShared =
+        SOUND.replaceAll(".* write .*\n", "") + SHARED.replace("ms 1 " + ANY, "ms 2 3");
+    assertThat(Checker.check(history(onlyShared)).violations).isEmpty();
+  }
+
+  @Test
   void aLockReportedGoneNeedsALossOfData() {
     String gone = FIRST + FIRST_IS_TOLD.replace("NOT_RENEWED", "GONE");
     assertThat(failed(gone)).containsExactly(TRUE_LOSS);
@@ -137,7 +217,7 @@ class CheckerTest {
   @Test
   void aDisplacedHolderThatRedisAnsweredMustBeTold() {
     assertThat(failed(FIRST, SECOND, CRASH, firstReleases("kept yes"))).containsExactly(TOLD);
-    String soon = "100ms acquired first p A 1 90ms\n520ms releasing first\n";
+    String soon = "100ms acquired first p A 1 90ms 1\n520ms releasing first\n";
     assertThat(failed(soon, "521ms released first kept no\n", SECOND, CRASH)).containsExactly(TOLD);
   }
 
@@ -150,7 +230,7 @@ class CheckerTest {
 
   @Test
   void aHolderThatWasFrozenPastItsLeaseMustBeToldEvenIfRedisIsSilent() {
-    String frozen = "100ms acquired first p A 1 90ms\n110ms valid first\n";
+    String frozen = "100ms acquired first p A 1 90ms 1\n110ms valid first\n";
     assertThat(failed(frozen, SECOND, firstReleases("kept none"))).containsExactly(TOLD);
   }
 
@@ -224,13 +304,21 @@ class CheckerTest {
   }
 
   private static String lease(String id, long token, long from, long until) {
+    return lease(id, token, from, until, 1);
+  }
+
+  private static String shared(long token, long from, long until, int limit) {
+    return lease("shared" + token, token, from, until, limit);
+  }
+
+  private static String lease(String id, long token, long from, long until, int limit) {
     return """
-        %3$dms acquired %1$s p A %2$d %3$dms
+        %3$dms acquired %1$s p A %2$d %3$dms %5$d
         %4$dms valid %1$s
         %4$dms releasing %1$s
         %4$dms released %1$s kept yes
         """
-        .formatted(id, token, from, until);
+        .formatted(id, token, from, until, limit);
   }
 
   private static String firstReleases(String outcome) {
