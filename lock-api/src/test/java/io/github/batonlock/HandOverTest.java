@@ -144,7 +144,7 @@ class HandOverTest extends SimulatedTest {
   @Test
   void extendingAGrantDoesNotTakeACallPastItsWaitAndOneTimeout() throws Exception {
     waiters.network = only(ACQUIRE, Network.slow(ZERO, ofMillis(1900)));
-    world.after(ofMillis(50), held::releaseAsync);
+    world.after(ofMillis(50), () -> node.start("holder", held::release));
     Duration start = now();
 
     // The grant that is handed over is shorter than this minimum.

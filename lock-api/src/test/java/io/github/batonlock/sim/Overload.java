@@ -110,8 +110,9 @@ final class Overload extends Scenario {
   @Override
   void play() {
     if (load.calls == Calls.WRITERS_BEHIND_A_READER) {
-      Lease stays = open(client("reader")).lock("x").shared().tryAcquire().orElseThrow();
-      world.at(END, stays::releaseAsync);
+      SimulatedStore reader = client("reader");
+      Lease stays = open(reader).lock("x").shared().tryAcquire().orElseThrow();
+      world.at(END, () -> reader.node.start("reader", stays::release));
     }
     for (int i = 0; i < load.clients; i++) {
       SimulatedStore client = client("N" + i);

@@ -324,7 +324,11 @@ final class Simulation extends Scenario {
       workUnder(holdings, async);
 
       holdings.forEach(Judge.Holding::finishWork);
-      boolean unused = async ? world.join(held.releaseAsync()) : held.release();
+      if (async) {
+        world.join(held.releaseAsync());
+      } else {
+        held.release();
+      }
       judge.check(holdings.stream().noneMatch(Judge.Holding::probe), Fault.LEFT_OVER, "of " + held);
       holdings.forEach(holding -> holding.release(false));
     }
@@ -359,7 +363,7 @@ final class Simulation extends Scenario {
       CompletableFuture<LeaseGroup> future = async ? group.acquireAsync(time) : null;
       Blocking<LeaseGroup> call = () -> async ? unlessBusy(future) : group.tryAcquire(time);
       // The round that the wait ends in may be followed by one more. Each takes and frees.
-      long overrun = 2 * wanted.size() * (overrun() + client.timeout.toNanos());
+      long overrun = 2L * wanted.size() * (overrun() + client.timeout.toNanos());
       try {
         return await(call, future, wanted.keySet(), wait, overrun);
       } catch (LeaseLostException e) {

@@ -54,6 +54,10 @@ final class FutureGroupWait {
         with.releases().discardAllAsync(leases).thenRun(() -> with.scheduler().complete(orFail));
   }
 
+  private void reportBusy(Member member) {
+    boolean unused = deliver.test(Group.busy(member));
+  }
+
   private final class Round {
     /**
      * Completes when all are taken, or one is busy or lost. It is the future of each of the round's
@@ -103,7 +107,7 @@ final class FutureGroupWait {
       if (failure != null) {
         freeAndThen(leases, () -> future.completeExceptionally(failure));
       } else if (busy != null) {
-        freeAndThen(leases, () -> deliver.test(Group.busy(busy)));
+        freeAndThen(leases, () -> reportBusy(busy));
       } else {
         handOutIfTheyStand(leases);
       }
