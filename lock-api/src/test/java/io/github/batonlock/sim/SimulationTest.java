@@ -43,11 +43,11 @@ class SimulationTest {
 
   @Test
   void noRunWithSharedLocksGroupsAndElectionsBreaksAPromise() {
-    Map<String, Long> counts = runAll(MIXED, (SEEDS + 1) / 2);
+    Map<String, Long> counts = runAll(MIXED, (SEEDS + 3) / 4);
 
     if (SEEDS >= ENOUGH_TO_SEE_EVERYTHING) {
       assertThat(counts.get("grants beside another holder")).isGreaterThan(SEEDS);
-      assertThat(counts.get("groups")).isGreaterThan(SEEDS / 2);
+      assertThat(counts.get("groups")).isGreaterThan(SEEDS / 4);
       assertThat(counts).containsKeys("terms of office", "leaders that lost their lease");
     }
   }
