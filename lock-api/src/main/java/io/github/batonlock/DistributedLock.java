@@ -212,7 +212,8 @@ public final class DistributedLock {
   public <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Duration wait, Function<Lease, ? extends CompletionStage<T>> work) {
     CompletableFuture<T> future = new CompletableFuture<>();
-    AsyncCall<T> call = new AsyncCall<>(Objects.requireNonNull(work, "work"), future);
+    AsyncCall<Lease, T> call =
+        new AsyncCall<>(work, future, Lease::releaseAsync, Lease::ensureValid);
     return waitAsync(wait, future, lease -> call.start(orTimeout(lease, wait)));
   }
 

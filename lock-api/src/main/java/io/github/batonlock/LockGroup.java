@@ -1,6 +1,7 @@
 package io.github.batonlock;
 
 import io.github.batonlock.internal.config.Limits;
+import io.github.batonlock.internal.engine.AsyncCall;
 import io.github.batonlock.internal.engine.Engine;
 import io.github.batonlock.internal.engine.Group;
 import java.time.Duration;
@@ -12,6 +13,10 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Several locks that are taken together or not at all. Immutable and thread-safe. Its calls have
@@ -98,11 +103,17 @@ public final class LockGroup {
    * {@code cancel} returns false, the leases came first and have to be released.
    */
   public CompletableFuture<LeaseGroup> acquireAsync(Duration wait) {
-    locks.values().forEach(DistributedLock::checkNeedsNoThread);
     CompletableFuture<LeaseGroup> future = new CompletableFuture<>();
-    engine.acquireAllAsync(
-        members, Limits.waitNanos(wait), future, got -> future.complete(orTimeout(got, wait)));
-    return future;
+    return waitAsync(wait, future, future::complete);
+  }
+
+  /** Like {@link DistributedLock#callAsync}, for work under all the locks. */
+  public <T extends @Nullable Object> CompletableFuture<T> callAsync(
+      Duration wait, Function<LeaseGroup, ? extends CompletionStage<T>> work) {
+    CompletableFuture<T> future = new CompletableFuture<>();
+    AsyncCall<LeaseGroup, T> call =
+        new AsyncCall<>(work, future, LeaseGroup::releaseAsync, LeaseGroup::ensureValid);
+    return waitAsync(wait, future, call::start);
   }
 
   @Override
@@ -116,6 +127,14 @@ public final class LockGroup {
       throw new InterruptedException("Interrupted before acquiring '" + locks.firstKey() + "'.");
     }
     return engine.acquireAll(members, nanos);
+  }
+
+  private <T extends @Nullable Object> CompletableFuture<T> waitAsync(
+      Duration wait, CompletableFuture<T> future, Predicate<LeaseGroup> deliver) {
+    locks.values().forEach(DistributedLock::checkNeedsNoThread);
+    engine.acquireAllAsync(
+        members, Limits.waitNanos(wait), future, got -> deliver.test(orTimeout(got, wait)));
+    return future;
   }
 
   private Optional<LeaseGroup> leases(Group.Outcome outcome) {

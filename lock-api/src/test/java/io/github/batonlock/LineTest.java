@@ -17,15 +17,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Many waiters of one client for one name. */
 class LineTest extends SimulatedTest {
   private final SimulatedStore waiters = client("Q").withQueue();
-  private final DistributedLock queued = open(waiters).lock("job");
+  private final Locks waiting = open(waiters);
+  private final DistributedLock queued = waiting.lock("job");
   private final Lease held = take(rival);
 
   @Test
@@ -125,8 +127,8 @@ class LineTest extends SimulatedTest {
 
   /** As under Reactor's {@code timeout}. In order, each call would be cancelled in its turn. */
   @ParameterizedTest
-  @ValueSource(ints = {15, 200})
-  void workGetsDoneThoughEachCallIsCancelledAfter50MsWaitingOrWorking(int callers) {
+  @CsvSource({"15, false", "200, false", "15, true", "200, true"})
+  void workGetsDoneThoughEachCallIsCancelledAfter50MsWaitingOrWorking(int callers, boolean group) {
     record Call(CompletableFuture<?> result, CompletableFuture<Void> work) {}
     var calls = new ArrayDeque<Call>();
     var running = new ConcurrentSkipListMap<Duration, CompletableFuture<Void>>();
@@ -134,15 +136,16 @@ class LineTest extends SimulatedTest {
     int done = 0;
     for (int i = 0; i < callers * 22; i++) {
       CompletableFuture<Void> work = new CompletableFuture<>();
-      calls.add(
-          new Call(
-              queued.callAsync(
-                  ofHours(1),
-                  lease -> {
-                    var unused = running.put(now(), work);
-                    return work;
-                  }),
-              work));
+      Supplier<CompletableFuture<Void>> start =
+          () -> {
+            var unused = running.put(now(), work);
+            return work;
+          };
+      CompletableFuture<?> result =
+          group
+              ? LockGroup.of(queued, waiting.lock("last")).callAsync(ofHours(1), all -> start.get())
+              : queued.callAsync(ofHours(1), lease -> start.get());
+      calls.add(new Call(result, work));
       if (calls.size() > callers) {
         Call oldest = calls.remove();
         oldest.result().cancel(false);

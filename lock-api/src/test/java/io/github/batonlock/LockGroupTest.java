@@ -7,6 +7,7 @@ import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -18,6 +19,7 @@ import io.github.batonlock.sim.Task;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -33,6 +35,39 @@ class LockGroupTest extends SimulatedTest {
 
   private final DistributedLock first = locks.lock("a");
   private final LockGroup group = LockGroup.of(lock, first);
+
+  @Test
+  void callAsyncHoldsAllTheLocksUntilItsWorkEndsEvenIfItIsCancelled() {
+    CompletableFuture<String> work = new CompletableFuture<>();
+    CompletableFuture<String> call = group.callAsync(ZERO, leases -> work);
+    world.sleep(ofSeconds(1));
+
+    call.cancel(false);
+    world.sleep(ofSeconds(60));
+    assertThat(List.of(server.holder("a"), server.holder("job"))).allMatch(Optional::isPresent);
+
+    work.complete("done");
+    world.sleep(ofSeconds(1));
+    assertThat(List.of(server.holder("a"), server.holder("job"))).allMatch(Optional::isEmpty);
+  }
+
+  @Test
+  void callAsyncGivesTheWorksResultOrElseTheLossOfAnyLock() {
+    CompletableFuture<String> lasting = group.callAsync(ZERO, leases -> completedFuture("done"));
+    assertThat(world.join(lasting)).isEqualTo("done");
+
+    CompletableFuture<String> call =
+        group.callAsync(
+            ZERO,
+            leases -> {
+              server.delete("job");
+              return completedFuture("done");
+            });
+
+    assertThat(world.failureOf(call))
+        .isInstanceOf(LeaseLostException.class)
+        .hasMessageContaining("'job': it is gone");
+  }
 
   @Test
   void aGroupThatMakesNoSenseIsRefusedWithItsCause() {

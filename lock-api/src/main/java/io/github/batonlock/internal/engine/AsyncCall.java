@@ -1,10 +1,10 @@
 package io.github.batonlock.internal.engine;
 
-import io.github.batonlock.Lease;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -12,18 +12,26 @@ import org.jspecify.annotations.Nullable;
  * Asynchronous work under a lease. It does for a stage what try-with-resources does for a block: it
  * releases when the work has ended, and reports a loss unless the work has a failure of its own.
  */
-public final class AsyncCall<T extends @Nullable Object> {
-  private final Function<Lease, ? extends CompletionStage<T>> work;
+public final class AsyncCall<L, T extends @Nullable Object> {
+  private final Function<L, ? extends CompletionStage<T>> work;
   private final CompletableFuture<T> result;
+  private final Function<L, CompletableFuture<Boolean>> releaseAsync;
+  private final Consumer<L> ensureValid;
 
+  /** {@code L} is a lease or a group of them, and the last two are its methods of those names. */
   public AsyncCall(
-      Function<Lease, ? extends CompletionStage<T>> work, CompletableFuture<T> result) {
-    this.work = work;
+      Function<L, ? extends CompletionStage<T>> work,
+      CompletableFuture<T> result,
+      Function<L, CompletableFuture<Boolean>> releaseAsync,
+      Consumer<L> ensureValid) {
+    this.work = Objects.requireNonNull(work, "work");
     this.result = result;
+    this.releaseAsync = releaseAsync;
+    this.ensureValid = ensureValid;
   }
 
   /** Starts the work. Returns false, and leaves the lease alone, if nobody wants the result. */
-  public boolean start(Lease lease) {
+  public boolean start(L lease) {
     if (result.isDone()) {
       return false;
     }
@@ -37,19 +45,19 @@ public final class AsyncCall<T extends @Nullable Object> {
     return true;
   }
 
-  private void finish(Lease lease, @Nullable T value, @Nullable Throwable thrown) {
+  private void finish(L lease, @Nullable T value, @Nullable Throwable thrown) {
     Throwable failure =
         thrown instanceof CompletionException && thrown.getCause() != null
             ? thrown.getCause()
             : thrown;
-    var unused = lease.releaseAsync().thenAccept(lasted -> complete(lease, lasted, value, failure));
+    var unused =
+        releaseAsync.apply(lease).thenAccept(lasted -> complete(lease, lasted, value, failure));
   }
 
-  private void complete(
-      Lease lease, boolean lasted, @Nullable T value, @Nullable Throwable failure) {
+  private void complete(L lease, boolean lasted, @Nullable T value, @Nullable Throwable failure) {
     try {
       if (!lasted) {
-        lease.ensureValid();
+        ensureValid.accept(lease);
       }
     } catch (RuntimeException loss) {
       if (failure == null) {

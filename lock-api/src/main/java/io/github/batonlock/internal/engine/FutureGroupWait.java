@@ -63,7 +63,14 @@ final class FutureGroupWait {
      * Completes when all are taken, or one is busy or lost. It is the future of each of the round's
      * waits, so a failure of any fails it, and whatever completes it ends the current wait.
      */
-    final CompletableFuture<Optional<Member>> end = new CompletableFuture<>();
+    final CompletableFuture<Optional<Member>> end =
+        new CompletableFuture<>() {
+          /** The lines have to see a call that is cancelled while it works. See TurnOrder. */
+          @Override
+          public boolean isCancelled() {
+            return super.isCancelled() || future.isCancelled();
+          }
+        };
 
     /** Makes sure that no lease is added once the round has ended and looked at them. */
     private final Guard guard = new Guard();

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
-import io.github.batonlock.LeaseGroup;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockGroup;
 import io.github.batonlock.LockTimeoutException;
@@ -22,7 +21,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -232,30 +230,13 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
       List<DistributedLock> locks,
       Duration wait,
       Function<List<Lease>, CompletionStage<Void>> use) {
-    if (locks.size() == 1) {
-      // Unlike a group, this tells the line of a cancellation after the grant, a sign of overload.
-      CompletableFuture<Void> holding =
-          locks.get(0).callAsync(wait, lease -> use.apply(List.of(lease)));
-      cancelWithResult(holding);
-      return holding;
-    }
-    CompletableFuture<LeaseGroup> taking = LockGroup.of(locks).acquireAsync(wait);
-    cancelWithResult(taking);
-    // If the group has come already, the method must still not run on its caller's thread.
-    Thread caller = Thread.currentThread();
-    Executor elsewhere =
-        task -> {
-          if (caller.equals(Thread.currentThread())) {
-            taking.defaultExecutor().execute(task);
-          } else {
-            task.run();
-          }
-        };
-    return taking.thenComposeAsync(
-        group ->
-            use.apply(locks.stream().map(lock -> group.lease(lock.name())).toList())
-                .thenCompose(ended -> group.releaseAsync()),
-        elsewhere);
+    CompletableFuture<Void> holding =
+        LockGroup.of(locks)
+            .callAsync(
+                wait,
+                group -> use.apply(locks.stream().map(lock -> group.lease(lock.name())).toList()));
+    cancelWithResult(holding);
+    return holding;
   }
 
   /** The locks are released when the returned stage completes. */
