@@ -51,8 +51,8 @@ public final class Lease implements AutoCloseable {
   }
 
   /**
-   * Renews the lease now, in one request, and then does as {@link #ensureValid}. Call it before a
-   * step that cannot be undone: it notices at once a lock that the store has lost.
+   * Renews the lease now, and then does as {@link #ensureValid}. Call it before a step that cannot
+   * be undone: it notices at once a lock that the store has lost.
    *
    * @throws LockStoreException if the store failed. That does not end the lease.
    */

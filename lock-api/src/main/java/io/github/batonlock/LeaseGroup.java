@@ -52,7 +52,7 @@ public final class LeaseGroup implements AutoCloseable {
     }
   }
 
-  /** {@linkplain Lease#confirm Confirms} the leases one after another, in one request each. */
+  /** {@linkplain Lease#confirm Confirms} the leases one after another. */
   public void confirm() {
     ensureValid();
     holdings.forEach(engine::confirm);

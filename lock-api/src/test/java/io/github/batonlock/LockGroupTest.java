@@ -204,6 +204,8 @@ class LockGroupTest extends SimulatedTest {
     Task<LeaseGroup> caller = waitingForTheLast(call);
 
     locks.close();
+    assertThat(server.holder("a")).as("as the close returns").isEmpty();
+    assertThat(log.messages()).isEmpty();
     assertThat(caller.failure()).isInstanceOf(IllegalStateException.class);
     assertNothingIsLeft();
     assertThat(client.closes()).isOne();

@@ -49,6 +49,16 @@ class SharingTest extends SimulatedTest {
     assertThat(client.requests).extracting(r -> r.kind).containsExactly(ACQUIRE, RELEASE, ACQUIRE);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aGrantToOneReaderDoesNotMakeTheLockBusyForThoseStillInLine(boolean withQueue) {
+    DistributedLock readers = (withQueue ? queued : lock).shared();
+
+    var tries = Stream.generate(() -> readers.tryAcquireAsync(ofMillis(3))).limit(200).toList();
+
+    assertThat(tries).allMatch(each -> world.join(each).isPresent());
+  }
+
   @Test
   void theLowestLimitCountsWhileItsHolderIsThere() {
     Lease strict = take(lock.sharedBy(2));

@@ -4,6 +4,7 @@ import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.internal.config.Limits;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** What a lock's JDK view tells the Spring starter, which keeps count of re-entries itself. */
 public interface ReentrantView {
@@ -37,4 +38,7 @@ public interface ReentrantView {
 
   /** Releases leases from this view's {@code Locks} as a group does, the last one first. */
   void releaseAll(List<Lease> leases);
+
+  /** Frees such leases if no work was done under them, whatever their {@code holdAtLeast}. */
+  CompletableFuture<Void> discardAll(List<Lease> leases);
 }

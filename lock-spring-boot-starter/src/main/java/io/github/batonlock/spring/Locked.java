@@ -57,8 +57,8 @@ public @interface Locked {
   /**
    * A SpEL expression that gives a collection or an array, such as <code>{#from, #to}</code> or
    * {@code #cart.items.![sku]}. The call locks each element, under the name that {@link #key} would
-   * give it. An element that is a list is a key of several parts. A method cannot have both
-   * attributes.
+   * give it. An element that the expression writes as a list is a key of several parts. A method
+   * cannot have both attributes.
    *
    * <p>The locks are taken as a {@link LockGroup}: all or none, in the order of their names, within
    * one {@link #waitFor}. The loss of any is the call's loss. {@link CurrentLease#of} gives each

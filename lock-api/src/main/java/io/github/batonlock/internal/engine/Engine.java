@@ -107,8 +107,9 @@ public final class Engine {
       CompletableFuture<?> future,
       Predicate<Group.Outcome> deliver) {
     try {
-      new FutureGroupWait(new Group(members, wait, waiting), future, deliver, waiting).start();
-    } catch (UnsupportedOperationException refused) {
+      Group group = new Group(members, wait, waiting);
+      new FutureGroupWait(group, future, deliver, lifetime.admit(), waiting).start();
+    } catch (IllegalStateException | UnsupportedOperationException refused) {
       future.completeExceptionally(refused);
     }
   }
@@ -134,6 +135,11 @@ public final class Engine {
 
   public CompletableFuture<Void> releaseAllAsync(List<Holding> group) {
     return releases.releaseAllAsync(group);
+  }
+
+  /** Frees leases under which no work was done, whatever their minimum. Does not block. */
+  CompletableFuture<Void> discardAllAsync(List<Holding> group) {
+    return releases.discardAllAsync(group);
   }
 
   public void confirm(Holding holding) {

@@ -14,15 +14,24 @@ final class FutureGroupWait {
   private final Group group;
   private final CompletableFuture<?> future;
   private final Predicate<Group.Outcome> deliver;
+  private final Lifetime.Pass pass;
   private final Waiting with;
   private volatile Round round = new Round();
 
-  /** For {@code deliver}, see {@link Engine#acquireAllAsync}. */
+  /**
+   * For {@code deliver}, see {@link Engine#acquireAllAsync}. The pass ends when no lock is left to
+   * free.
+   */
   FutureGroupWait(
-      Group group, CompletableFuture<?> future, Predicate<Group.Outcome> deliver, Waiting with) {
+      Group group,
+      CompletableFuture<?> future,
+      Predicate<Group.Outcome> deliver,
+      Lifetime.Pass pass,
+      Waiting with) {
     this.group = group;
     this.future = future;
     this.deliver = deliver;
+    this.pass = pass;
     this.with = with;
   }
 
@@ -33,7 +42,9 @@ final class FutureGroupWait {
 
   private void startAgain() {
     round = new Round();
-    if (!future.isDone()) {
+    if (future.isDone()) {
+      pass.endInBackground();
+    } else {
       round.start();
     }
   }
@@ -52,6 +63,16 @@ final class FutureGroupWait {
         };
     var unused =
         with.releases().discardAllAsync(leases).thenRun(() -> with.scheduler().complete(orFail));
+  }
+
+  /** The pass ends first, because the caller's stage may close the {@code Locks}. */
+  private void freeAndEnd(List<Holding> leases, Runnable tellCaller) {
+    freeAndThen(
+        leases,
+        () -> {
+          pass.endInBackground();
+          tellCaller.run();
+        });
   }
 
   private void reportBusy(Member member) {
@@ -112,9 +133,9 @@ final class FutureGroupWait {
     private void ended(@Nullable Member busy, @Nullable Throwable failure) {
       List<Holding> leases = guard.get(() -> List.copyOf(taken));
       if (failure != null) {
-        freeAndThen(leases, () -> future.completeExceptionally(failure));
+        freeAndEnd(leases, () -> future.completeExceptionally(failure));
       } else if (busy != null) {
-        freeAndThen(leases, () -> reportBusy(busy));
+        freeAndEnd(leases, () -> reportBusy(busy));
       } else {
         handOutIfTheyStand(leases);
       }
@@ -124,11 +145,14 @@ final class FutureGroupWait {
       try {
         if (!group.stands(leases)) {
           freeAndThen(leases, FutureGroupWait.this::startAgain);
-        } else if (!deliver.test(new Group.Outcome(leases, null))) {
+          return;
+        }
+        pass.endInBackground();
+        if (!deliver.test(new Group.Outcome(leases, null))) {
           var unused = with.releases().discardAllAsync(leases);
         }
       } catch (LeaseLostException loss) {
-        freeAndThen(leases, () -> future.completeExceptionally(loss));
+        freeAndEnd(leases, () -> future.completeExceptionally(loss));
       }
     }
   }

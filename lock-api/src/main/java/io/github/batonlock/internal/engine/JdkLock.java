@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -131,6 +132,11 @@ public final class JdkLock implements Lock, ReentrantView {
   @Override
   public void releaseAll(List<Lease> leases) {
     holds.engine.releaseAll(leases.stream().map(holds.holdingOf).toList());
+  }
+
+  @Override
+  public CompletableFuture<Void> discardAll(List<Lease> leases) {
+    return holds.engine.discardAllAsync(leases.stream().map(holds.holdingOf).toList());
   }
 
   /** Returns the lease if it is to be released, because this was the last unlock or it is lost. */

@@ -62,6 +62,9 @@ final class Line implements Waiter.Keeper, Place.User {
   /** When the store last answered. Far in the past if it never has, or has failed since. */
   private long heardAt = Long.MIN_VALUE;
 
+  /** The same, without the shared grants. They do not show that the next sharer has to wait. */
+  private long fullAt = Long.MIN_VALUE;
+
   private int placesGivenUpInARow;
   private boolean servingFuture;
 
@@ -118,6 +121,9 @@ final class Line implements Waiter.Keeper, Place.User {
   @Override
   public void heard(Place place) {
     heardAt = with.scheduler().now();
+    if (!place.hasGrant() || place.want.limit() == 1) {
+      fullAt = heardAt;
+    }
     detachSender(place);
     List<Waiter> answered = takeOverdue();
     serve(place, false);
@@ -131,6 +137,7 @@ final class Line implements Waiter.Keeper, Place.User {
   @Override
   public void failed(Place place, LockStoreException failure, boolean shared) {
     heardAt = Long.MIN_VALUE;
+    fullAt = Long.MIN_VALUE;
     Waiter sender = detachSender(place);
     if (sender != null && Thread.currentThread().isInterrupted()) {
       return; // A caller was interrupted in its own request, which says nothing about the store.
@@ -163,17 +170,23 @@ final class Line implements Waiter.Keeper, Place.User {
   private void timeUp(Waiter waiter, boolean answered) {
     Place surplus = front.contains(waiter) ? placeThatGoes(waiter) : null;
     boolean heard = heardAt >= waiter.startedAt;
+    boolean busy = waiter.terms.isShared() ? fullAt >= waiter.startedAt : heard;
     if (surplus != null && surplus.isAsking() && !overdue.isEmpty()) {
       overdue.add(waiter); // If its place went now, the others would need one more request.
       return;
     }
     // A place that has never asked goes without a request, unless that request is needed anyway.
-    if (surplus != null && (surplus.hasAsked() || polls(surplus) || !heard)) {
+    if (surplus != null && (surplus.hasAsked() || polls(surplus) || !busy)) {
       front.remove(waiter);
       new LastTry(waiter, surplus, with.scheduler()).start(answered);
       giveUp(surplus);
-    } else if (heard) {
+    } else if (busy) {
       dismiss(waiter, Waiter.BUSY);
+    } else if (heard && waiter.ownPlace == null) {
+      // It has only waited for other sharers to be let in, so it asks for itself.
+      Place last = home.newPlace(waiter, guard);
+      remove(waiter);
+      new LastTry(waiter, last, with.scheduler()).start(answered);
     } else {
       overdue.add(waiter);
       seekAnswer();

@@ -3,6 +3,7 @@ package io.github.batonlock.spring.internal;
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseGroup;
+import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockGroup;
 import io.github.batonlock.internal.ReentrantView;
 import java.time.Duration;
@@ -64,13 +65,20 @@ public final class ReentrantHold {
     entered.values().forEach(held -> held.lease().ensureValid());
     LockGroup group = LockGroup.of(missing);
     Optional<LeaseGroup> taken = wait.isZero() ? group.tryAcquire() : group.tryAcquire(wait);
-    if (taken.isEmpty()) {
-      return false;
+    List<Lease> leases =
+        taken.stream()
+            .flatMap(all -> missing.stream().map(lock -> all.lease(lock.name())))
+            .toList();
+    try {
+      entered.values().forEach(held -> held.lease().ensureValid());
+    } catch (LeaseLostException duringTheWait) {
+      ReentrantView.of(missing.get(0)).discardAll(leases).join();
+      throw duringTheWait;
     }
-    for (DistributedLock lock : missing) {
-      entered.put(lock.name(), ThreadHold.adopt(lock, taken.get().lease(lock.name())));
+    for (int i = 0; i < leases.size(); i++) {
+      entered.put(missing.get(i).name(), ThreadHold.adopt(missing.get(i), leases.get(i)));
     }
-    return true;
+    return taken.isPresent();
   }
 
   /**

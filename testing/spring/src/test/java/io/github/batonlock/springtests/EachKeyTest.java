@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -48,6 +50,41 @@ class EachKeyTest {
     @Locked(name = "k", eachKey = "#keys")
     Set<String> of(Object keys) {
       return FLEET.held().keySet();
+    }
+
+    @Locked(name = "k", eachKey = "{{#town, #number}, #other}")
+    Set<String> written(String town, int number, Object other) {
+      return FLEET.held().keySet();
+    }
+
+    @Locked(
+        name = "k",
+        eachKey = "{'a', 'b'}",
+        waitFor = "1m",
+        skipIfBusy = true,
+        holdAtLeast = "1h")
+    boolean patient() {
+      return true;
+    }
+
+    @Locked(
+        name = "k",
+        eachKey = "{'a', 'b'}",
+        waitFor = "1m",
+        skipIfBusy = true,
+        holdAtLeast = "1h")
+    CompletableFuture<Boolean> patientLater() {
+      return CompletableFuture.completedFuture(true);
+    }
+
+    @Locked("k:a")
+    void aroundA(Runnable work) {
+      work.run();
+    }
+
+    @Locked("k:a")
+    CompletableFuture<?> aroundALater(Supplier<CompletableFuture<?>> work) {
+      return work.get();
     }
 
     @Locked(name = "k", eachKey = "#cart.items.![sku]")
@@ -84,14 +121,58 @@ class EachKeyTest {
 
   @Test
   void eachElementGivesTheNameThatKeyWould() {
-    assertThat(shop.of(List.of(7, "7", DayOfWeek.MONDAY, Optional.of("x"), List.of("leeds", 1))))
-        .containsExactlyInAnyOrder("k:7", "k:MONDAY", "k:x", "k:leeds:1");
+    assertThat(shop.of(List.of(7, "7", DayOfWeek.MONDAY, Optional.of("x"))))
+        .containsExactlyInAnyOrder("k:7", "k:MONDAY", "k:x");
+    assertThat(shop.written("leeds", 1, "york")).containsExactlyInAnyOrder("k:leeds:1", "k:york");
     assertThat(List.of(new long[] {2, 1}, new String[] {"1", "2"}, Set.of(1, 2)))
         .allSatisfy(keys -> assertThat(shop.of(keys)).containsExactlyInAnyOrder("k:1", "k:2"));
     assertThat(shop.cart(new Cart(List.of(new Item("tea"), new Item("jam")))))
         .containsExactlyInAnyOrder("k:tea", "k:jam");
     assertThat(shop.ofTenant("acme", "tea", "jam"))
         .containsExactlyInAnyOrder("k:acme:tea", "k:acme:jam");
+  }
+
+  /** Joined to one name, it would guard none of its elements. */
+  @Test
+  void aListThatComesFromAnArgumentIsNotAKeyOfSeveralParts() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> shop.written("leeds", 1, List.of("jam", "tea")))
+        .withMessageContaining("give the collection itself to eachKey");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+  void aLossOfTheCallersLeaseDuringTheWaitFailsTheCallAndKeepsNothing(
+      boolean async, boolean granted) throws Exception {
+    Lease rival = FLEET.hold("k:b");
+    CompletableFuture<Boolean> inner = new CompletableFuture<>();
+    Runnable blocking = () -> inner.completeAsync(shop::patient, Runnable::run);
+    CompletableFuture<?> outer =
+        async
+            ? shop.aroundALater(() -> forward(shop.patientLater(), inner))
+            : CompletableFuture.runAsync(() -> shop.aroundA(blocking));
+    FLEET.awaitWaiters("k:b", 1);
+
+    FLEET.lose("k:a");
+    if (!granted) {
+      FLEET.advance(Duration.ofMinutes(1));
+    }
+    rival.close();
+
+    for (CompletableFuture<?> call : List.of(inner, outer)) {
+      assertThat(call)
+          .failsWithin(PATIENCE)
+          .withThrowableThat()
+          .withCauseInstanceOf(LeaseLostException.class);
+    }
+  }
+
+  private static <T> CompletableFuture<T> forward(
+      CompletableFuture<T> from, CompletableFuture<T> to) {
+    return from.whenComplete(
+        (value, failure) -> {
+          boolean unused = failure == null ? to.complete(value) : to.completeExceptionally(failure);
+        });
   }
 
   @Test
@@ -110,6 +191,7 @@ class EachKeyTest {
         Arguments.of(Arrays.asList("a", null), "gives a key that is null"),
         Arguments.of(List.of("a", " "), "gives a key that is blank"),
         Arguments.of(List.of(List.of()), "gives a key that is a collection"),
+        Arguments.of(List.of(List.of("jam", "tea")), "gives a key that is a collection"),
         Arguments.of(List.of(Set.of(1, 2)), "gives a key that is a collection"),
         Arguments.of(List.of(new Object()), "has no toString()"),
         Arguments.of(IntStream.range(0, 1001).toArray(), "at most 1,000 names"));

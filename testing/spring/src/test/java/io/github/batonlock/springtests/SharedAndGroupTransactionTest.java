@@ -227,6 +227,24 @@ class SharedAndGroupTransactionTest {
   }
 
   @Test
+  void aReaderThatDoesNotWaitIsNotBusyBecauseOthersInItsTransactionAwaitTheStore() {
+    Pause work = new Pause();
+    work.end();
+    Beans beans = APP.getBean(Beans.class);
+    Mono<?> readers =
+        Flux.merge(
+                beans.patientReader(work),
+                beans.patientReader(work),
+                Style.MONO.call(READ, A, () -> Mono.just("quick")))
+            .count();
+
+    // Whether the store has answered the first when the third comes is a race.
+    for (int i = 0; i < 50; i++) {
+      assertValue(Style.MONO.transaction(readers)).isEqualTo(3L);
+    }
+  }
+
+  @Test
   void readersThatWaitInAReactiveTransactionOverlapUnderOneLease() throws Exception {
     List<Pause> works = List.of(new Pause(), new Pause(), new Pause());
     Mono<?> leases =

@@ -17,7 +17,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -165,23 +167,32 @@ final class RenewalPipeline {
       } else if (Script.SHARED.equals(reply) || Script.UNFINISHED.equals(reply)) {
         jobs.add(batch.get(i).forSharedName()); // It goes with the next batch.
       } else {
-        answer(batch.get(i), () -> isConfirmed(reply.equals(1L), replies));
+        answer(batch.get(i), reply.equals(1L), replies);
       }
     }
+    renewOneByOne(refused);
+  }
+
+  /** Thousands may share a name whose slot is moving, so a failure of one counts for them all. */
+  private void renewOneByOne(List<Job> refused) throws IOException {
     Deadline forAll = Deadline.after(timeout);
+    Map<Keys, LockStoreException> failures = new HashMap<>();
     for (Job job : refused) {
       if (forAll.hasPassed()) {
         throw Deadline.timedOut();
       }
-      answer(job, job.renewAlone);
+      LockStoreException earlier = failures.get(job.keys);
+      if (earlier != null) {
+        job.answer.completeExceptionally(earlier);
+        continue;
+      }
+      try {
+        job.answer.complete(job.renewAlone.getAsBoolean());
+      } catch (LockStoreException e) {
+        failures.put(job.keys, e);
+        job.answer.completeExceptionally(e);
+      }
     }
-  }
-
-  private boolean isConfirmed(boolean renewed, Replies replies) {
-    if (renewed) {
-      replicaWait.confirm(server, replies);
-    }
-    return renewed;
   }
 
   /**
@@ -193,9 +204,12 @@ final class RenewalPipeline {
     return third.compareTo(SHORTEST_TIME_LIMIT) > 0 ? third : SHORTEST_TIME_LIMIT;
   }
 
-  private static void answer(Job job, BooleanSupplier renewed) {
+  private void answer(Job job, boolean renewed, Replies replies) {
     try {
-      job.answer.complete(renewed.getAsBoolean());
+      if (renewed) {
+        replicaWait.confirm(server, replies);
+      }
+      job.answer.complete(renewed);
     } catch (LockStoreException e) {
       job.answer.completeExceptionally(e);
     }

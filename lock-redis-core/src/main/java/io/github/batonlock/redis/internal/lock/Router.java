@@ -111,6 +111,10 @@ final class Router {
         continue;
       }
 
+      if (script == Script.RENEW_SHARED && (error.is("ASK") || error.isFromMovingSlot())) {
+        // Waiting for the move would hold up the master's other renewals. The engine tries again.
+        throw Failures.of(master.server, error);
+      }
       if (tries > 2) {
         deadline.atMost(PAUSE).awaitQuietly(new CompletableFuture<>()); // Only a pause.
       }
@@ -133,10 +137,6 @@ final class Router {
         asking = true;
       } else if (error.is("ASK") || error.isFromMovingSlot()) { // Try until the slot has moved.
         movingSlots.put(keys.slot(), Deadline.after(options.timeout()));
-        if (script == Script.RENEW_SHARED) {
-          // Waiting here would hold up the master's other renewals. The engine tries again.
-          throw Failures.of(master.server, error);
-        }
         script = script.whileSlotMoves();
         master = masterOf(keys, deadline);
         asking = false;

@@ -6,6 +6,7 @@ import io.github.batonlock.spring.Locked;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -98,9 +99,25 @@ final class KeyExpression {
     if (elements.isEmpty()) {
       throw refusal("is empty, so the call would hold no lock.", null);
     }
-    return elements.stream()
-        .map(element -> key(element, !ObjectUtils.isEmpty(element), arguments))
-        .toList();
+    List<String> keys = new ArrayList<>();
+    for (Object element : elements) {
+      keys.add(key(element, isWrittenAsList(keys.size()), arguments));
+    }
+    return keys;
+  }
+
+  /**
+   * Whether the expression itself writes that element in braces. A list that comes from the data is
+   * no key of several parts: joined to one name, it would guard none of its elements.
+   */
+  private boolean isWrittenAsList(int element) {
+    SpelNode node = expression.getAST();
+    if (node instanceof InlineList) {
+      return node.getChild(element) instanceof InlineList;
+    }
+    return node instanceof CompoundExpression
+        && node.getChild(node.getChildCount() - 1) instanceof Projection projection
+        && projection.getChild(0) instanceof InlineList;
   }
 
   private @Nullable Object value(Object[] arguments) {

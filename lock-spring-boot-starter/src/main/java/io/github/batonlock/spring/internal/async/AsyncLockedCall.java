@@ -145,7 +145,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     return entered.contains(scope) || (scope.enter() && entered.add(scope));
   }
 
-  /** In the order of the names, so that calls cannot deadlock each other. */
+  /** In the order of the names, so that calls do not deadlock over their turns. */
   private void awaitTurns(int from, Duration left) {
     try {
       refuseUpgrades(); // Before any wait, or an upgrade could be reported as a busy lock.
@@ -196,18 +196,17 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     List<Part> missing = parts.stream().filter(part -> part.held() == null).toList();
     try {
       refuseUpgrades(); // A call before this one may have taken a lock meanwhile.
-      if (!missing.isEmpty()) {
-        parts.stream()
-            .map(Part::held)
-            .filter(Objects::nonNull)
-            .forEach(held -> held.lease().ensureValid());
-      }
-    } catch (IllegalStateException | LeaseLostException refused) {
-      endWait(refused, false);
+    } catch (IllegalStateException upgrade) {
+      endWait(upgrade, false);
       return;
     }
     if (missing.isEmpty()) {
       run();
+      return;
+    }
+    LeaseLostException lostAlready = lossOfEntered();
+    if (lostAlready != null) {
+      endWait(lostAlready, false);
       return;
     }
     CompletableFuture<Void> released = new CompletableFuture<>();
@@ -219,10 +218,25 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
             .handle(
                 (lasted, failure) -> {
                   if (waiting.getAndSet(false)) {
-                    endWait(failure, unwrap(failure) instanceof LockTimeoutException);
+                    LeaseLostException loss = lossOfEntered();
+                    boolean busy = loss == null && unwrap(failure) instanceof LockTimeoutException;
+                    endWait(loss == null ? failure : loss, busy);
                   }
                   return released.complete(null);
                 });
+  }
+
+  /** Why a lease that the call enters instead of taking is no longer valid, if one is not. */
+  private @Nullable LeaseLostException lossOfEntered() {
+    try {
+      parts.stream()
+          .map(Part::held)
+          .filter(Objects::nonNull)
+          .forEach(held -> held.lease().ensureValid());
+      return null;
+    } catch (LeaseLostException loss) {
+      return loss;
+    }
   }
 
   /** Takes the locks, and releases them when the stage of {@code use} completes. */
@@ -242,6 +256,9 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   /** The locks are released when the returned stage completes. */
   private CompletionStage<Void> granted(
       List<Part> taken, List<Lease> leases, CompletableFuture<Void> released) {
+    if (lossOfEntered() != null) {
+      return ReentrantView.of(taken.get(0).lock()).discardAll(leases); // The wait then ends in it.
+    }
     if (!waiting.getAndSet(false)) {
       return completedFuture(null);
     }

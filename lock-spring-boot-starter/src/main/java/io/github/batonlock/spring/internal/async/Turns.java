@@ -59,6 +59,9 @@ final class Turns {
       change.run();
       for (Turn next : waiting) {
         if (!fits(next)) {
+          if (heldLimit == NOT_HELD && next.limit() == NO_LIMIT) {
+            continue; // A reader behind it may not be able to wait.
+          }
           break;
         }
         running.add(next);

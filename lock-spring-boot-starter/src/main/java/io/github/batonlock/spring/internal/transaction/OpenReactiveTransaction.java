@@ -189,7 +189,8 @@ final class OpenReactiveTransaction implements TransactionSynchronization, Order
           .flatMap(
               lease ->
                   Mono.fromFuture(lease.confirmAsync(), true)
-                      .onErrorComplete(LockStoreException.class))
+                      .onErrorComplete(LockStoreException.class),
+              Integer.MAX_VALUE)
           .then(Mono.fromRunnable(() -> leases.forEach(Lease::ensureValid)));
     }
   }

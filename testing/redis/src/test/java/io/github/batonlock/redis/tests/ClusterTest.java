@@ -15,14 +15,20 @@ import io.github.batonlock.Locks;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.servers.Cluster;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.spi.BatchRenewal;
+import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.spi.Renewal;
+import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Hash slots: names that play with them, and slots that move. */
 class ClusterTest extends RedisFixture {
@@ -220,6 +226,38 @@ class ClusterTest extends RedisFixture {
     move.finish();
 
     lasting.confirm();
+  }
+
+  /** One by one, their retries would use up the time of the master's other renewals. */
+  @OnBothClients
+  void theRenewalsOfManyWhoShareAMovingNameAreNotEachTriedAgain(ClientKind client) {
+    LockStore store = closing(client.store(cluster.url() + "?timeout=50s"));
+    ((Sharing) store).tryAcquire("{slot}job", "reader", LONG_LEASE, 2);
+    List<Renewal> renewals =
+        Collections.nCopies(500, Renewal.of("{slot}job", "reader", LONG_LEASE));
+    Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());
+
+    for (boolean keysHaveMoved : List.of(false, true)) {
+      if (keysHaveMoved) {
+        move.moveKeys(100);
+      }
+      long before = refusals();
+
+      assertThat(store.ability(BatchRenewal.class).orElseThrow().renewAll(renewals))
+          .allSatisfy(
+              answer ->
+                  assertThatThrownBy(() -> result(answer))
+                      .hasCauseInstanceOf(StoreUnavailableException.class));
+
+      assertThat(refusals() - before).isBetween(500L, 900L);
+    }
+  }
+
+  private long refusals() {
+    return cluster.masters().stream()
+        .flatMap(node -> Stream.of(node.info("errorstat_TRYAGAIN"), node.info("errorstat_ASK")))
+        .mapToLong(stat -> Long.parseLong("0" + stat.replace("count=", "")))
+        .sum();
   }
 
   @OnBothClients
