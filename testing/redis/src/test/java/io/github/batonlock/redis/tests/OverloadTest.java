@@ -21,16 +21,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /**
- * Far more callers want one name than it can serve, and each gives up after 50 ms and comes back.
- * The first in the queue is then always about to leave, and work must get done all the same.
+ * Far more callers want one name than it can serve, and each soon gives up and comes back. The
+ * first in the queue is then always about to leave, and work must get done all the same.
  */
 class OverloadTest extends RedisFixture {
-  private static final Duration WAIT = ofMillis(50);
-  private static final int SECTIONS = 100;
-  private static final Load ONE_CLIENT = new Load(1, 100, ofMillis(5));
+  private static final Load ONE_CLIENT = new Load(1, 100, ofMillis(5), ofMillis(50), 100);
 
-  /** As many give up in each round trip as with 120 clients at 5 ms, for a quarter of the work. */
-  private static final Load MANY_CLIENTS = new Load(30, 1, ofMillis(20));
+  /**
+   * As many give up in each round trip as with 120 clients that wait 50 ms at 5 ms. It runs in slow
+   * motion, because a wait is only two and a half round trips long, and the delays of a busy
+   * machine must not use that up.
+   */
+  private static final Load MANY_CLIENTS = new Load(30, 1, ofMillis(60), ofMillis(150), 40);
 
   private final RedisServer redis = redis();
   private final FaultProxy proxy = proxyTo(redis);
@@ -38,15 +40,16 @@ class OverloadTest extends RedisFixture {
   private final AtomicInteger sections = new AtomicInteger();
   private final AtomicInteger givenUp = new AtomicInteger();
 
-  private record Load(int clients, int waitersOfEach, Duration roundTrip) {}
+  private record Load(
+      int clients, int waitersOfEach, Duration roundTrip, Duration patience, int sections) {}
 
   private interface Impatience {
-    Optional<Lease> acquire(DistributedLock lock) throws Exception;
+    Optional<Lease> acquire(DistributedLock lock, Duration patience) throws Exception;
   }
 
   @OnBothClients
   void waitersOfOneClientTimeOut(ClientKind client) throws Exception {
-    assertWorkGetsDone(client, ONE_CLIENT, lock -> lock.tryAcquire(WAIT));
+    assertWorkGetsDone(client, ONE_CLIENT, DistributedLock::tryAcquire);
   }
 
   @OnBothClients
@@ -56,7 +59,7 @@ class OverloadTest extends RedisFixture {
 
   @OnBothClients
   void loneWaitersOfManyClientsTimeOut(ClientKind client) throws Exception {
-    assertWorkGetsDone(client, MANY_CLIENTS, lock -> lock.tryAcquire(WAIT));
+    assertWorkGetsDone(client, MANY_CLIENTS, DistributedLock::tryAcquire);
   }
 
   @OnBothClients
@@ -75,7 +78,7 @@ class OverloadTest extends RedisFixture {
     List<Future<?>> waiters = new ArrayList<>();
     for (Locks node : nodes) {
       for (int i = 0; i < load.waitersOfEach(); i++) {
-        waiters.add(inBackground(() -> contend(node.lock("job"), impatience)));
+        waiters.add(inBackground(() -> contend(node.lock("job"), load, impatience)));
       }
     }
     await().alias("overload").until(() -> givenUp.get() > 2 * waiters.size());
@@ -85,15 +88,15 @@ class OverloadTest extends RedisFixture {
     for (Future<?> waiter : waiters) {
       result(waiter);
     }
-    assertThat(sections).hasValueGreaterThanOrEqualTo(SECTIONS);
+    assertThat(sections).hasValueGreaterThanOrEqualTo(load.sections());
     await().until(() -> ownerOf(redis, "job") == null);
   }
 
-  private Void contend(DistributedLock lock, Impatience impatience) throws Exception {
+  private Void contend(DistributedLock lock, Load load, Impatience impatience) throws Exception {
     // If all gave up at the same moment, the lock would be left in peace in between.
-    Thread.sleep(ThreadLocalRandom.current().nextLong(WAIT.toMillis()));
-    while (sections.get() < SECTIONS) {
-      try (Lease lease = impatience.acquire(lock).orElse(null)) {
+    Thread.sleep(ThreadLocalRandom.current().nextLong(load.patience().toMillis()));
+    while (sections.get() < load.sections()) {
+      try (Lease lease = impatience.acquire(lock, load.patience()).orElse(null)) {
         if (lease == null) {
           givenUp.incrementAndGet();
         } else {
@@ -112,10 +115,11 @@ class OverloadTest extends RedisFixture {
     assertThat(holders).as("holders at once").isOne();
   }
 
-  private static Optional<Lease> acquireOrCancel(DistributedLock lock) throws Exception {
+  private static Optional<Lease> acquireOrCancel(DistributedLock lock, Duration patience)
+      throws Exception {
     Future<Lease> future = lock.acquireAsync(LONG_LEASE);
     try {
-      return Optional.of(future.get(WAIT.toMillis(), MILLISECONDS));
+      return Optional.of(future.get(patience.toMillis(), MILLISECONDS));
     } catch (TimeoutException impatient) {
       return future.cancel(false) ? Optional.empty() : Optional.of(future.get());
     }
