@@ -12,6 +12,7 @@ import io.github.batonlock.internal.time.ThreadScheduler;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.lang.ref.WeakReference;
+import java.nio.channels.spi.AbstractInterruptibleChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,6 +48,35 @@ class RealThreadsTest {
   void noThreadIsLeftAfterClose() {
     testOver.complete(null);
     eventually(() -> assertThat(batonThreads()).isEmpty());
+  }
+
+  /** Otherwise a task that wakes quickly is reported as one that threw while it led. */
+  @Test
+  void aClosedElectionHasCeasedToLeadWhenItsTaskIsInterrupted() throws Exception {
+    CompletableFuture<Election> election = new CompletableFuture<>();
+    CompletableFuture<Void> blocked = new CompletableFuture<>();
+    CompletableFuture<Boolean> ledAtTheInterrupt = new CompletableFuture<>();
+    // An interrupt closes a channel on the interrupting thread, before it does anything else.
+    class Probe extends AbstractInterruptibleChannel {
+      void block() {
+        begin();
+        blocked.complete(null);
+        ledAtTheInterrupt.join();
+      }
+
+      @Override
+      protected void implCloseChannel() {
+        ledAtTheInterrupt.complete(election.join().isLeader());
+      }
+    }
+    try (Locks locks = open(store)) {
+      election.complete(locks.lock("job").lead(lease -> new Probe().block()));
+      blocked.get();
+
+      election.get().close();
+    }
+
+    assertThat(ledAtTheInterrupt).isCompletedWithValue(false);
   }
 
   @Test

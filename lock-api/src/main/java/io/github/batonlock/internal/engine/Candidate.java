@@ -105,11 +105,14 @@ public final class Candidate {
   void stepDown() {
     guard.run(
         () -> {
+          if (closed) {
+            return;
+          }
+          closed = true; // First, so that the interrupted task finds that it no longer leads.
           Term term = latest;
-          if (!closed && term != null && term.thread != null) {
+          if (term != null && term.thread != null) {
             term.thread.interrupt();
           }
-          closed = true;
           pause.cancel();
           CompletableFuture<?> wait = standing;
           guard.afterwards(() -> wait.cancel(false));
