@@ -341,7 +341,7 @@ class BrokenEngineTest {
         Fault.LEFT_OVER,
         patch("FutureGroupWait.java")
             .replace(
-                "freeAndThen(leases, () -> future.completeExceptionally(failure));",
+                "freeAndEnd(leases, () -> future.completeExceptionally(failure));",
                 "future.completeExceptionally(failure);"));
   }
 

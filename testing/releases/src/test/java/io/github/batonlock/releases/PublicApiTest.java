@@ -7,7 +7,9 @@ import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
 import japicmp.config.Options;
+import japicmp.model.JApiChangeStatus;
 import japicmp.model.JApiClass;
+import japicmp.model.JApiMethod;
 import japicmp.output.OutputFilter;
 import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.File;
@@ -50,6 +52,7 @@ class PublicApiTest {
 
     assertThat(classes).as("classes compared").isNotEmpty();
     new OutputFilter(options).filter(classes); // Leaves the changed ones that a user can see.
+    classes.forEach(PublicApiTest::acceptNewAttributesWithDefaults);
     classes.removeIf(type -> type.isBinaryCompatible() && type.isSourceCompatible());
     assertThat(classes)
         .withFailMessage(
@@ -74,6 +77,23 @@ class PublicApiTest {
             released.exports().stream()
                 .filter(exports -> !exports.source().contains(".internal"))
                 .toList());
+  }
+
+  /**
+   * To japicmp they are abstract methods that an interface has gained. But every use of the
+   * annotation still compiles and links.
+   */
+  private static void acceptNewAttributesWithDefaults(JApiClass type) {
+    for (JApiMethod method : type.getMethods()) {
+      boolean hasDefault =
+          method
+              .getNewMethod()
+              .map(added -> added.getMethodInfo2().getAttribute("AnnotationDefault"))
+              .isPresent();
+      if (hasDefault && method.getChangeStatus() == JApiChangeStatus.NEW) {
+        method.getCompatibilityChanges().clear();
+      }
+    }
   }
 
   private static JApiCmpArchive archive(Build build, String module) throws IOException {
