@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.internal.connection;
 
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;

@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.internal.connection;
 
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import java.io.IOException;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.github.batonlock.redis.internal.lock;
 
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.ConnectionPool;
-import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
 import io.github.batonlock.redis.internal.connection.Poller;

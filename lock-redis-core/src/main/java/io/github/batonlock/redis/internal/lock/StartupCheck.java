@@ -2,9 +2,9 @@ package io.github.batonlock.redis.internal.lock;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.redis.RedisOptions;
-import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
 import java.io.IOException;

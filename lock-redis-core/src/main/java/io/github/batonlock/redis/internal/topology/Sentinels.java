@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.config.Endpoint;
-import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
 import io.github.batonlock.redis.internal.connection.Poller;

@@ -1,7 +1,7 @@
 package io.github.batonlock.redis.internal.topology;
 
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.config.Endpoint;
-import io.github.batonlock.redis.internal.connection.Deadline;
 import java.util.Set;
 import java.util.function.Supplier;
 

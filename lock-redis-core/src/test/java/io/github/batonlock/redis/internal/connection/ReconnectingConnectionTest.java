@@ -4,6 +4,7 @@ import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import java.io.IOException;
 import java.net.SocketTimeoutException;

@@ -5,9 +5,9 @@ import static io.github.batonlock.testing.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.config.Endpoint;
-import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ScriptedTransport;
 import io.github.batonlock.redis.internal.connection.Transport;
 import io.github.batonlock.redis.internal.topology.Topology;

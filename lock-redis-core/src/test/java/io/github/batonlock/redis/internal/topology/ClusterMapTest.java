@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.config.Endpoint;
-import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.ScriptedTransport;
 import java.time.Duration;

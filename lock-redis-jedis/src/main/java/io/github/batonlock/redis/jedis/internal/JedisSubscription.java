@@ -2,8 +2,8 @@ package io.github.batonlock.redis.jedis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.internal.time.Threads;
-import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.Transport;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;

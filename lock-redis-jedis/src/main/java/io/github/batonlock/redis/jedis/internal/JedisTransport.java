@@ -1,7 +1,7 @@
 package io.github.batonlock.redis.jedis.internal;
 
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.config.Endpoint;
-import io.github.batonlock.redis.internal.connection.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
 import io.github.batonlock.redis.internal.connection.Transport;

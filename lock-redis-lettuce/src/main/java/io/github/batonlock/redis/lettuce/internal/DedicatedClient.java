@@ -2,7 +2,7 @@ package io.github.batonlock.redis.lettuce.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.connection.Failures;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.ClientOptions.ReauthenticateBehavior;

@@ -3,7 +3,7 @@ package io.github.batonlock.redis.lettuce.internal;
 import static io.lettuce.core.codec.StringCodec.UTF8;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Transport;
 import io.lettuce.core.RedisCommandExecutionException;

@@ -1,4 +1,4 @@
-package io.github.batonlock.redis.internal.connection;
+package io.github.batonlock.internal.time;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -12,10 +12,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 
 /**
- * The time by which a call must end.
+ * The time by which a call to a store must end.
  *
  * <p>The waits here ignore an interrupt, and set the thread's flag again when they end. They are
- * short, and abandoning a request would leave the caller not knowing whether Redis ran it.
+ * short, and abandoning a request would leave the caller not knowing whether the server ran it.
  */
 public final class Deadline {
   private static final Duration COLD_START = Duration.ofSeconds(8);
@@ -32,8 +32,8 @@ public final class Deadline {
 
   /**
    * The timeout plus several seconds, for connecting while no lock call is waiting. A JVM that has
-   * just started can need longer than the timeout to load the Redis client. If the server is dead,
-   * the client's own timeouts still end the attempt.
+   * just started can need longer than the timeout to load the store's client. If the server is
+   * dead, the client's own timeouts still end the attempt.
    */
   public static Deadline forBackgroundWork(Duration timeout) {
     return after(timeout.plus(COLD_START));
@@ -70,7 +70,7 @@ public final class Deadline {
     }
   }
 
-  void acquire(Semaphore permits) throws IOException {
+  public void acquire(Semaphore permits) throws IOException {
     if (!uninterruptibly(() -> permits.tryAcquire(nanosLeft(), NANOSECONDS))) {
       throw timedOut();
     }
