@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 /** The abilities of a wrapped store, under the names of its wrapper. */
 public record ForwardedAbilities(
     LockStore store, LockStore wrapped, UnaryOperator<String> storedName)
-    implements BoundAbility, WaitQueue, BatchRenewal, Inspection, Sharing, Servers {
+    implements BoundAbility, WaitQueue, ReleaseFeed, BatchRenewal, Inspection, Sharing, Servers {
 
   /** An ability that is not known here is left out, because it may take names too. */
   public <T> Optional<T> ability(Class<T> type) {
@@ -49,6 +49,11 @@ public record ForwardedAbilities(
   @Override
   public boolean releaseAfter(String name, String owner, Duration time) {
     return inner(WaitQueue.class).releaseAfter(storedName.apply(name), owner, time);
+  }
+
+  @Override
+  public void watch(String name, Runnable wake) {
+    inner(ReleaseFeed.class).watch(storedName.apply(name), wake);
   }
 
   @Override

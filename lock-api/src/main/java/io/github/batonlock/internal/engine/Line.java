@@ -94,7 +94,7 @@ final class Line implements Waiter.Keeper, Place.User {
     }
   }
 
-  /** This client has released the lock, or has been let in to share it. */
+  /** The lock has been released, or this client has been let in to share it. */
   void freed() {
     if (!places.isEmpty()) {
       places.get(0).freed();

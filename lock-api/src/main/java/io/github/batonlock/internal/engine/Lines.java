@@ -52,7 +52,7 @@ final class Lines implements Line.Home {
     }
   }
 
-  /** This client has released the name. */
+  /** The name has been released. */
   void freed(String name) {
     Line line = byName.get(name);
     if (line != null) {

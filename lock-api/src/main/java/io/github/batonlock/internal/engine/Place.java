@@ -243,6 +243,9 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
     Attempt attempt;
     if (inQueue == null) {
       attempt = store.tryAcquire(claim, want);
+      if (step == Step.ASK && !attempt.isGranted()) {
+        store.watch(claim.name());
+      }
     } else {
       attempt = step == Step.ASK ? store.ask(inQueue, stamp) : store.takeOrLeave(inQueue);
     }

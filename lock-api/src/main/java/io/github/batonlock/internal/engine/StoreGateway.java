@@ -3,6 +3,7 @@ package io.github.batonlock.internal.engine;
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.BoundAbility;
+import io.github.batonlock.internal.ReleaseFeed;
 import io.github.batonlock.internal.Servers;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
@@ -33,16 +34,20 @@ final class StoreGateway {
   private final LockStore store;
   private final @Nullable Servers servers;
   private final @Nullable WaitQueue queue;
+  private final @Nullable ReleaseFeed feed;
   private final @Nullable BatchRenewal batches;
   private final @Nullable Sharing sharing;
   private final Consumer<String> afterRelease;
 
-  /** {@code afterRelease} is given the name whenever the store has answered a release. */
+  /**
+   * {@code afterRelease} is given the name whenever the store has answered or announced a release.
+   */
   StoreGateway(LockStore store, Consumer<String> afterRelease) {
     this.store = store;
     this.afterRelease = afterRelease;
     this.servers = store.ability(Servers.class).orElse(null);
     this.queue = BoundAbility.own(store, WaitQueue.class).orElse(null);
+    this.feed = BoundAbility.own(store, ReleaseFeed.class).orElse(null);
     this.batches = BoundAbility.own(store, BatchRenewal.class).orElse(null);
     this.sharing = BoundAbility.sharing(store).orElse(null);
     if (queue == null && store.ability(WaitQueue.class).isPresent()) {
@@ -95,6 +100,13 @@ final class StoreGateway {
     }
     Sharing shares = Objects.requireNonNull(sharing);
     return send(() -> shares.tryAcquire(claim.name(), claim.owner(), lease, want.limit()));
+  }
+
+  /** Asks to hear of the name's release, if the store can tell. Does no I/O. */
+  void watch(String name) {
+    if (feed != null) {
+      feed.watch(name, () -> afterRelease.accept(name));
+    }
   }
 
   /** Only if the store {@linkplain #hasQueue has a queue}. Does no I/O. */
