@@ -38,6 +38,7 @@
     <module>lock-redis-core</module>
     <module>lock-redis-jedis</module>
     <module>lock-redis-lettuce</module>
+    <module>lock-jdbc</module>
     <module>lock-tck</module>
     <module>lock-reactor</module>
     <module>lock-spring-boot-starter</module>
@@ -58,6 +59,10 @@
     <caffeine.version>3.3.1</caffeine.version>
     <jedis.version>8.0.2</jedis.version>
     <lettuce.version>7.9.0.RELEASE</lettuce.version>
+    <hikari.version>7.1.0</hikari.version>
+    <postgresql.version>42.7.15</postgresql.version>
+    <mariadb.version>4.0.0</mariadb.version>
+    <mysql.version>9.4.0</mysql.version>
     <reactor.version>3.9.0</reactor.version>
     <!-- Later versions print unrelated text into the test output of everyone who uses the kit. -->
     <jqwik.version>1.9.3</jqwik.version>

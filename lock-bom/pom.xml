@@ -60,6 +60,11 @@
       </dependency>
       <dependency>
         <groupId>io.github.batonlock</groupId>
+        <artifactId>lock-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.batonlock</groupId>
         <artifactId>lock-tck</artifactId>
         <version>${project.version}</version>
       </dependency>

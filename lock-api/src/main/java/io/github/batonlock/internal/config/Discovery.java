@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds the one provider that the settings ask for. It never falls back to another. */
 public final class Discovery {
   private static final Pattern REDIS = Pattern.compile("(rediss?|valkeys?)(\\+\\w+)?://");
+  private static final Pattern JDBC = Pattern.compile("jdbc:(\\w{1,32}):");
+  private static final Pattern SQL = Pattern.compile("(?i)(jdbc:)?(postgres(ql)?|mysql|mariadb):");
   private static final Pattern NO_SCHEME = Pattern.compile("[^:]*(:\\d+([/,?].*)?)?|\\W.*");
   private static final Pattern PROVIDER_NAME = Pattern.compile("[\\w .-]{1,64}");
   private static final Pattern OWN_REDIS_PROVIDER =
@@ -148,15 +150,23 @@ public final class Discovery {
 
   private static String whatToAdd(@Nullable String url) {
     if (url == null) {
-      return "Add lock-redis-jedis, lock-redis-lettuce or lock-inmemory.";
+      return "Add lock-redis-jedis, lock-redis-lettuce, lock-jdbc or lock-inmemory.";
     }
     if (REDIS.matcher(url).lookingAt()) {
       return "Add lock-redis-jedis or lock-redis-lettuce.";
     }
+    String sqlSchemes = "jdbc:postgresql:, jdbc:mysql: and jdbc:mariadb:";
+    if (SQL.matcher(url).lookingAt()) {
+      return "Add lock-jdbc, which serves the schemes " + sqlSchemes + ".";
+    }
+    Matcher jdbc = JDBC.matcher(url);
+    if (jdbc.lookingAt()) {
+      return "lock-jdbc serves " + sqlSchemes + ", and not " + jdbc.group(1) + ".";
+    }
     return url.startsWith("memory:")
         ? "Add lock-inmemory. If the build has it in test scope, it is missing outside tests."
-        : "Check the scheme (Baton's own start with redis://, rediss:// or memory:), or add a"
-            + " provider that serves it.";
+        : "Check the scheme (Baton's own start with redis://, rediss://, jdbc: or memory:), or add"
+            + " a provider that serves it.";
   }
 
   private IllegalStateException failure(String problem, String cure) {

@@ -1,0 +1,47 @@
+package io.github.batonlock.jdbc.internal;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.batonlock.internal.time.Threads;
+import io.github.batonlock.jdbc.JdbcOptions;
+import io.github.batonlock.jdbc.internal.connection.Source;
+import io.github.batonlock.jdbc.internal.lock.SqlLockStore;
+import io.github.batonlock.spi.LockStore;
+import java.time.Duration;
+
+/** Opens a store on a small HikariCP pool, which is closed with it. */
+public final class OwnPool {
+  private static final long HIKARI_SHORTEST_MILLIS = 250;
+  private static final Duration IDLE_FOR = Duration.ofMinutes(1);
+
+  private OwnPool() {}
+
+  public static LockStore open(JdbcUrl url, JdbcOptions options) {
+    HikariConfig connecting = new HikariConfig();
+    connecting.setDataSource(new DriverSource(url, options.timeout()));
+    return open(connecting, url.toString(), options);
+  }
+
+  /**
+   * @param connecting says how to connect. Its sizes, timeouts and name are replaced.
+   * @param name is the database in messages, and has no password
+   */
+  public static LockStore open(HikariConfig connecting, String name, JdbcOptions options) {
+    long timeout = options.timeout().toMillis();
+    connecting.setPoolName("baton-jdbc-pool");
+    connecting.setThreadFactory(body -> Threads.daemon("jdbc-pool", body));
+    connecting.setMaximumPoolSize(options.maxConnections() + 1); // One may be listening.
+    connecting.setMinimumIdle(1);
+    connecting.setIdleTimeout(IDLE_FOR.toMillis());
+    connecting.setAutoCommit(true);
+    connecting.setInitializationFailTimeout(-1);
+    // The pool gives up before the caller does, because only the pool knows why it cannot connect.
+    connecting.setConnectionTimeout(timeout * 9 / 10);
+    // One call may have to find out that a firewall has dropped every idle connection.
+    connecting.setValidationTimeout(
+        Math.max(HIKARI_SHORTEST_MILLIS, timeout / (options.maxConnections() + 3)));
+    HikariDataSource pool = new HikariDataSource(connecting);
+    return SqlLockStore.open(
+        Source.owning(pool, connecting.getDataSource(), name, pool::close), options);
+  }
+}

@@ -1,0 +1,66 @@
+package io.github.batonlock.jdbc.internal.connection;
+
+import java.lang.System.Logger.Level;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** A connection from a {@code DataSource}. Closing it undoes what was set on it here. */
+public final class BorrowedConnection implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger("io.github.batonlock");
+  private static final int UNCHANGED = -1;
+
+  private final Connection connection;
+  private int earlierTimeout = UNCHANGED;
+  private boolean autoCommitWasOff;
+  private boolean discarded;
+
+  public BorrowedConnection(Connection connection) {
+    this.connection = connection;
+  }
+
+  public Connection get() {
+    return connection;
+  }
+
+  /** Bounds each read from the socket. A query timeout does not, since it needs the network. */
+  public void limitReads(int millis) throws SQLException {
+    earlierTimeout = connection.getNetworkTimeout();
+    connection.setNetworkTimeout(Runnable::run, millis);
+  }
+
+  public void turnOnAutoCommit() throws SQLException {
+    connection.setAutoCommit(true);
+    autoCommitWasOff = true;
+  }
+
+  /** Makes sure that no pool lends the connection again. */
+  public void discard() {
+    discarded = true;
+  }
+
+  /** Does not throw, because the work is done and committed whatever happens here. */
+  @Override
+  public void close() {
+    try (connection) {
+      if (discarded || !restore()) {
+        connection.abort(Runnable::run);
+      }
+    } catch (SQLException e) {
+      LOG.log(Level.DEBUG, "A broken connection failed to close: SQLState " + e.getSQLState());
+    }
+  }
+
+  private boolean restore() {
+    try {
+      if (autoCommitWasOff) {
+        connection.setAutoCommit(false);
+      }
+      if (earlierTimeout != UNCHANGED) {
+        connection.setNetworkTimeout(Runnable::run, earlierTimeout);
+      }
+      return true;
+    } catch (SQLException broken) {
+      return false;
+    }
+  }
+}

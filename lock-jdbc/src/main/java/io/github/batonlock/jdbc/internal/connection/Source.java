@@ -1,0 +1,27 @@
+package io.github.batonlock.jdbc.internal.connection;
+
+import java.util.Objects;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a store gets its connections.
+ *
+ * @param direct tries the login at the start. A pool would report a wrong password only after its
+ *     whole timeout.
+ * @param name is the database in messages
+ * @param isBorrowed whether the application may need the same connections
+ */
+public record Source(
+    DataSource pool, DataSource direct, String name, boolean isBorrowed, Runnable onClose) {
+
+  public static Source borrowing(DataSource dataSource) {
+    Objects.requireNonNull(dataSource, "dataSource");
+    return new Source(dataSource, dataSource, "the database", true, () -> {});
+  }
+
+  public static Source owning(
+      DataSource pool, @Nullable DataSource direct, String name, Runnable onClose) {
+    return new Source(pool, direct == null ? pool : direct, name, false, onClose);
+  }
+}

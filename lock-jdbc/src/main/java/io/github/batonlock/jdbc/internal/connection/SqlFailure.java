@@ -1,0 +1,74 @@
+package io.github.batonlock.jdbc.internal.connection;
+
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.Set;
+
+/**
+ * What a driver's exception means for a lock. It is judged by the SQLState and by MySQL's error
+ * numbers, since drivers do not agree on the classes that they throw.
+ */
+public enum SqlFailure {
+  /** A deadlock or a serialization failure. The statement had no effect, and can run again. */
+  CONFLICT,
+
+  /** The server ended a statement that took too long, as behind someone else's transaction. */
+  BLOCKED,
+
+  /** The server may be a primary that was demoted. A new connection may reach its successor. */
+  READ_ONLY,
+
+  OUTAGE,
+  NO_TABLE,
+
+  /** Trying again will not help. */
+  REFUSAL;
+
+  /** A deadlock; a row that changed after MariaDB took its snapshot. */
+  private static final Set<Integer> MYSQL_CONFLICTS = Set.of(1213, 1020);
+
+  private static final Set<Integer> MYSQL_TIMEOUTS = Set.of(1205, 1317, 1969, 3024);
+  private static final Set<Integer> MYSQL_READ_ONLY = Set.of(1290, 1792, 1836);
+
+  /** A full disk, too many connections, a failed commit, a killed or an idle session. */
+  private static final Set<Integer> MYSQL_OUTAGES =
+      Set.of(1021, 1114, 1040, 1203, 1226, 1180, 1927, 4031);
+
+  public static SqlFailure of(SQLException thrown) {
+    SQLException failure = fromDriver(thrown);
+    String state = failure.getSQLState() == null ? "" : failure.getSQLState();
+    int number = failure.getErrorCode();
+    if (MYSQL_TIMEOUTS.contains(number)
+        || state.matches("57014|55P03")
+        || (failure instanceof SQLTimeoutException && state.isEmpty())) {
+      return BLOCKED; // First, because MySQL's driver gives a lock wait timeout the state 40001.
+    }
+    if (MYSQL_CONFLICTS.contains(number) || state.matches("40001|40P01")) {
+      return CONFLICT;
+    }
+    if (MYSQL_READ_ONLY.contains(number) || state.equals("25006")) {
+      return READ_ONLY;
+    }
+    if (state.matches("42P01|42S02")) {
+      return NO_TABLE;
+    }
+    // A pool that has no connection to give has no state. 08004 is a login that was rejected.
+    boolean outage =
+        MYSQL_OUTAGES.contains(number)
+            || state.matches("|08(?!004)...|(53|57|58|70)...|25P03|40003");
+    return outage && !Failures.isAboutCertificate(thrown) ? OUTAGE : REFUSAL;
+  }
+
+  public boolean mayPass() {
+    return this != REFUSAL && this != NO_TABLE;
+  }
+
+  /** The innermost one with a state. A pool wraps the reason why it cannot connect. */
+  static SQLException fromDriver(SQLException thrown) {
+    return Failures.causes(thrown)
+        .filter(SQLException.class::isInstance)
+        .map(SQLException.class::cast)
+        .filter(each -> each.getSQLState() != null)
+        .reduce(thrown, (outer, inner) -> inner);
+  }
+}

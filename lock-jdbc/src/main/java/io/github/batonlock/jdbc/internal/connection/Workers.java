@@ -1,0 +1,78 @@
+package io.github.batonlock.jdbc.internal.connection;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import io.github.batonlock.internal.time.Deadline;
+import io.github.batonlock.internal.time.Threads;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/**
+ * Runs JDBC calls on the store's own threads, a few at a time.
+ *
+ * <p>The caller's thread will not do. A {@code DataSource} may give it the connection of its
+ * transaction, and JDBC has no way to bound the wait for a connection.
+ */
+public final class Workers {
+  /** How many threads may hang in a {@code DataSource} after their callers have given up. */
+  private static final int MOST_ABANDONED = 64;
+
+  private final Semaphore permits;
+  private final Semaphore ordinaryPermits;
+  private final ThreadPoolExecutor threads;
+
+  public Workers(int atOnce) {
+    permits = new Semaphore(atOnce, true);
+    ordinaryPermits = new Semaphore(atOnce - 1, true);
+    threads =
+        new ThreadPoolExecutor(
+            0,
+            2 * atOnce + MOST_ABANDONED, // A thread is not yet idle when its caller goes on.
+            1,
+            MINUTES,
+            new SynchronousQueue<>(),
+            body -> Threads.daemon("jdbc", body));
+  }
+
+  /**
+   * Waits for the job until the deadline, through interrupts. What the job throws is the cause of
+   * the {@code IOException}.
+   */
+  public <T> T run(Deadline deadline, Callable<T> job) throws IOException {
+    deadline.acquire(ordinaryPermits);
+    try {
+      return runUrgently(deadline, job);
+    } finally {
+      ordinaryPermits.release();
+    }
+  }
+
+  /** Like {@link #run}, ahead of the ordinary jobs that wait. They never take the last permit. */
+  public <T> T runUrgently(Deadline deadline, Callable<T> job) throws IOException {
+    deadline.acquire(permits);
+    try {
+      Future<T> running = threads.submit(job);
+      try {
+        return deadline.await(running);
+      } finally {
+        running.cancel(true); // Ends a wait in a pool.
+      }
+    } catch (RejectedExecutionException e) {
+      throw new IOException(
+          threads.isShutdown()
+              ? "the store is closed"
+              : "too many calls hang in the DataSource. Give it a login timeout");
+    } finally {
+      permits.release();
+    }
+  }
+
+  public void close() {
+    threads.shutdown();
+  }
+}

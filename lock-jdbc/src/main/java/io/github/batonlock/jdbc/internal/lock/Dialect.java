@@ -1,0 +1,105 @@
+package io.github.batonlock.jdbc.internal.lock;
+
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.jdbc.JdbcOptions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * What differs between the databases.
+ *
+ * <p>Statements are written as templates. A value is a parameter such as {@code :name}, and is
+ * never part of the text. Each dialect fills in these words:
+ *
+ * <ul>
+ *   <li>{@code {table}}, and {@code {table_by_key}} where rows must be found by their key
+ *   <li>{@code {now}}: the database's time at the start of the statement, whatever its time zone
+ *   <li>{@code {clock}}: the same, in microseconds since 1970
+ *   <li>{@code {end}}: that time plus {@code :lease}, which is in microseconds
+ *   <li>{@code {time_left}}: the microseconds until a row's {@code expires_at}
+ * </ul>
+ *
+ * <p>No transaction outlasts one round trip. Otherwise a client that froze or was cut off could
+ * keep a row locked, and its name from everybody else, for hours.
+ */
+abstract class Dialect {
+  /** Reads the result of a statement that has run. */
+  interface Reader<T> {
+    T read(Statement statement) throws SQLException;
+  }
+
+  /** What the catalog says of the table. */
+  record Table(String comment, boolean survivesCrash) {}
+
+  private final Map<String, String> words;
+  private final Map<String, Sql> compiled = new ConcurrentHashMap<>();
+
+  Dialect(Map<String, String> words) {
+    this.words = words;
+  }
+
+  static Dialect of(Connection connection, JdbcOptions options) throws SQLException {
+    String product = connection.getMetaData().getDatabaseProductName();
+    return switch (product) {
+      case "PostgreSQL" -> new PostgresDialect(options);
+      case "MySQL", "MariaDB" -> new MySqlDialect(options);
+      default ->
+          throw new LockStoreException(
+              "lock-jdbc keeps locks in PostgreSQL, MySQL or MariaDB, and this database is "
+                  + product
+                  + ". In a test, use the URL memory: of lock-inmemory.",
+              null);
+    };
+  }
+
+  /** Quotes each part of a table's name, which may be a reserved word such as {@code lock}. */
+  static String quote(String table, String mark) {
+    return mark + table.replace(".", mark + "." + mark) + mark;
+  }
+
+  final Sql compile(String template) {
+    return compiled.computeIfAbsent(template, text -> Sql.of(fillIn(text)));
+  }
+
+  final String fillIn(String template) {
+    String text = template;
+    for (Map.Entry<String, String> word : words.entrySet()) {
+      text = text.replace("{" + word.getKey() + "}", word.getValue());
+    }
+    return text;
+  }
+
+  /** Runs and commits the SQL, on a connection in auto-commit mode. Reads its last statement. */
+  abstract <T> T run(Connection connection, Sql sql, Map<String, ?> values, Reader<T> reader)
+      throws SQLException;
+
+  /** Whether someone has work to commit on this connection, whose auto-commit is off. */
+  abstract boolean isInTransaction(Connection connection) throws SQLException;
+
+  /** The resource with the DDL. */
+  abstract String ddlFile();
+
+  abstract Optional<Table> findTable(Session session) throws SQLException;
+
+  /** The server's settings that let a crash undo a grant, where Baton cannot override them. */
+  abstract List<String> unsafeSettings(Session session) throws SQLException;
+
+  /** Takes a name that is free or this owner's, unless its latest grant was a shared one. */
+  abstract OptionalLong takeExclusively(Session session, Map<String, ?> claim) throws SQLException;
+
+  /** Adds the name's row, as a free one, if it is missing. */
+  abstract void addName(Session session, Map<String, ?> claim) throws SQLException;
+
+  /** Locks the name's row, and then writes the rows that {@link Claims#grantedRows} selects. */
+  abstract OptionalLong join(Session session, Map<String, ?> claim) throws SQLException;
+
+  /** Runs a statement that ends a hold, and tells the waiters. Returns whether it changed a row. */
+  abstract boolean free(Session session, String template, Map<String, ?> values)
+      throws SQLException;
+}

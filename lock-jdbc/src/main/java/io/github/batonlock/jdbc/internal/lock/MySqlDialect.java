@@ -1,0 +1,156 @@
+package io.github.batonlock.jdbc.internal.lock;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.batonlock.jdbc.JdbcOptions;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * The statements for MySQL and MariaDB. Those that write read only rows that they lock, so they
+ * work at any isolation level.
+ *
+ * <p>MySQL has no {@code RETURNING}. A token comes back as the generated key, which {@code
+ * LAST_INSERT_ID(x)} sets. The row count cannot tell a grant from a refusal.
+ */
+final class MySqlDialect extends Dialect {
+  private static final int TRANSACTION_IN_PROGRESS = 1568;
+
+  /** Each assignment sees those before it, so the owner has to come before the expiry. */
+  private static final String TAKE_EXCLUSIVELY =
+      """
+      INSERT INTO {table} (name, sharer, owner, holder_limit, expires_at, token)
+      VALUES (:name, '', :owner, 1, {end}, LAST_INSERT_ID({clock}))
+      ON DUPLICATE KEY UPDATE
+        token = IF(%1$s, LAST_INSERT_ID(GREATEST(token + 1, {clock})), token + LAST_INSERT_ID(0)),
+        owner = IF(%1$s, :owner, owner),
+        expires_at = IF(%1$s, {end}, expires_at)"""
+          .formatted(Claims.mayBeTakenExclusively(""));
+
+  private static final String ADD_NAME = Claims.NEW_NAME + " ON DUPLICATE KEY UPDATE token = token";
+
+  /** The name's row is first in the key's order, so it is locked before any holder is counted. */
+  private static final String JOIN =
+      "REPLACE INTO {table} (name, sharer, owner, holder_limit, expires_at, token)\n"
+          + Claims.grantedRows("LAST_INSERT_ID(next_token)", "FOR UPDATE");
+
+  private static final String FIND_TABLE =
+      """
+      SELECT table_comment, engine = 'InnoDB' FROM information_schema.tables
+      WHERE table_schema = {schema} AND table_name = '{table_name}'""";
+
+  private static final String UNSAFE_SETTINGS =
+      """
+      SELECT CONCAT('innodb_flush_log_at_trx_commit = ', @@innodb_flush_log_at_trx_commit)
+      FROM DUAL WHERE @@innodb_flush_log_at_trx_commit IN (0, 2)""";
+
+  private final int timeoutSeconds;
+
+  MySqlDialect(JdbcOptions options) {
+    super(words(options.table()));
+    this.timeoutSeconds = (int) Math.max(1, options.timeout().toSeconds() / 2);
+  }
+
+  private static Map<String, String> words(String table) {
+    int dot = table.indexOf('.');
+    return Map.of(
+        "table",
+        quote(table, "`"),
+        // A scan of a small table would lock every row in it.
+        "table_by_key",
+        quote(table, "`") + " FORCE INDEX (PRIMARY)",
+        "schema",
+        dot < 0 ? "DATABASE()" : "'" + table.substring(0, dot) + "'",
+        "table_name",
+        table.substring(dot + 1),
+        "now",
+        "UTC_TIMESTAMP(6)",
+        "clock",
+        "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))",
+        "end",
+        "UTC_TIMESTAMP(6) + INTERVAL :lease MICROSECOND",
+        "time_left",
+        "TIMESTAMPDIFF(MICROSECOND, UTC_TIMESTAMP(6), expires_at)");
+  }
+
+  @Override
+  <T> T run(Connection connection, Sql sql, Map<String, ?> values, Reader<T> reader)
+      throws SQLException {
+    try (PreparedStatement statement =
+        connection.prepareStatement(sql.text(), Statement.RETURN_GENERATED_KEYS)) {
+      // A statement that waits for a row does not notice that its client has gone.
+      statement.setQueryTimeout(timeoutSeconds);
+      for (int i = 0; i < sql.parameters().size(); i++) {
+        Object value = values.get(sql.parameters().get(i));
+        statement.setObject(i + 1, value instanceof String text ? text.getBytes(UTF_8) : value);
+      }
+      statement.execute();
+      return reader.read(statement);
+    }
+  }
+
+  @Override
+  boolean isInTransaction(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SET TRANSACTION READ WRITE");
+      return false;
+    } catch (SQLException e) {
+      if (e.getErrorCode() == TRANSACTION_IN_PROGRESS) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  String ddlFile() {
+    return "mysql.sql";
+  }
+
+  @Override
+  Optional<Table> findTable(Session session) throws SQLException {
+    return session
+        .query(FIND_TABLE, Map.of(), row -> new Table(row.getString(1), row.getBoolean(2)))
+        .stream()
+        .findFirst();
+  }
+
+  @Override
+  List<String> unsafeSettings(Session session) throws SQLException {
+    return session.query(UNSAFE_SETTINGS, Map.of(), row -> row.getString(1));
+  }
+
+  @Override
+  OptionalLong takeExclusively(Session session, Map<String, ?> claim) throws SQLException {
+    return session.run(TAKE_EXCLUSIVELY, claim, MySqlDialect::token);
+  }
+
+  @Override
+  void addName(Session session, Map<String, ?> claim) throws SQLException {
+    session.update(ADD_NAME, claim);
+  }
+
+  @Override
+  OptionalLong join(Session session, Map<String, ?> claim) throws SQLException {
+    return session.run(JOIN, claim, MySqlDialect::token);
+  }
+
+  @Override
+  boolean free(Session session, String template, Map<String, ?> values) throws SQLException {
+    return session.update(template, values) > 0;
+  }
+
+  private static OptionalLong token(Statement statement) throws SQLException {
+    try (ResultSet keys = statement.getGeneratedKeys()) {
+      long token = keys.next() ? keys.getLong(1) : 0;
+      return token > 0 ? OptionalLong.of(token) : OptionalLong.empty();
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.github.batonlock.jdbc.internal.lock;
+
+import io.github.batonlock.jdbc.JdbcOptions;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** The statements for PostgreSQL. */
+final class PostgresDialect extends Dialect {
+  /**
+   * Goes before every statement, in the same round trip. It sets nothing on the session, which
+   * behind a pooler may be anyone's. With {@code synchronous_commit} off, a crash could undo a
+   * grant.
+   */
+  private static final String BEGIN =
+      """
+      BEGIN ISOLATION LEVEL READ COMMITTED;
+      SELECT set_config('statement_timeout', '%1$s', true),
+        set_config('idle_in_transaction_session_timeout', '%1$s', true),
+        CASE current_setting('synchronous_commit')
+          WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
+      """;
+
+  private static final int STATEMENTS_IN_BEGIN = 2;
+
+  /** {@code NOT EXISTS} spares a refusal the row lock, which would be a write. */
+  private static final String TAKE_EXCLUSIVELY =
+      """
+      INSERT INTO {table} AS held (name, sharer, owner, holder_limit, expires_at, token)
+      SELECT :name, '', :owner, 1, {end}, {clock}
+      WHERE NOT EXISTS (
+        SELECT FROM {table} held WHERE name = :name AND sharer = '' AND NOT (%1$s))
+      ON CONFLICT (name, sharer) DO UPDATE
+      SET owner = excluded.owner, expires_at = excluded.expires_at,
+        token = GREATEST(held.token + 1, excluded.token)
+      WHERE %1$s
+      RETURNING token"""
+          .formatted(Claims.mayBeTakenExclusively("held."));
+
+  /** If the row is there, this locks it without changing it. */
+  private static final String ADD_NAME =
+      Claims.NEW_NAME + " ON CONFLICT (name, sharer) DO UPDATE SET token = 0 WHERE false";
+
+  /** Two statements, because only one that starts after the lock sees every earlier grant. */
+  private static final String JOIN =
+      ADD_NAME
+          + """
+          ;
+          INSERT INTO {table} (name, sharer, owner, holder_limit, expires_at, token)
+          %s
+          ON CONFLICT (name, sharer) DO UPDATE
+          SET owner = excluded.owner, holder_limit = excluded.holder_limit,
+            expires_at = excluded.expires_at, token = excluded.token
+          RETURNING token"""
+              .formatted(Claims.grantedRows("next_token", ""));
+
+  /** Only if someone listens: commits that notify take turns across the whole server. */
+  private static final String AND_NOTIFY =
+      """
+
+      RETURNING (SELECT pg_notify('{channel}', :name) FROM {table} awaited
+        WHERE awaited.name = :name AND awaited.sharer = '' AND awaited.awaited_until > {now})""";
+
+  private static final String FIND_TABLE =
+      """
+      SELECT COALESCE(obj_description(oid, 'pg_class'), ''), relpersistence = 'p'
+      FROM pg_class WHERE oid = to_regclass('{table}')""";
+
+  private final String begin;
+
+  PostgresDialect(JdbcOptions options) {
+    super(words(options.table()));
+    this.begin = BEGIN.formatted(options.timeout().toMillis() / 2);
+  }
+
+  private static Map<String, String> words(String table) {
+    String micros = "CAST(EXTRACT(EPOCH FROM %s) * 1000000 AS bigint)";
+    return Map.of(
+        "table", quote(table, "\""),
+        "table_by_key", quote(table, "\""),
+        "channel", table.substring(table.indexOf('.') + 1),
+        "now", "statement_timestamp()",
+        "clock", micros.formatted("statement_timestamp()"),
+        "end", "statement_timestamp() + :lease * INTERVAL '1 microsecond'",
+        "time_left", micros.formatted("expires_at - statement_timestamp()"));
+  }
+
+  @Override
+  <T> T run(Connection connection, Sql sql, Map<String, ?> values, Reader<T> reader)
+      throws SQLException {
+    try (PreparedStatement all = connection.prepareStatement(begin + sql.text() + "; COMMIT")) {
+      for (int i = 0; i < sql.parameters().size(); i++) {
+        all.setObject(i + 1, values.get(sql.parameters().get(i)));
+      }
+      all.execute();
+      for (int i = 1; i < STATEMENTS_IN_BEGIN + sql.statements(); i++) {
+        all.getMoreResults();
+      }
+      return reader.read(all);
+    } catch (SQLException e) {
+      rollBack(connection);
+      throw e;
+    }
+  }
+
+  /** After an error the server skips the COMMIT, and the transaction stays open. */
+  private static void rollBack(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("ROLLBACK");
+    } catch (SQLException broken) {
+      connection.abort(Runnable::run);
+    }
+  }
+
+  /** A pool may lend a connection on which it has only read, as to set the schema. */
+  @Override
+  boolean isInTransaction(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery("SELECT txid_current_if_assigned() IS NOT NULL")) {
+      return row.next() && row.getBoolean(1);
+    }
+  }
+
+  @Override
+  String ddlFile() {
+    return "postgresql.sql";
+  }
+
+  @Override
+  Optional<Table> findTable(Session session) throws SQLException {
+    return session
+        .query(FIND_TABLE, Map.of(), row -> new Table(row.getString(1), row.getBoolean(2)))
+        .stream()
+        .findFirst();
+  }
+
+  /** {@code fsync} is left out: it is off only on servers whose data is meant to be lost. */
+  @Override
+  List<String> unsafeSettings(Session session) {
+    return List.of();
+  }
+
+  @Override
+  OptionalLong takeExclusively(Session session, Map<String, ?> claim) throws SQLException {
+    return session.run(TAKE_EXCLUSIVELY, claim, PostgresDialect::token);
+  }
+
+  @Override
+  void addName(Session session, Map<String, ?> claim) throws SQLException {
+    session.update(ADD_NAME, claim);
+  }
+
+  @Override
+  OptionalLong join(Session session, Map<String, ?> claim) throws SQLException {
+    return session.run(JOIN, claim, PostgresDialect::token);
+  }
+
+  @Override
+  boolean free(Session session, String template, Map<String, ?> values) throws SQLException {
+    return session.run(template + AND_NOTIFY, values, freed -> freed.getResultSet().next());
+  }
+
+  private static OptionalLong token(Statement statement) throws SQLException {
+    ResultSet granted = statement.getResultSet();
+    return granted.next() ? OptionalLong.of(granted.getLong(1)) : OptionalLong.empty();
+  }
+}

@@ -1,0 +1,5 @@
+/** Locks in PostgreSQL, MySQL or MariaDB. */
+@NullMarked
+package io.github.batonlock.jdbc;
+
+import org.jspecify.annotations.NullMarked;
