@@ -1,35 +1,10 @@
 # Provides Redis to the scripts that source this file. Sets ROOT, the top of the checkout.
 
-ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+source "$(dirname "${BASH_SOURCE[0]}")/servers.sh"
 
 REDIS_ADVICE="Install Redis 6.2 or later (apt-get install redis-server, brew install redis, or
 micromamba create -p .tools/redis -c conda-forge redis-server), or set REDIS_SERVER to the path of a
 redis-server or valkey-server."
-
-# conda_install NAME SPEC: installs a conda-forge package into .tools/NAME, unless it is there.
-conda_install() {
-  local prefix="$ROOT/.tools/$1"
-  [ -e "$prefix/.installed" ] && return
-  command -v micromamba >/dev/null || return 1
-  echo "Installing $2 from conda-forge into .tools/$1" >&2
-  rm -rf "$prefix"
-  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$2" >&2 &&
-    touch "$prefix/.installed"
-}
-
-apt_install_redis() {
-  command -v apt-get >/dev/null || return 1
-  local sudo=
-  [ "$(id -u)" = 0 ] || sudo=sudo
-  echo "Installing redis-server with apt-get" >&2
-  $sudo apt-get -qq update >&2 && $sudo apt-get -qq install --yes redis-server >&2
-}
-
-brew_install_redis() {
-  command -v brew >/dev/null || return 1
-  echo "Installing redis with brew" >&2
-  brew install redis >&2
-}
 
 # find_redis: exports REDIS_SERVER, the path of a server, and installs one if there is none.
 find_redis() {
@@ -43,7 +18,7 @@ find_redis() {
     :
   elif conda_install redis redis-server; then
     found="$ROOT/.tools/redis/bin/redis-server"
-  elif apt_install_redis || brew_install_redis; then
+  elif apt_install redis-server || brew_install redis; then
     found=$(command -v redis-server) || return 1
   else
     return 1
@@ -69,14 +44,10 @@ start_redis() {
     port=$((20000 + RANDOM % 12000))
     "$REDIS_SERVER" --bind 127.0.0.1 --port "$port" --save '' --dir "$work" >"$work/redis.log" 2>&1 &
     redis_pid=$!
-    for _ in {1..200}; do
-      if grep -qs 'Ready to accept' "$work/redis.log"; then
-        redis_url="redis://127.0.0.1:$port"
-        return
-      fi
-      kill -0 "$redis_pid" 2>/dev/null || break
-      sleep 0.05
-    done
+    if await_log_line "$redis_pid" "$work/redis.log" 'Ready to accept'; then
+      redis_url="redis://127.0.0.1:$port"
+      return
+    fi
     stop_redis
   done
   echo "$REDIS_SERVER did not start:" >&2

@@ -11,13 +11,31 @@
 
   <artifactId>test-servers</artifactId>
   <name>Baton test servers</name>
-  <description>Starts real Redis servers on loopback for tests, the demo and benchmarks.</description>
+  <description>Starts real Redis and SQL servers on loopback for tests, the demo and benchmarks.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.github.batonlock</groupId>
       <artifactId>test-support</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>${postgresql.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>${mariadb.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <version>${mysql.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.servers.Ports;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.servers.SqlServer;
 import io.github.batonlock.tck.internal.network.TcpProxy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -43,8 +44,17 @@ public final class FaultProxy extends TcpProxy {
 
   /** Starts a proxy in front of a server. */
   public static FaultProxy to(RedisServer server) {
+    return toPort(server.port());
+  }
+
+  /** Starts a proxy in front of a database. Its URL is {@code server.url(proxy.port())}. */
+  public static FaultProxy to(SqlServer server) {
+    return toPort(server.port());
+  }
+
+  private static FaultProxy toPort(int port) {
     try {
-      return new FaultProxy(server.port());
+      return new FaultProxy(port);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -65,7 +75,10 @@ public final class FaultProxy extends TcpProxy {
     connections().forEach(Connection::silence);
   }
 
-  /** Like {@link #blackHole}, for the connections that have sent {@code SUBSCRIBE}. */
+  /**
+   * Like {@link #blackHole}, for the connections that have sent {@code SUBSCRIBE} or {@code
+   * LISTEN}.
+   */
   public void blackHoleSubscribers() {
     subscribers.forEach(Connection::silence);
   }
@@ -131,7 +144,7 @@ public final class FaultProxy extends TcpProxy {
     @Override
     public void request(byte[] message) throws IOException {
       String text = new String(message, ISO_8859_1);
-      if (text.contains("SUBSCRIBE")) {
+      if (text.contains("SUBSCRIBE") || text.contains("LISTEN ")) {
         subscribers.add(connection);
       }
       Trap set = trap.get();

@@ -17,16 +17,28 @@ import java.util.stream.Stream;
 public final class ChildProcess implements AutoCloseable {
   private final Process process;
 
-  private ChildProcess(Process process) {
+  private ChildProcess(Process process, String lastSignal) {
     this.process = process;
-    Process guard = whenThisJvmEnds("kill -KILL \"$1\"", Long.toString(process.pid()));
+    String end = "kill -" + lastSignal + " \"$1\"; kill -CONT \"$1\"";
+    Process guard = whenThisJvmEnds(end, Long.toString(process.pid()));
     // The guard must not outlive the process, whose id may be given to another.
     var unused = process.onExit().thenRun(() -> guard.toHandle().destroyForcibly());
   }
 
   /** Starts a program. */
   public static ChildProcess start(ProcessBuilder program) throws IOException {
-    return new ChildProcess(program.start());
+    return new ChildProcess(program.start(), "KILL");
+  }
+
+  /** Starts a server that appends to the log, and is ended by this signal when the JVM ends. */
+  static ChildProcess startServer(List<String> command, Path log, String lastSignal) {
+    var server = new ProcessBuilder(command).redirectErrorStream(true);
+    try {
+      return new ChildProcess(
+          server.redirectOutput(Redirect.appendTo(log.toFile())).start(), lastSignal);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The command line of a JVM like this one, with this class path, tuned to start quickly. */
@@ -79,7 +91,7 @@ public final class ChildProcess implements AutoCloseable {
     kill();
   }
 
-  private void signal(String name) {
+  void signal(String name) {
     if (!process.isAlive()) {
       throw new IllegalStateException("Process " + process.pid() + " has ended.");
     }
@@ -92,11 +104,15 @@ public final class ChildProcess implements AutoCloseable {
 
   /** Runs a short command to its end, and throws with its output if it fails. */
   static void run(List<String> command) {
+    run(new ProcessBuilder(command));
+  }
+
+  static void run(ProcessBuilder program) {
     try {
-      Process tool = new ProcessBuilder(command).redirectErrorStream(true).start();
+      Process tool = program.redirectErrorStream(true).start();
       String output = new String(tool.getInputStream().readAllBytes(), UTF_8);
       if (tool.onExit().join().exitValue() != 0) {
-        throw new IllegalStateException(command + " failed: " + output);
+        throw new IllegalStateException(program.command() + " failed: " + output);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -192,11 +192,7 @@ public final class RedisServer implements AutoCloseable {
 
   /** All that the server has logged. */
   public String log() {
-    try {
-      return Files.readString(folder.resolve("redis.log"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Scratch.read(folder.resolve("redis.log"));
   }
 
   @Override
