@@ -39,6 +39,7 @@ final class DedicatedClient {
   private final ClientResources resources;
   private final RedisClient client;
   private final Addresses addresses;
+  private final PendingActivations activations;
   private final Map<SocketAddress, SocketAddress> lastReached = new ConcurrentHashMap<>();
 
   /** Takes TLS, socket options and ways to reach a host from an application's, if there is one. */
@@ -46,11 +47,12 @@ final class DedicatedClient {
     this.timeout = timeout;
     NettyCustomizer customizer =
         application == null ? new NettyCustomizer() {} : application.nettyCustomizer();
+    activations = new PendingActivations(new HandshakeFirst(customizer));
     resources =
         ClientResources.builder()
             .socketAddressResolver(new PinnedResolver())
             .addressResolverGroup(NoopAddressResolverGroup.INSTANCE)
-            .nettyCustomizer(new HandshakeFirst(customizer))
+            .nettyCustomizer(activations)
             .build();
     client = RedisClient.create(resources);
     client.setOptions(options(model, timeout));
@@ -69,7 +71,7 @@ final class DedicatedClient {
     } catch (IOException unknownHere) {
       try {
         // The application may have set up a SOCKS proxy, which resolves the name itself.
-        return how.apply(client, new Pinned(uri, target, timeout));
+        return connectTo(target, uri, how);
       } catch (RedisConnectionException e) {
         throw unknownHere;
       }
@@ -78,7 +80,7 @@ final class DedicatedClient {
     all.sort(Comparator.comparing(address -> !address.equals(last)));
     for (int i = 0; ; i++) {
       try {
-        C connection = how.apply(client, new Pinned(uri, all.get(i), timeout));
+        C connection = connectTo(all.get(i), uri, how);
         if (all.size() > 1) {
           lastReached.put(target, all.get(i));
         }
@@ -92,6 +94,13 @@ final class DedicatedClient {
         }
       }
     }
+  }
+
+  private <C> C connectTo(
+      SocketAddress address, RedisURI uri, BiFunction<RedisClient, RedisURI, C> how) {
+    C connection = how.apply(client, new Pinned(uri, address, timeout));
+    activations.await(Deadline.after(timeout));
+    return connection;
   }
 
   void shutDown() {

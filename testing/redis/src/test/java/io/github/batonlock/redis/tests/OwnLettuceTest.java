@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.tests;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,10 +20,17 @@ import io.github.batonlock.spi.LockStore;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.protocol.RedisHandshakeHandler;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
+import io.lettuce.core.resource.NettyCustomizer;
 import io.lettuce.core.resource.Transports;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPipeline;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** What an application's Lettuce client may be like. */
@@ -82,6 +90,37 @@ class OwnLettuceTest extends RedisFixture {
         .isExactlyInstanceOf(LockStoreException.class)
         .hasMessageContaining("WRONGPASS");
     warmUp(open(Locks.builder().store(LettuceStore.of(right))));
+  }
+
+  @Test
+  void aNewConnectionIsNotUsedBeforeLettuceHasActivatedIt() {
+    RedisServer redis = redis();
+    ClientResources resources =
+        ClientResources.builder().nettyCustomizer(new LateActivation()).build();
+    closing(() -> resources.shutdown().get());
+    RedisClient client = closing(RedisClient.create(resources));
+
+    warmUp(open(Locks.builder().store(LettuceStore.of(client, RedisURI.create(redis.url())))));
+  }
+
+  /**
+   * Leaves a connection's activation to a later task of a busy event loop. Lettuce itself does so
+   * about once in 300 logins with a password.
+   */
+  private static final class LateActivation implements NettyCustomizer {
+    @Override
+    public void afterChannelInitialized(Channel channel) {
+      var delay =
+          new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelActive(ChannelHandlerContext context) {
+              context.executor().execute(() -> LockSupport.parkNanos(MILLISECONDS.toNanos(200)));
+              context.executor().execute(context::fireChannelActive);
+            }
+          };
+      ChannelPipeline pipeline = channel.pipeline();
+      pipeline.addAfter(pipeline.context(RedisHandshakeHandler.class).name(), null, delay);
+    }
   }
 
   private static void announceLocalhost(RedisServer node) {
