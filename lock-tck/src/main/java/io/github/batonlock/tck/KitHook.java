@@ -34,8 +34,20 @@ final class KitHook implements AroundPropertyHook, AfterContainerHook {
   private static final Map<Class<?>, Map<String, RuleScheduler>> SCHEDULERS =
       new ConcurrentHashMap<>();
 
+  /** By subclass, the instance of the latest property. An earlier one may have been torn down. */
+  private static final Map<Class<?>, LockProviderTck> LATEST = new ConcurrentHashMap<>();
+
   /** The scheduler that the subclass's properties share until its last one has run. */
-  static RuleScheduler scheduler(Class<?> subclass, ProviderUnderTest provider) {
+  static RuleScheduler scheduler(LockProviderTck kit) {
+    Class<?> subclass = kit.getClass();
+    LATEST.put(subclass, kit);
+    ProviderUnderTest provider =
+        new ProviderUnderTest(
+            kit.url(),
+            kit.providerName(),
+            kit.expirySlack(),
+            kit.callTimeout(),
+            overridesOpen(subclass) ? url -> LATEST.getOrDefault(subclass, kit).open(url) : null);
     return SCHEDULERS
         .computeIfAbsent(subclass, key -> new ConcurrentHashMap<>())
         .computeIfAbsent(provider.url, key -> new RuleScheduler(provider, RuleChecks::check));
@@ -44,9 +56,20 @@ final class KitHook implements AroundPropertyHook, AfterContainerHook {
   /** Whether the subclass runs code of its own between properties, which may reset the store. */
   static boolean actsBetweenProperties(Class<?> subclass) {
     return AutoCloseable.class.isAssignableFrom(subclass)
-        || Stream.<Class<?>>iterate(
-                subclass, type -> type != LockProviderTck.class, Class::getSuperclass)
-            .anyMatch(KitHook::declaresLifecycle);
+        || belowTheKit(subclass).anyMatch(KitHook::declaresLifecycle);
+  }
+
+  private static boolean overridesOpen(Class<?> subclass) {
+    return belowTheKit(subclass)
+        .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
+        .anyMatch(
+            method ->
+                method.getName().equals("open")
+                    && List.of(method.getParameterTypes()).equals(List.of(String.class)));
+  }
+
+  private static Stream<Class<?>> belowTheKit(Class<?> subclass) {
+    return Stream.iterate(subclass, type -> type != LockProviderTck.class, Class::getSuperclass);
   }
 
   private static boolean declaresLifecycle(Class<?> type) {
@@ -76,6 +99,7 @@ final class KitHook implements AroundPropertyHook, AfterContainerHook {
         .optionalContainerClass()
         .map(SCHEDULERS::remove)
         .ifPresent(byUrl -> byUrl.values().forEach(RuleScheduler::close));
+    context.optionalContainerClass().ifPresent(LATEST::remove);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.github.batonlock.tck;
 
+import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.runner.ProviderUnderTest;
 import io.github.batonlock.tck.internal.runner.RuleScheduler;
@@ -27,9 +28,9 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>The provider is found by {@link java.util.ServiceLoader}. The kit uses names of its own, which
- * contain {@code baton-tck-}, and leaves all others alone. A rule that does not apply to the store
- * is reported as aborted, with the reason.
+ * <p>The provider is found by {@link java.util.ServiceLoader}, unless you override {@link #open}.
+ * The kit uses names of its own, which contain {@code baton-tck-}, and leaves all others alone. A
+ * rule that does not apply to the store is reported as aborted, with the reason.
  *
  * <p>Each property has one try, in which the kit plays many scenarios side by side, because most of
  * them wait for a clock. For the same reason it checks a second rule in the background. jqwik
@@ -58,6 +59,21 @@ public abstract class LockProviderTck {
    * have one host and port.
    */
   protected abstract String url();
+
+  /**
+   * Opens a new store on the URL. By default the provider does. Override this for a store that is
+   * made from a {@code DataSource} or a client.
+   *
+   * <p>Connect to the URL that is given, and not to {@link #url}: for the N rules it names a proxy.
+   * The kit calls this hundreds of times, from several threads, and closes each store. So closing
+   * the store must also close a pool or client that was made for it.
+   *
+   * <p>With an override, L1 does not apply. And S7 cannot load the store's classes a second time,
+   * so it does not notice tokens that come from a static field.
+   */
+  protected LockStore open(String url) {
+    return new ProviderUnderTest(url(), providerName(), expirySlack(), callTimeout()).open(url);
+  }
 
   /** Picks among several providers for the URL. By default there must be only one. */
   protected @Nullable String providerName() {
@@ -393,9 +409,7 @@ public abstract class LockProviderTck {
 
   private void check(Rule rule, long jqwikSeed) throws InterruptedException {
     long seed = Seeds.chosenOr(jqwikSeed);
-    ProviderUnderTest provider =
-        new ProviderUnderTest(url(), providerName(), expirySlack(), callTimeout());
-    RuleScheduler scheduler = KitHook.scheduler(getClass(), provider);
+    RuleScheduler scheduler = KitHook.scheduler(this);
     // A second property most likely means that the whole class is being run.
     if (scheduler.hasBegun() && !KitHook.actsBetweenProperties(getClass())) {
       // jqwik gives a property its seed only when it runs. So a rule that generates cases

@@ -2,14 +2,20 @@ package io.github.batonlock.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.stores.RedisLockVariant;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TestProvider;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import net.jqwik.api.Property;
+import net.jqwik.api.lifecycle.AfterProperty;
 import org.junit.jupiter.api.Test;
 import org.junit.platform.engine.TestExecutionResult;
 
@@ -47,6 +53,49 @@ class LockProviderTckTest {
         .hasMessage("Q1 N/A: the store has no queue of waiters");
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> thread.getName().equals("baton-tck-ahead"));
+  }
+
+  /** No provider serves its URL. Like a test that closes its client, it is of no use afterwards. */
+  static class OpensItsOwnStores extends LockProviderTck {
+    static volatile String url;
+
+    private volatile boolean tornDown;
+
+    @Override
+    protected String url() {
+      return url;
+    }
+
+    @Override
+    protected LockStore open(String url) {
+      assertThat(tornDown).isFalse();
+      return RedisLockVariant.SETNX_THEN_EXPIRE.open(URI.create(url));
+    }
+
+    @Override
+    protected Duration expirySlack() {
+      return Duration.ZERO;
+    }
+
+    @AfterProperty
+    void tearDown() {
+      tornDown = true;
+    }
+  }
+
+  @Test
+  void aClassThatOpensItsOwnStoresNeedsNoProviderAndKeepsTheNetworkRules() {
+    try (RedisServer redis = RedisServer.start()) {
+      OpensItsOwnStores.url = "unregistered://" + redis.address();
+      Map<String, TestExecutionResult> results =
+          KitProperties.run(OpensItsOwnStores.class, "", Rule.P2, Rule.N1, Rule.L1);
+
+      assertThat(results.get("P2").getStatus()).isEqualTo(TestExecutionResult.Status.SUCCESSFUL);
+      assertThat(results.get("N1").getThrowable().orElseThrow())
+          .hasMessageContainingAll("N1 is broken", "goes down");
+      assertThat(results.get("L1").getThrowable().orElseThrow())
+          .hasMessage("L1 N/A: the test class overrides open(url), so no provider is looked for");
+    }
   }
 
   @Test

@@ -256,7 +256,7 @@ public enum RedisLockVariant {
     this.stores = stores;
   }
 
-  LockStore open(URI server) {
+  public LockStore open(URI server) {
     SoundRedisStore store = stores.apply(server);
     store.send(Jedis::ping);
     return store;

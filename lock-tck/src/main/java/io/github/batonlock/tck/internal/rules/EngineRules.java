@@ -29,6 +29,10 @@ final class EngineRules {
   private EngineRules() {}
 
   static void discovery(RuleRun run) {
+    if (!run.provider.isDiscovered()) {
+      throw Finding.notApplicable(
+          "the test class overrides open(url), so no provider is looked for");
+    }
     run.play(
         play -> {
           String name = play.provider.discover().name();

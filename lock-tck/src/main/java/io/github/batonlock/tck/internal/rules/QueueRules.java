@@ -43,7 +43,7 @@ final class QueueRules {
             play -> {
               HeldName held = new HeldName(play);
               StoreClient closing =
-                  play.openUnmanaged("client 4", play.provider::discover, play.provider.url);
+                  play.openUnmanaged("client 4", () -> play.provider.open(play.provider.url));
               try {
                 new Waiter(play, closing, held.name, "closed", Request.LONG_LEASE).join();
               } finally {

@@ -7,6 +7,7 @@ import static io.github.batonlock.tck.internal.rules.ScriptTime.millis;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.ticks;
 
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.StoreConfig;
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Request;
@@ -268,7 +269,7 @@ final class SafetyRules {
         play -> {
           ModelChecker checker = new ModelChecker(play);
           StoreClient closing =
-              play.openUnmanaged("client 4", play.provider::discover, play.provider.url);
+              play.openUnmanaged("client 4", () -> play.provider.open(play.provider.url));
           try {
             checker.call(closing, Request.acquire(play.unique("job"), play.unique("alice")));
             checker.call(
@@ -433,14 +434,19 @@ final class SafetyRules {
     if (Address.in(play.provider.url).isEmpty()) {
       return; // A store inside the JVM may keep its counter there.
     }
+    if (!play.provider.isDiscovered()) {
+      // Only the test class can open a store, and a copy of that might start a second server.
+      return;
+    }
     String name = play.unique("job");
     StoreClient copy;
     try {
       copy =
           play.openUnmanaged(
               "new JVM",
-              () -> IsolatedClassLoader.copyOf(play.provider.discover()),
-              play.provider.url);
+              () ->
+                  IsolatedClassLoader.copyOf(play.provider.discover())
+                      .open(StoreConfig.of(play.provider.url)));
     } catch (RuntimeException | LinkageError cannotBeCopied) {
       return;
     }

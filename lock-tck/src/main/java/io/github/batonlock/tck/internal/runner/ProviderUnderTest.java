@@ -3,6 +3,7 @@ package io.github.batonlock.tck.internal.runner;
 import io.github.batonlock.internal.config.Discovery;
 import io.github.batonlock.internal.config.Urls;
 import io.github.batonlock.spi.LockProvider;
+import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.StoreConfig;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +33,21 @@ public final class ProviderUnderTest {
   public final long slack;
   public final long timeout;
 
+  private final @Nullable Function<String, LockStore> ownOpen;
   private volatile BooleanSupplier stuckAtStart = () -> false;
 
   public ProviderUnderTest(
       String url, @Nullable String providerName, Duration slack, Duration timeout) {
+    this(url, providerName, slack, timeout, null);
+  }
+
+  /** If {@code ownOpen} is given, it opens the store for a URL, and no provider is looked for. */
+  public ProviderUnderTest(
+      String url,
+      @Nullable String providerName,
+      Duration slack,
+      Duration timeout,
+      @Nullable Function<String, LockStore> ownOpen) {
     String clean = Urls.normalize(Objects.requireNonNull(url, "The URL must not be null."));
     if (clean.isEmpty()) {
       throw new IllegalArgumentException("The URL is empty. Did a variable fail to load?");
@@ -42,8 +55,21 @@ public final class ProviderUnderTest {
     // Stores opened on plain `memory:` share no locks, but the rules are about stores that do.
     this.url = clean.equals("memory:") ? "memory:baton-tck" : clean;
     this.providerName = providerName;
+    this.ownOpen = ownOpen;
     this.slack = millis("The expiry slack", slack, 0);
     this.timeout = millis("The call timeout", timeout, 1);
+  }
+
+  /** Opens a store on the URL, which may name a proxy in place of the server. */
+  public LockStore open(String address) {
+    return ownOpen == null
+        ? discover().open(StoreConfig.of(address))
+        : Objects.requireNonNull(ownOpen.apply(address), "open(url) returned null.");
+  }
+
+  /** Whether stores come from a {@link LockProvider}, and not from the test's own code. */
+  public boolean isDiscovered() {
+    return ownOpen == null;
   }
 
   /**

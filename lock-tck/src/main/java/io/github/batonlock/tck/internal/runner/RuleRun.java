@@ -42,7 +42,7 @@ public final class RuleRun {
 
   public final Rule rule;
   public final Cases cases;
-  final ProviderUnderTest provider;
+  public final ProviderUnderTest provider;
   final HangDetector hangDetector = new HangDetector();
 
   private final ExecutorService threads =
@@ -257,7 +257,7 @@ public final class RuleRun {
   /** Also warms each client up, and learns how long a call takes. */
   private void openClients(ScenarioRun play) {
     for (int i = 0; i < CLIENTS; i++) {
-      clients.add(play.openUnmanaged("client " + (i + 1), provider::discover, provider.url));
+      clients.add(play.openUnmanaged("client " + (i + 1), () -> provider.open(provider.url)));
     }
     latency = clients.stream().mapToLong(play::warmUp).min().orElseThrow();
   }

@@ -1,7 +1,6 @@
 package io.github.batonlock.tck.internal.runner;
 
-import io.github.batonlock.spi.LockProvider;
-import io.github.batonlock.spi.StoreConfig;
+import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.tck.internal.model.Answer;
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.Request;
@@ -73,15 +72,14 @@ public final class ScenarioRun {
 
   /** Opens a client that is closed when the play ends. */
   public StoreClient open(String label, String url) {
-    StoreClient client = openUnmanaged(label, provider::discover, url);
+    StoreClient client = openUnmanaged(label, () -> provider.open(url));
     atEnd(() -> close(client));
     return client;
   }
 
   /** Opens a client that the caller has to close. */
-  public StoreClient openUnmanaged(String label, Supplier<LockProvider> source, String url) {
-    return watched(
-        label, "open", () -> new StoreClient(label, source.get().open(StoreConfig.of(url))));
+  public StoreClient openUnmanaged(String label, Supplier<LockStore> source) {
+    return watched(label, "open", () -> new StoreClient(label, source.get()));
   }
 
   /** Returns whether the store closed without an exception. */
