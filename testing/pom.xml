@@ -20,6 +20,7 @@
     <module>proxy</module>
     <module>redis</module>
     <module>redis-tck</module>
+    <module>jdbc</module>
     <module>kotlin</module>
     <module>spring</module>
     <module>releases</module>

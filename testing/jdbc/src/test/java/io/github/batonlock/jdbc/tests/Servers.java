@@ -1,0 +1,17 @@
+package io.github.batonlock.jdbc.tests;
+
+import io.github.batonlock.servers.SqlProduct;
+import io.github.batonlock.servers.SqlServer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One server of each product, for the tests that do it no harm. It ends with this JVM. */
+final class Servers {
+  private static final Map<SqlProduct, SqlServer> STARTED = new ConcurrentHashMap<>();
+
+  private Servers() {}
+
+  static SqlServer shared(SqlProduct product) {
+    return STARTED.computeIfAbsent(product, SqlServer::start);
+  }
+}
