@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -35,16 +36,19 @@ enum DriverKind {
 
   /** Settings for a URL that lacks them. Without the timeouts, a login could hang for ever. */
   Map<String, String> defaults(Duration timeout) {
-    if (this != POSTGRESQL) {
-      String millis = Long.toString(timeout.toMillis());
-      return Map.of("connectTimeout", millis, "socketTimeout", millis);
+    String time =
+        Long.toString(
+            this == POSTGRESQL ? timeout.plusMillis(999).toSeconds() : timeout.toMillis());
+    Map<String, String> settings =
+        new HashMap<>(Map.of("connectTimeout", time, "socketTimeout", time));
+    if (this == POSTGRESQL) {
+      // Behind a pooler, a named prepared statement may be missing, or be another client's.
+      settings.put("prepareThreshold", "0");
+      settings.put("ApplicationName", "baton");
+    } else if (this == MYSQL) {
+      // Otherwise it asks the server before each write whether the session is read-only.
+      settings.put("useLocalSessionState", "true");
     }
-    String seconds = Long.toString(timeout.plusMillis(999).toSeconds());
-    return Map.ofEntries(
-        Map.entry("connectTimeout", seconds),
-        Map.entry("socketTimeout", seconds),
-        // Behind a pooler, a named prepared statement may be missing, or be another client's.
-        Map.entry("prepareThreshold", "0"),
-        Map.entry("ApplicationName", "baton"));
+    return settings;
   }
 }

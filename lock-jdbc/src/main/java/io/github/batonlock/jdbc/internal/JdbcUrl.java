@@ -98,6 +98,9 @@ public final class JdbcUrl {
   }
 
   private String readPlace(String text) {
+    if (driver == DriverKind.POSTGRESQL && text.matches("[\\w-]+")) {
+      return text; // A database on this machine.
+    }
     Matcher parts = PLACE.matcher(text);
     if (!parts.matches()) {
       throw malformed("write it as " + driver.scheme + "//host:port/database?user=…&password=…");

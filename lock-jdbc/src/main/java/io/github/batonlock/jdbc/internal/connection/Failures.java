@@ -48,8 +48,13 @@ public final class Failures {
     return withoutSecrets(String.valueOf(failure.getMessage())).replaceAll("\\s+", " ") + state;
   }
 
-  static boolean isAboutCertificate(Throwable thrown) {
-    return causes(thrown).anyMatch(CertificateException.class::isInstance);
+  /** Drivers give these the state of an outage. The words are those of MariaDB's driver. */
+  static boolean isAboutTlsSetUp(Throwable thrown) {
+    return causes(thrown)
+        .anyMatch(
+            each ->
+                each instanceof CertificateException
+                    || String.valueOf(each.getMessage()).contains("ssl not enabled"));
   }
 
   static Stream<Throwable> causes(Throwable thrown) {

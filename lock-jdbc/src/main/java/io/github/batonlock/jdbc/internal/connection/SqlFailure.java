@@ -46,7 +46,9 @@ public enum SqlFailure {
     if (MYSQL_CONFLICTS.contains(number) || state.matches("40001|40P01")) {
       return CONFLICT;
     }
-    if (MYSQL_READ_ONLY.contains(number) || state.equals("25006")) {
+    // MySQL's driver checks for itself, and uses a state that has many meanings.
+    boolean saysReadOnly = state.equals("S1009") && failure.toString().contains("read-only");
+    if (MYSQL_READ_ONLY.contains(number) || state.equals("25006") || saysReadOnly) {
       return READ_ONLY;
     }
     if (state.matches("42P01|42S02")) {
@@ -56,7 +58,7 @@ public enum SqlFailure {
     boolean outage =
         MYSQL_OUTAGES.contains(number)
             || state.matches("|08(?!004)...|(53|57|58|70)...|25P03|40003");
-    return outage && !Failures.isAboutCertificate(thrown) ? OUTAGE : REFUSAL;
+    return outage && !Failures.isAboutTlsSetUp(thrown) ? OUTAGE : REFUSAL;
   }
 
   public boolean mayPass() {

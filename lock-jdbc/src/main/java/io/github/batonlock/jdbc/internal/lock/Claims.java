@@ -74,8 +74,9 @@ final class Claims {
    */
   static String grantedRows(String token, String lockClause) {
     return """
-        SELECT :name, CASE WHEN of_sharer = 1 THEN :owner ELSE '' END,
-          CASE WHEN of_sharer = 1 OR :limit = 1 THEN :owner END, :limit, {end}, %2$s
+        SELECT :name AS new_name, CASE WHEN of_sharer = 1 THEN :owner ELSE '' END AS new_sharer,
+          CASE WHEN of_sharer = 1 OR :limit = 1 THEN :owner END AS new_owner,
+          :limit AS new_limit, {end} AS new_expiry, %2$s AS new_token
         FROM (
             SELECT MIN(sharer) AS first_sharer, GREATEST(MAX(token) + 1, {clock}) AS next_token,
               COUNT(CASE WHEN %1$s THEN 1 END) AS rivals,

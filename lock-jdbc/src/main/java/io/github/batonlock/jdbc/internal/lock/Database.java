@@ -95,7 +95,7 @@ final class Database {
   }
 
   private <T> T onTable(Deadline deadline, Work<T> work) throws SQLException, InterruptedException {
-    while (true) {
+    for (int tries = 1; ; tries++) {
       try {
         return borrow(
             source.pool(),
@@ -109,7 +109,9 @@ final class Database {
         if (failure == SqlFailure.NO_TABLE) {
           schema.forget();
         }
-        if (failure != SqlFailure.CONFLICT || deadline.hasPassed()) {
+        boolean again =
+            failure == SqlFailure.CONFLICT || (failure == SqlFailure.NO_TABLE && tries == 1);
+        if (!again || deadline.hasPassed()) {
           throw e;
         }
         Thread.sleep(ThreadLocalRandom.current().nextInt(LONGEST_PAUSE_MILLIS));

@@ -36,10 +36,17 @@ final class MySqlDialect extends Dialect {
 
   private static final String ADD_NAME = Claims.NEW_NAME + " ON DUPLICATE KEY UPDATE token = token";
 
-  /** The name's row is first in the key's order, so it is locked before any holder is counted. */
+  /**
+   * The name's row is first in the key's order, so it is locked before any holder is counted. This
+   * is not a {@code REPLACE}, after which MySQL's driver may give no generated key.
+   */
   private static final String JOIN =
-      "REPLACE INTO {table} (name, sharer, owner, holder_limit, expires_at, token)\n"
-          + Claims.grantedRows("LAST_INSERT_ID(next_token)", "FOR UPDATE");
+      """
+      INSERT INTO {table} (name, sharer, owner, holder_limit, expires_at, token)
+      SELECT * FROM (%s) AS granted
+      ON DUPLICATE KEY UPDATE
+        owner = new_owner, holder_limit = new_limit, expires_at = new_expiry, token = new_token"""
+          .formatted(Claims.grantedRows("LAST_INSERT_ID(next_token)", "FOR UPDATE"));
 
   private static final String FIND_TABLE =
       """

@@ -104,7 +104,11 @@ final class PostgresDialect extends Dialect {
       }
       return reader.read(all);
     } catch (SQLException e) {
-      rollBack(connection);
+      try {
+        rollBack(connection);
+      } catch (SQLException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
       throw e;
     }
   }
