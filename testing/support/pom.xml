@@ -11,13 +11,18 @@
 
   <artifactId>test-support</artifactId>
   <name>Baton test support</name>
-  <description>What the tests of every module share. It knows nothing of locks.</description>
+  <description>What the tests of every module share. It depends on none of them.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <version>4.4.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

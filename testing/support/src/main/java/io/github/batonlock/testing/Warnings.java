@@ -1,4 +1,4 @@
-package io.github.batonlock.redis.tests;
+package io.github.batonlock.testing;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -8,15 +8,15 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
 /** Baton's warnings, from every test that runs meanwhile. */
-final class Warnings extends Handler implements AutoCloseable {
+public final class Warnings extends Handler implements AutoCloseable {
   private final Logger logger = Logger.getLogger("io.github.batonlock");
   private final List<String> messages = new CopyOnWriteArrayList<>();
 
-  Warnings() {
+  public Warnings() {
     logger.addHandler(this);
   }
 
-  List<String> containing(String text) {
+  public List<String> containing(String text) {
     return messages.stream().filter(message -> message.contains(text)).toList();
   }
 

@@ -17,6 +17,7 @@ import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.testing.Warnings;
 import java.util.List;
 import java.util.concurrent.Future;
 

@@ -8,6 +8,7 @@ import io.github.batonlock.Lease;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.testing.Warnings;
 import java.util.concurrent.Future;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -17,6 +17,7 @@ import io.github.batonlock.Locks;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.testing.Warnings;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;

@@ -15,6 +15,7 @@ import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.redis.jedis.JedisStore;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.testing.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

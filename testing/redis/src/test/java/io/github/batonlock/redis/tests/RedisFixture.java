@@ -2,7 +2,6 @@ package io.github.batonlock.redis.tests;
 
 import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.await;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.DistributedLock;
@@ -13,18 +12,13 @@ import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.LockStore;
+import io.github.batonlock.testing.Fixture;
 import java.time.Duration;
-import java.util.Deque;
-import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import org.junit.jupiter.api.AfterEach;
 
-/** What the tests share: servers, locks and threads that end with the test, and bounded waits. */
-abstract class RedisFixture {
+/** What the tests share: servers and locks that end with the test. */
+abstract class RedisFixture extends Fixture {
   /** What a busy machine may add to a promised time. */
   static final Duration SCHEDULING = Duration.ofSeconds(1);
 
@@ -33,18 +27,6 @@ abstract class RedisFixture {
 
   /** Renewed every second. */
   static final Duration SHORT_LEASE = Duration.ofSeconds(3);
-
-  private final Deque<AutoCloseable> toClose = new ConcurrentLinkedDeque<>();
-
-  @AfterEach
-  void closeInReverseOrder() {
-    assertThat(List.copyOf(toClose)).allSatisfy(AutoCloseable::close);
-  }
-
-  <T extends AutoCloseable> T closing(T resource) {
-    toClose.push(resource);
-    return resource;
-  }
 
   RedisServer redis(String... configLines) {
     return closing(RedisServer.start(configLines));
@@ -93,15 +75,6 @@ abstract class RedisFixture {
     return waiter;
   }
 
-  <T> Future<T> inBackground(Callable<T> work) {
-    FutureTask<T> task = new FutureTask<>(work);
-    closing(() -> task.cancel(true));
-    Thread thread = new Thread(task, "test-background");
-    thread.setDaemon(true);
-    thread.start();
-    return task;
-  }
-
   /** Connects and loads the scripts, so that the next request on the wire is the test's. */
   static void warmUp(Locks locks) {
     assertThat(locks.lock("warm-up").runIfFree(lease -> {})).isTrue();
@@ -113,18 +86,10 @@ abstract class RedisFixture {
     return loss;
   }
 
-  static <T> T result(Future<T> future) throws Exception {
-    return future.get(PATIENCE.toSeconds(), SECONDS);
-  }
-
   /** Lets a whole short lease pass, so that only renewals can have kept these valid. */
   static void assertRenewed(Lease... leases) throws InterruptedException {
     Thread.sleep(SHORT_LEASE.toMillis());
     assertThat(leases).allSatisfy(Lease::ensureValid);
-  }
-
-  static Duration since(long nanoTime) {
-    return Duration.ofNanos(System.nanoTime() - nanoTime);
   }
 
   /** Who holds a name under the default prefix, or null. */

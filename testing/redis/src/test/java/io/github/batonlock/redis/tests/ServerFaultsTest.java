@@ -14,6 +14,7 @@ import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.Admin;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.testing.Warnings;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
