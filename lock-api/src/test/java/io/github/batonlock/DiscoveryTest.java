@@ -87,6 +87,9 @@ class DiscoveryTest {
           Jedis          | redis://c              | redis://:secret@c | named '***'
           Jedis          | memory:                |        | Found: jedis. Add lock-inmemory.
           Jedis          | reddis://:secret@c     |        | Check the scheme
+          Jedis          | jdbc:mysql://c/d?password=secret | | Found: jedis. Add lock-jdbc
+          Jedis          | postgres://a:secret@c/d |       | the schemes jdbc:postgresql:, jdbc:mysql: and jdbc:mariadb:
+          Jedis          | jdbc:oracle:thin:a/secret@c:1521/d | | jdbc:mariadb:, and not oracle.
           Lettuce Jedis  | redis://:secret@c      |        | Found: jedis, lettuce. Choose with baton.provider
           Memory Broken  | redis://c              |        | Failed to load: java.lang.NoClassDefFoundError: its/Client
           """)

@@ -10,12 +10,16 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.batonlock.internal.ReleaseFeed;
 import io.github.batonlock.sim.Network;
 import io.github.batonlock.sim.Request;
 import io.github.batonlock.sim.Task;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -65,6 +69,33 @@ class WaitingTest extends SimulatedTest {
     List<Long> settled = pauses.subList(6, pauses.size());
     assertThat(settled).allSatisfy(pause -> assertThat(pause).isBetween(125L, 251L));
     assertThat(Set.copyOf(settled)).hasSizeGreaterThan(10);
+  }
+
+  @Test
+  void aWaiterAsksAtOnceWhenTheStoreAnnouncesARelease() throws Exception {
+    Map<String, Runnable> watched = new HashMap<>();
+    TrivialStore announcing =
+        new TrivialStore() {
+          @Override
+          public <T> Optional<T> ability(Class<T> type) {
+            ReleaseFeed feed = watched::put;
+            return type.isInstance(feed) ? Optional.of(type.cast(feed)) : client.ability(type);
+          }
+        };
+    announcing.tryAcquire("job", "someone", ofMinutes(1));
+    DistributedLock job = Locks.builder().store(announcing).build().lock("job");
+    assertThat(job.tryAcquire()).isEmpty();
+    assertThat(watched).as("after a single try").isEmpty();
+
+    world.after(
+        ofSeconds(7),
+        () -> {
+          announcing.release("job", "someone");
+          watched.get("job").run();
+        });
+    job.acquire();
+
+    assertTimeIs(ofSeconds(7));
   }
 
   @Test

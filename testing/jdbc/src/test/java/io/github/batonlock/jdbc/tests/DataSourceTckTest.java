@@ -1,0 +1,31 @@
+package io.github.batonlock.jdbc.tests;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.batonlock.jdbc.JdbcOptions;
+import io.github.batonlock.jdbc.internal.connection.Source;
+import io.github.batonlock.jdbc.internal.lock.SqlLockStore;
+import io.github.batonlock.spi.LockStore;
+import net.jqwik.api.Tag;
+
+/** The kit on an application's pool with the least helpful settings. */
+@Tag("slow")
+class DataSourceTckTest extends SqlTck {
+  @Override
+  protected String url() {
+    return Servers.shared(Servers.products().findFirst().orElseThrow()).url();
+  }
+
+  @Override
+  protected LockStore open(String url) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(url);
+    pool.setAutoCommit(false);
+    pool.setTransactionIsolation("TRANSACTION_SERIALIZABLE");
+    pool.setMinimumIdle(1);
+    pool.setConnectionTimeout(TIMEOUT.toMillis());
+    pool.setInitializationFailTimeout(-1);
+    // As JdbcStore.of does, except that the pool is closed with the store.
+    Source borrowed = new Source(pool, pool, "the database", true, pool::close);
+    return SqlLockStore.open(borrowed, JdbcOptions.defaults().withTimeout(TIMEOUT));
+  }
+}

@@ -1,0 +1,167 @@
+package io.github.batonlock.jdbc.tests;
+
+import static io.github.batonlock.servers.SqlProduct.POSTGRESQL;
+import static io.github.batonlock.testing.Eventually.await;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.batonlock.Lease;
+import io.github.batonlock.Locks;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.proxy.FaultProxy;
+import io.github.batonlock.servers.SqlProduct;
+import io.github.batonlock.servers.SqlServer;
+import io.github.batonlock.spi.Attempt;
+import io.github.batonlock.spi.LockStore;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+class FaultsTest extends SqlFixture {
+  private static final Duration TIMEOUT = ofSeconds(2);
+
+  @OnEachDatabase
+  void aLeaseOutlivesKilledConnectionsAndACrash(SqlProduct product) throws Exception {
+    SqlServer server = closing(SqlServer.start(product));
+    Locks locks = locks(store(server.url()));
+    Lease lease = take(locks.lock("job"));
+
+    for (Runnable fault : List.<Runnable>of(server::killConnections, server::restart)) {
+      fault.run();
+      await()
+          .ignoreExceptionsInstanceOf(StoreUnavailableException.class)
+          .untilAsserted(lease::confirm);
+      assertThat(locks.lock("job").holder()).isPresent();
+    }
+  }
+
+  @OnEachDatabase
+  void connectionsThatAFirewallDroppedWhileIdleCostNoCall(SqlProduct product) throws Exception {
+    SqlServer server = Servers.shared(product);
+    FaultProxy proxy = closing(FaultProxy.to(server));
+    LockStore store = store(server.url(proxy.port()));
+    race(8, i -> take(store, "warm" + i, "a"));
+    Thread.sleep(600); // The pool trusts a connection for half a second after its use.
+
+    proxy.blackHole();
+
+    assertThat(take(store, "job", "a")).isPositive();
+  }
+
+  @OnEachDatabase
+  void behindALockedRowACallEndsInTimeAndLeavesNothingRunning(SqlProduct product) throws Exception {
+    SqlServer server = Servers.shared(product);
+    LockStore store = store(server.url() + "&timeout=" + TIMEOUT);
+    take(store, "job", "a");
+    store.release("job", "a");
+    Connection forgotten = openTransaction(server, lockRow("job"));
+
+    long start = System.nanoTime();
+    assertThatThrownBy(() -> take(store, "job", "b")).isInstanceOf(StoreUnavailableException.class);
+
+    assertThat(since(start)).isLessThan(TIMEOUT.plus(SCHEDULING));
+    await().until(() -> running(server) == 0);
+    forgotten.rollback();
+    assertThat(take(store, "job", "c")).isPositive();
+  }
+
+  @OnEachDatabase
+  void acquiresThatAreStuckHoldUpNoRenewalOrRelease(SqlProduct product) throws Exception {
+    SqlServer server = Servers.shared(product);
+    LockStore store = store(server.url() + "&timeout=1m");
+    take(store, "mine", "a");
+    take(store, "job", "a");
+    store.release("job", "a");
+    openTransaction(server, lockRow("job"));
+    for (int i = 0; i < 10; i++) {
+      String owner = "stuck" + i;
+      var unused = inBackground(() -> store.tryAcquire("job", owner, LONG_LEASE));
+    }
+    await().until(() -> running(server) >= options.maxConnections() - 1);
+
+    assertThat(result(inBackground(() -> store.renew("mine", "a", LONG_LEASE)))).isTrue();
+    assertThat(result(inBackground(() -> store.release("mine", "a")))).isTrue();
+  }
+
+  @OnEachDatabase
+  void aStatementThatLosesADeadlockRunsAgain(SqlProduct product) throws Exception {
+    SqlServer server = Servers.shared(product);
+    LockStore store = store(server.url() + "&timeout=1m");
+    share(store, "job", "a", LONG_LEASE, READER);
+    // PostgreSQL ends the first to look for a deadlock, and InnoDB the one that has written less.
+    server.execute("CREATE TABLE " + table + "_work (n INT)");
+    Connection rival =
+        openTransaction(
+            server,
+            product == POSTGRESQL
+                ? "SET deadlock_timeout = '1min'"
+                : "INSERT INTO " + table + "_work VALUES (1)" + ", (1)".repeat(50),
+            "SELECT 1 FROM " + table + " WHERE name = 'job' AND sharer = 'a' FOR UPDATE");
+    Future<Attempt> repeat = inBackground(() -> share(store, "job", "a", LONG_LEASE, READER));
+    await().until(() -> isRowLocked(server, "job"));
+
+    execute(rival, lockRow("job"));
+    rival.rollback();
+
+    assertThat(result(repeat).isGranted()).isTrue();
+  }
+
+  @OnEachDatabase
+  void aDemotedPrimaryIsAnOutageAndItsConnectionIsDropped(SqlProduct product) {
+    SqlServer server = Servers.shared(product);
+    take(store(server.url()), "warm", "a");
+    HikariDataSource pool = pool(server.url(), 1);
+    AtomicBoolean demoted = new AtomicBoolean(true);
+    LockStore store =
+        store(
+            lending(
+                () -> {
+                  Connection connection = pool.getConnection();
+                  if (demoted.get()) {
+                    String session = product == POSTGRESQL ? "CHARACTERISTICS AS" : "";
+                    execute(connection, "SET SESSION " + session + " TRANSACTION READ ONLY");
+                  }
+                  return connection;
+                }));
+
+    assertThatThrownBy(() -> take(store, "job", "a")).isInstanceOf(StoreUnavailableException.class);
+
+    demoted.set(false);
+    await()
+        .ignoreExceptionsInstanceOf(StoreUnavailableException.class)
+        .until(() -> take(store, "job", "a") > 0);
+  }
+
+  @OnEachDatabase
+  void aLateRenewalCannotBringBackAHolderWhosePermitIsGone(SqlProduct product) throws Exception {
+    SqlServer server = Servers.shared(product);
+    LockStore store = store(server.url() + "&timeout=1m");
+    share(store, "job", "steady", LONG_LEASE, 2);
+    share(store, "job", "late", ofSeconds(2), 2);
+    String hold = "SELECT 1 FROM %s WHERE name = 'job' AND sharer = 'late' FOR UPDATE";
+    Connection delay = openTransaction(server, hold.formatted(table));
+    Future<Boolean> renewal = inBackground(() -> store.renew("job", "late", LONG_LEASE));
+    String now = product == POSTGRESQL ? "now()" : "UTC_TIMESTAMP(6)";
+    await().until(() -> rows(server, "sharer = 'late' AND expires_at < " + now) == 1);
+    long waiting = running(server);
+    Future<Attempt> third = inBackground(() -> share(store, "job", "third", LONG_LEASE, 2));
+    await().until(() -> third.isDone() || running(server) > waiting);
+
+    delay.rollback();
+
+    assertThat(result(renewal)).isNotEqualTo(result(third).isGranted());
+  }
+
+  private boolean isRowLocked(SqlServer server, String name) {
+    try {
+      server.execute(lockRow(name) + " NOWAIT");
+      return false;
+    } catch (IllegalStateException locked) {
+      return true;
+    }
+  }
+}
