@@ -1,6 +1,6 @@
 package io.github.batonlock.redis.lettuce.internal;
 
-import io.github.batonlock.redis.internal.connection.Deadline;
+import io.github.batonlock.internal.time.Deadline;
 import io.lettuce.core.resource.NettyCustomizer;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
