@@ -35,6 +35,11 @@
     </dependency>
     <dependency>
       <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-jdbc</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
       <artifactId>test-proxy</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -47,6 +52,28 @@
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-redis</artifactId>
       <version>7.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-jdbc</artifactId>
+      <version>7.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-provider-jdbc-template</artifactId>
+      <version>7.10.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>${postgresql.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>${mariadb.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

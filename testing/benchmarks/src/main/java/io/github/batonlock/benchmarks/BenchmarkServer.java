@@ -6,17 +6,16 @@ import io.github.batonlock.servers.ChildProcess;
 import io.github.batonlock.servers.Ports;
 import io.github.batonlock.servers.RedisServer;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.FutureTask;
 import redis.clients.jedis.Jedis;
 
 /** The Redis of a run, ports that add to each round trip, and the JVMs that use them. */
-final class BenchmarkServer implements AutoCloseable {
+final class BenchmarkServer implements Arena.Counting, AutoCloseable {
   /** What the direct, the delayed and the distant port add, in milliseconds. */
   static final List<Integer> ROUND_TRIPS = List.of(0, 1, 5);
 
@@ -35,17 +34,25 @@ final class BenchmarkServer implements AutoCloseable {
 
   /** A JVM with default flags, whose first arguments are the three ports. */
   ChildProcess launch(Class<?> main, String... args) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xms1g", "-Xmx1g", "-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(main.getName(), "" + redis.port(), "" + delayed.port()));
-    command.add("" + distant.port());
-    command.addAll(List.of(args));
-    return ChildProcess.start(new ProcessBuilder(command).redirectError(Redirect.INHERIT));
+    List<String> all = new ArrayList<>();
+    all.addAll(List.of("" + redis.port(), "" + delayed.port(), "" + distant.port()));
+    all.addAll(List.of(args));
+    return Jvm.launch(main, all);
+  }
+
+  @Override
+  public String url(Workload workload) {
+    return workload.delayed ? delayed.url() : redis.url();
+  }
+
+  @Override
+  public String describe() {
+    return String.format(
+        Locale.ROOT, "Round trip: %.0f us, or %.0f us delayed.", roundTrip(false), roundTrip(true));
   }
 
   /** The median time of a PING on Jedis, in microseconds. */
-  double roundTrip(boolean withDelay) {
+  private double roundTrip(boolean withDelay) {
     try (Jedis jedis = new Jedis(Ports.HOST, withDelay ? delayed.port() : redis.port())) {
       long[] times = new long[withDelay ? 2_000 : 50_000];
       for (int i = 0; i < times.length; i++) {
@@ -61,7 +68,8 @@ final class BenchmarkServer implements AutoCloseable {
   /**
    * Counts the requests that clients send during the work. MONITOR slows Redis, so time nothing.
    */
-  long requestsDuring(Work work) throws Exception {
+  @Override
+  public long requestsDuring(Work work) throws Exception {
     try (Admin monitor = redis.admin()) {
       monitor.call("MONITOR");
       FutureTask<Long> count = new FutureTask<>(() -> countUntilEnd(monitor));

@@ -1,7 +1,5 @@
 package io.github.batonlock.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.batonlock.servers.ChildProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +17,16 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  */
 public final class Benchmarks {
   private static final List<String> PARTS =
-      List.of("contest", "sharing", "leader", "overload", "crowds", "leases", "waiters", "engine");
+      List.of(
+          "contest",
+          "sharing",
+          "leader",
+          "overload",
+          "crowds",
+          "leases",
+          "waiters",
+          "sql",
+          "engine");
   private static final List<String> PROVIDERS = List.of("jedis", "lettuce");
   private static final List<String> BATON_AND_REDISSON =
       List.of("BATON_JEDIS", "BATON_LETTUCE", "REDISSON", "REDISSON_FAIR");
@@ -37,6 +44,7 @@ public final class Benchmarks {
       System.err.println("Usage: scripts/bench [--quick] " + PARTS);
       System.exit(2);
     }
+    Pace pace = quick ? Pace.QUICK : Pace.REDIS;
     BenchmarkServer.runAndExit(
         () -> {
           try (BenchmarkServer server = new BenchmarkServer()) {
@@ -48,9 +56,9 @@ public final class Benchmarks {
             for (String part : parts.isEmpty() ? PARTS : parts) {
               System.out.println();
               switch (part) {
-                case "contest" -> contest(server, quick);
+                case "contest" -> contest(server, pace);
                 case "sharing" ->
-                    System.out.print(Contest.run(server, Field.sharing(), quick).tables());
+                    System.out.print(Contest.run(server, Field.sharing(), pace).tables());
                 case "leader" ->
                     table(server, Succession.class, Succession.HEADER, PROVIDERS, quick);
                 case "overload" ->
@@ -61,6 +69,7 @@ public final class Benchmarks {
                     table(server, ManyLeases.class, ManyLeases.HEADER, PROVIDERS, quick);
                 case "waiters" ->
                     table(server, ManyWaiters.class, ManyWaiters.HEADER, PROVIDERS, quick);
+                case "sql" -> SqlBenchmarks.run(quick);
                 default -> engine(quick);
               }
             }
@@ -68,8 +77,8 @@ public final class Benchmarks {
         });
   }
 
-  private static void contest(BenchmarkServer server, boolean quick) throws Exception {
-    Results results = Contest.run(server, Field.exclusive(), quick);
+  private static void contest(BenchmarkServer server, Pace pace) throws Exception {
+    Results results = Contest.run(server, Field.exclusive(), pace);
     System.out.print(results.tables());
     Path chart =
         Files.writeString(
@@ -84,10 +93,7 @@ public final class Benchmarks {
     System.out.println(header);
     for (String subject : subjects) {
       try (ChildProcess jvm = server.launch(main, subject, Boolean.toString(quick))) {
-        jvm.process().inputReader(UTF_8).lines().forEach(System.out::println);
-        if (jvm.process().waitFor() != 0) {
-          throw new IllegalStateException(main.getSimpleName() + " failed on " + subject);
-        }
+        Jvm.printOutput(jvm, main.getSimpleName() + " on " + subject);
       }
     }
   }

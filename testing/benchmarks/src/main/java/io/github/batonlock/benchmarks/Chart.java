@@ -32,7 +32,7 @@ final class Chart {
       for (Contender contender : results.field.contenders()) {
         y += ROW;
         double ratio = results.ratio(workload, contender);
-        String colour = contender.name().startsWith("BATON") ? "#1f6fb2" : "#b4b9bf";
+        String colour = contender.isBaton() ? "#1f6fb2" : "#b4b9bf";
         body.append(text(LEFT - 8, y, " text-anchor='end'", contender.title));
         body.append(
             String.format(

@@ -8,6 +8,7 @@ import io.github.batonlock.Locks;
 import io.github.batonlock.benchmarks.LockClient.Kinds;
 import io.github.batonlock.benchmarks.LockClient.Locking;
 import io.github.batonlock.servers.Ports;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
@@ -30,7 +31,8 @@ import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.params.SetParams;
 
 /**
- * The libraries compared, each with a 30 s lease and its watchdog on, and otherwise its defaults.
+ * The libraries compared, each with a 30 s lease and its watchdog on if it has one, and otherwise
+ * its defaults.
  */
 enum Contender {
   BATON_JEDIS("Baton, Jedis"),
@@ -38,9 +40,12 @@ enum Contender {
   REDISSON("Redisson getLock"),
   REDISSON_FAIR("Redisson getFairLock"),
   SPRING("Spring Integration"),
-  BARE("Bare SET NX, polling");
+  BARE("Bare SET NX, polling"),
+  BATON_JDBC("Baton, JDBC"),
+  SHEDLOCK("ShedLock"),
+  SPRING_JDBC("Spring Integration");
 
-  private static final Duration LEASE = Duration.ofSeconds(30);
+  static final Duration LEASE = Duration.ofSeconds(30);
   private static final String COMPARE_AND_DELETE =
       "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
 
@@ -50,19 +55,26 @@ enum Contender {
     this.title = title;
   }
 
+  boolean isBaton() {
+    return name().startsWith("BATON");
+  }
+
   /** Redisson has another class for each kind of lock. */
   String titleIn(Workload workload) {
     return this == REDISSON && workload.kind != Use.Kind.EXCLUSIVE ? "Redisson" : title;
   }
 
-  LockClient connect(int port) {
+  LockClient connect(String url) {
     return switch (this) {
-      case BATON_JEDIS -> baton("jedis", port);
-      case BATON_LETTUCE -> baton("lettuce", port);
-      case REDISSON -> redisson(port, RedissonClient::getLock);
-      case REDISSON_FAIR -> redisson(port, RedissonClient::getFairLock);
-      case SPRING -> spring(port);
-      case BARE -> bare(port);
+      case BATON_JEDIS -> baton("jedis", port(url));
+      case BATON_LETTUCE -> baton("lettuce", port(url));
+      case REDISSON -> redisson(port(url), RedissonClient::getLock);
+      case REDISSON_FAIR -> redisson(port(url), RedissonClient::getFairLock);
+      case SPRING -> spring(port(url));
+      case BARE -> bare(port(url));
+      case BATON_JDBC -> SqlClients.baton(url);
+      case SHEDLOCK -> SqlClients.shedLock(url);
+      case SPRING_JDBC -> SqlClients.spring(url);
     };
   }
 
@@ -103,7 +115,7 @@ enum Contender {
     return new LockClient(kinds.write(), kinds, locks::close);
   }
 
-  private static Locking leases(Function<String, DistributedLock> locks) {
+  static Locking leases(Function<String, DistributedLock> locks) {
     return (name, section) -> {
       try (Lease lease = locks.apply(name).acquire()) {
         section.run();
@@ -111,7 +123,7 @@ enum Contender {
     };
   }
 
-  private static Locking jdk(Function<String, Lock> locks) {
+  static Locking jdk(Function<String, Lock> locks) {
     return (name, section) -> {
       Lock lock = locks.apply(name);
       lock.lock();
@@ -201,6 +213,10 @@ enum Contender {
           }
         };
     return new LockClient(locking, null, jedis::close);
+  }
+
+  private static int port(String url) {
+    return URI.create(url).getPort();
   }
 
   private static String url(int port) {

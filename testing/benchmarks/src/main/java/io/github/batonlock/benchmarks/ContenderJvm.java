@@ -21,18 +21,20 @@ import java.util.stream.Stream;
 public final class ContenderJvm implements AutoCloseable {
   private static final String SCORE = "score ";
 
+  private final Arena arena;
   private final ChildProcess jvm;
   private final BufferedReader replies;
   private final PrintStream orders;
 
-  ContenderJvm(Contender contender, BenchmarkServer server) throws IOException {
-    jvm = server.launch(ContenderJvm.class, contender.name());
+  ContenderJvm(Contender contender, Arena arena) throws IOException {
+    this.arena = arena;
+    jvm = Jvm.launch(ContenderJvm.class, List.of(contender.name()));
     replies = jvm.process().inputReader(UTF_8);
     orders = new PrintStream(jvm.process().getOutputStream(), true, UTF_8);
   }
 
   Score run(Workload workload, Duration time) throws IOException {
-    orders.println(workload + " " + time);
+    orders.println(workload + " " + time + " " + arena.url(workload));
     for (String line = replies.readLine(); line != null; line = replies.readLine()) {
       if (line.startsWith(SCORE)) {
         return Score.parse(line.substring(SCORE.length()));
@@ -46,22 +48,22 @@ public final class ContenderJvm implements AutoCloseable {
     jvm.close();
   }
 
-  /** Takes the three ports and the contender. */
+  /** Takes the contender. */
   public static void main(String[] args) {
     BenchmarkServer.runAndExit(
         () -> {
-          Contender contender = Contender.valueOf(args[3]);
+          Contender contender = Contender.valueOf(args[0]);
           Workload current = null;
           List<LockClient> clients = List.of();
           BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
           for (String order = orders.readLine(); order != null; order = orders.readLine()) {
-            String[] words = order.split(" ", 2);
+            String[] words = order.split(" ", 3);
             Workload load = Workload.valueOf(words[0]);
             if (load != current) {
               current = load;
               clients.forEach(LockClient::close);
-              int port = Integer.parseInt(args[load.delayed ? 1 : 0]);
-              clients = Stream.generate(() -> contender.connect(port)).limit(load.clients).toList();
+              clients =
+                  Stream.generate(() -> contender.connect(words[2])).limit(load.clients).toList();
             }
             Score score =
                 Race.run(

@@ -1,7 +1,6 @@
 package io.github.batonlock.benchmarks;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -12,28 +11,19 @@ import java.util.Map;
  * affects all alike.
  */
 final class Contest {
-  private static final int ROUNDS = 3;
-  private static final int MOST_WARM_UP_CYCLES = 16;
-
-  /**
-   * About 100 s. On two cores the clients that use Netty keep getting faster for that long, with
-   * plateaus on the way.
-   */
-  private static final int FEWEST_WARM_UP_CYCLES = 8;
-
-  private final BenchmarkServer server;
+  private final Arena arena;
   private final Field field;
-  private final boolean quick;
+  private final Pace pace;
   private final Map<Contender, ContenderJvm> jvms = new EnumMap<>(Contender.class);
 
-  private Contest(BenchmarkServer server, Field field, boolean quick) {
-    this.server = server;
+  private Contest(Arena arena, Field field, Pace pace) {
+    this.arena = arena;
     this.field = field;
-    this.quick = quick;
+    this.pace = pace;
   }
 
-  static Results run(BenchmarkServer server, Field field, boolean quick) throws Exception {
-    Contest contest = new Contest(server, field, quick);
+  static Results run(Arena arena, Field field, Pace pace) throws Exception {
+    Contest contest = new Contest(arena, field, pace);
     try {
       for (Contender contender : field.contenders()) {
         contest.warmUp(contender);
@@ -46,18 +36,17 @@ final class Contest {
 
   /** Cycles through the workloads until the last two cycles are no faster than the two before. */
   private void warmUp(Contender contender) throws IOException {
-    ContenderJvm jvm = new ContenderJvm(contender, server);
+    ContenderJvm jvm = new ContenderJvm(contender, arena);
     jvms.put(contender, jvm);
     List<Double> rates = new ArrayList<>();
     do {
       double logSum = 0;
       for (Workload workload : field.warmUp()) {
-        logSum += Math.log(jvm.run(workload, Duration.ofMillis(quick ? 200 : 2000)).perSecond());
+        logSum += Math.log(jvm.run(workload, pace.warmUp()).perSecond());
       }
       rates.add(Math.exp(logSum / field.warmUp().size()));
-    } while (!quick
-        && rates.size() < MOST_WARM_UP_CYCLES
-        && (rates.size() < FEWEST_WARM_UP_CYCLES || rises(rates)));
+    } while (rates.size() < pace.mostCycles()
+        && (rates.size() < pace.fewestCycles() || rises(rates)));
     System.err.println(
         "Warmed up " + contender.title + ": " + rates.stream().map(Math::round).toList());
   }
@@ -68,28 +57,33 @@ final class Contest {
   }
 
   private Results measure() throws Exception {
-    Results results = new Results(field, server.roundTrip(false), server.roundTrip(true));
+    Results results = new Results(field, arena.describe());
     for (Workload workload : field.workloads()) {
       System.err.println("Measuring " + workload.title);
       for (ContenderJvm jvm : jvms.values()) {
-        // Not counted: the workload's new clients open their connections.
-        jvm.run(workload, Duration.ofMillis(quick ? 200 : 1000));
+        jvm.run(workload, pace.leadIn());
       }
-      for (int round = 0; round < (quick ? 1 : ROUNDS); round++) {
+      for (int round = 0; round < pace.rounds(); round++) {
         for (var jvm : jvms.entrySet()) {
-          Score score = jvm.getValue().run(workload, Duration.ofMillis(quick ? 300 : 4000));
+          Score score = jvm.getValue().run(workload, pace.round());
           results.entry(workload, jvm.getKey()).rounds.add(score);
         }
       }
-      for (var jvm : jvms.entrySet()) {
-        double[] sections = {0};
-        Duration time = Duration.ofMillis(quick ? 200 : 800);
-        long requests =
-            server.requestsDuring(
-                () -> sections[0] = jvm.getValue().run(workload, time).sections());
-        results.entry(workload, jvm.getKey()).requestsPerSection = requests / sections[0];
+      if (arena instanceof Arena.Counting counting) {
+        countRequests(counting, workload, results);
       }
     }
     return results;
+  }
+
+  private void countRequests(Arena.Counting counting, Workload workload, Results results)
+      throws Exception {
+    for (var jvm : jvms.entrySet()) {
+      double[] sections = {0};
+      long requests =
+          counting.requestsDuring(
+              () -> sections[0] = jvm.getValue().run(workload, pace.leadIn()).sections());
+      results.entry(workload, jvm.getKey()).requestsPerSection = requests / sections[0];
+    }
   }
 }

@@ -20,7 +20,8 @@ record Field(
     Set<Workload> warmUp) {
   static Field exclusive() {
     Set<Workload> all = EnumSet.range(Workload.ONE_THREAD, Workload.FOUR_CLIENTS_DELAYED);
-    return new Field(EnumSet.allOf(Contender.class), EnumSet.of(REDISSON, SPRING), all, all);
+    return new Field(
+        EnumSet.range(BATON_JEDIS, Contender.BARE), EnumSet.of(REDISSON, SPRING), all, all);
   }
 
   static Field sharing() {
@@ -29,5 +30,17 @@ record Field(
         EnumSet.of(REDISSON),
         EnumSet.range(Workload.READS, Workload.TRANSFERS_DELAYED),
         EnumSet.range(Workload.READS, Workload.TRANSFERS));
+  }
+
+  static Field runOrSkip() {
+    return onSql(Contender.SHEDLOCK, EnumSet.range(Workload.TRY_ONE_THREAD, Workload.TRY_ONE_NAME));
+  }
+
+  static Field waitingOnSql() {
+    return onSql(Contender.SPRING_JDBC, EnumSet.of(Workload.ONE_NAME, Workload.FOUR_CLIENTS));
+  }
+
+  private static Field onSql(Contender peer, Set<Workload> all) {
+    return new Field(EnumSet.of(Contender.BATON_JDBC, peer), EnumSet.of(peer), all, all);
   }
 }

@@ -1,12 +1,38 @@
 package io.github.batonlock.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.batonlock.servers.ChildProcess;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 
-/** What the benchmarks need to know of the JVM that they run in. */
+/** The JVMs that the benchmarks run in. */
 final class Jvm {
   private Jvm() {}
+
+  /** Starts a JVM with default flags and this class path. */
+  static ChildProcess launch(Class<?> main, List<String> args) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Xms1g", "-Xmx1g", "-cp", System.getProperty("java.class.path")));
+    command.add(main.getName());
+    command.addAll(args);
+    return ChildProcess.start(new ProcessBuilder(command).redirectError(Redirect.INHERIT));
+  }
+
+  /** Passes on what a JVM prints until it ends, and throws if its task failed. */
+  static void printOutput(ChildProcess jvm, String task) throws InterruptedException {
+    jvm.process().inputReader(UTF_8).lines().forEach(System.out::println);
+    if (jvm.process().waitFor() != 0) {
+      throw new IllegalStateException(task + " failed");
+    }
+  }
 
   static long heapInUse() {
     System.gc();

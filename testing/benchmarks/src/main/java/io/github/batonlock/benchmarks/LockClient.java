@@ -4,11 +4,20 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One instance of a lock library, as one application would have it. */
-record LockClient(Locking locking, @Nullable Kinds moreKinds, Runnable shutDown)
+record LockClient(
+    @Nullable Locking waiting,
+    @Nullable Trying trying,
+    @Nullable Kinds moreKinds,
+    Runnable shutDown)
     implements AutoCloseable {
   interface Locking {
     /** Waits for the lock, runs the section and releases the lock. */
     void withLock(String name, Runnable section) throws InterruptedException;
+  }
+
+  interface Trying {
+    /** Runs the section under the lock if that is free, and says whether it did. */
+    boolean runIfFree(String name, Runnable section);
   }
 
   interface PairLocking {
@@ -17,6 +26,18 @@ record LockClient(Locking locking, @Nullable Kinds moreKinds, Runnable shutDown)
 
   /** What only Baton and Redisson have. The semaphore has {@link Use#PERMITS} permits. */
   record Kinds(Locking read, Locking write, Locking permit, PairLocking pair) {}
+
+  LockClient(Locking waiting, @Nullable Kinds moreKinds, Runnable shutDown) {
+    this(waiting, null, moreKinds, shutDown);
+  }
+
+  Locking locking() {
+    return Objects.requireNonNull(waiting, "This library cannot wait for a lock.");
+  }
+
+  boolean runIfFree(String name, Runnable section) {
+    return Objects.requireNonNull(trying, "This contender only waits.").runIfFree(name, section);
+  }
 
   Kinds kinds() {
     return Objects.requireNonNull(moreKinds, "This library has only exclusive locks.");

@@ -27,13 +27,13 @@ public final class ManyLeases {
           // The larger first, so that it and not the smaller pays for the compiler.
           for (int count : quick ? new int[] {1000} : new int[] {100_000, 10_000}) {
             try (Locks locks = Contender.open(args[3], Integer.parseInt(args[1]))) {
-              hold(locks, args[3], count, quick ? 1 : 90);
+              hold(locks, args[3], count, quick);
             }
           }
         });
   }
 
-  private static void hold(Locks locks, String provider, int count, int seconds) throws Exception {
+  static void hold(Locks locks, String provider, int count, boolean quick) throws Exception {
     Lease[] leases = new Lease[count];
     long heapBefore = Jvm.heapInUse();
     inParallel(count, i -> leases[i] = locks.lock(provider + "-" + i).tryAcquire().orElseThrow());
@@ -41,7 +41,7 @@ public final class ManyLeases {
         ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     long cpuBefore = process.getProcessCpuTime();
     long threads = 0;
-    for (int i = 0; i < seconds; i++) {
+    for (int i = 0; i < (quick ? 1 : 90); i++) {
       Thread.sleep(1000);
       threads = Math.max(threads, Jvm.libraryThreads());
     }

@@ -57,7 +57,8 @@ final class Race {
         race.waitMicros.getValueAtPercentile(99) / 1e3,
         race.waitMicros.getMaxValue() / 1e3,
         (double) turns.getMin() / turns.getMax(),
-        race.sections.doubleValue());
+        race.sections.doubleValue(),
+        use.skipped() / race.sections.doubleValue());
   }
 
   private long takeTurns(Turn turn, CountDownLatch start) throws InterruptedException {

@@ -5,8 +5,11 @@ import static java.util.Locale.ROOT;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 
 /** What the contest measured, and its tables in Markdown. */
 final class Results {
@@ -19,13 +22,11 @@ final class Results {
 
   private final Map<Key, Entry> entries = new HashMap<>();
   final Field field;
-  private final double roundTripMicros;
-  private final double delayedRoundTripMicros;
+  private final String arena;
 
-  Results(Field field, double roundTripMicros, double delayedRoundTripMicros) {
+  Results(Field field, String arena) {
     this.field = field;
-    this.roundTripMicros = roundTripMicros;
-    this.delayedRoundTripMicros = delayedRoundTripMicros;
+    this.arena = arena;
   }
 
   Entry entry(Workload workload, Contender contender) {
@@ -39,30 +40,46 @@ final class Results {
   }
 
   String tables() {
-    StringBuilder text = new StringBuilder();
-    text.append(
-        String.format(
-            ROOT,
-            "Round trip: %.0f us, or %.0f us delayed.%n%n",
-            roundTripMicros,
-            delayedRoundTripMicros));
-    text.append("| workload | Jedis | Lettuce |\n| --- | ---: | ---: |\n");
+    return arena + "\n\n" + ratios() + "\n" + details();
+  }
+
+  private String ratios() {
+    List<Contender> ours = field.contenders().stream().filter(Contender::isBaton).toList();
+    StringBuilder text = new StringBuilder("| workload |");
+    ours.forEach(baton -> text.append(baton.title.replace("Baton,", "")).append(" |"));
+    text.append("\n| --- |").append(" ---: |".repeat(ours.size())).append('\n');
     for (Workload workload : field.workloads()) {
-      text.append(
-          String.format(
-              ROOT,
-              "| %s | %.2f | %.2f |%n",
-              workload.title,
-              ratio(workload, Contender.BATON_JEDIS),
-              ratio(workload, Contender.BATON_LETTUCE)));
+      text.append("| ").append(workload.title).append(" |");
+      ours.forEach(baton -> text.append(String.format(ROOT, " %.2f |", ratio(workload, baton))));
+      text.append('\n');
     }
-    text.append(
-        "\n| | sections/s (range) | median wait, ms | p99, ms | worst, ms | share | requests |\n");
-    text.append("| --- | ---: | ---: | ---: | ---: | ---: | ---: |\n");
+    return text.toString();
+  }
+
+  private String details() {
+    boolean skips = field.workloads().stream().anyMatch(load -> load.kind == Use.Kind.RUN_OR_SKIP);
+    Map<String, Function<Entry, String>> columns = new LinkedHashMap<>();
+    columns.put((skips ? "calls" : "sections") + "/s (range)", Results::rates);
+    columns.put("median wait, ms", figure("%.2f", Score::median));
+    columns.put("p99, ms", figure("%.2f", Score::p99));
+    columns.put("worst, ms", figure("%.0f", Score::worst));
+    columns.put("share", figure("%.2f", Score::share));
+    if (skips) {
+      columns.put("skipped", figure("%.0f%%", score -> 100 * score.skipped()));
+    }
+    if (entries.values().stream().anyMatch(entry -> entry.requestsPerSection > 0)) {
+      columns.put("requests", entry -> String.format(ROOT, "%.2f", entry.requestsPerSection));
+    }
+
+    StringBuilder text = new StringBuilder("| | " + String.join(" | ", columns.keySet()) + " |\n");
+    text.append("| --- |").append(" ---: |".repeat(columns.size())).append('\n');
     for (Workload workload : field.workloads()) {
-      text.append("| **").append(workload.title).append("** | | | | | | |\n");
+      text.append("| **" + workload.title + "** |" + " |".repeat(columns.size()) + "\n");
       for (Contender contender : field.contenders()) {
-        text.append(row(contender.titleIn(workload), entry(workload, contender)));
+        Entry entry = entry(workload, contender);
+        text.append("| ").append(contender.titleIn(workload));
+        columns.values().forEach(column -> text.append(" | ").append(column.apply(entry)));
+        text.append(" |\n");
       }
     }
     return text.toString();
@@ -72,21 +89,18 @@ final class Results {
     return Score.over(entry(workload, contender).rounds).perSecond();
   }
 
-  private static String row(String title, Entry entry) {
-    Score score = Score.over(entry.rounds);
+  private static Function<Entry, String> figure(String format, ToDoubleFunction<Score> figure) {
+    return entry -> String.format(ROOT, format, figure.applyAsDouble(Score.over(entry.rounds)));
+  }
+
+  private static String rates(Entry entry) {
     DoubleSummaryStatistics rates =
         entry.rounds.stream().mapToDouble(Score::perSecond).summaryStatistics();
     return String.format(
         ROOT,
-        "| %s | %,.0f (%,.0f to %,.0f) | %.2f | %.2f | %.0f | %.2f | %.2f |%n",
-        title,
-        score.perSecond(),
+        "%,.0f (%,.0f to %,.0f)",
+        Score.over(entry.rounds).perSecond(),
         rates.getMin(),
-        rates.getMax(),
-        score.median(),
-        score.p99(),
-        score.worst(),
-        score.share(),
-        entry.requestsPerSection);
+        rates.getMax());
   }
 }

@@ -4,6 +4,7 @@ import io.github.batonlock.benchmarks.Race.Turn;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 
 /** What the threads of one race do with their locks. Each section checks who else is inside. */
@@ -13,6 +14,7 @@ final class Use {
   /** The kinds of lock. */
   enum Kind {
     EXCLUSIVE,
+    RUN_OR_SKIP,
     MOSTLY_READS,
     SEMAPHORE,
     TRANSFERS
@@ -25,6 +27,7 @@ final class Use {
   private final int names;
   private final long workNanos;
   private final AtomicIntegerArray taken;
+  private final LongAdder skipped = new LongAdder();
 
   Use(Kind kind, int names, Duration work) {
     this.kind = kind;
@@ -38,12 +41,25 @@ final class Use {
     String name = "race-" + own;
     return switch (kind) {
       case EXCLUSIVE -> timed -> client.locking().withLock(name, () -> work(timed, ROOM, own));
+      case RUN_OR_SKIP -> timed -> runOrSkip(client, name, own, timed);
       case MOSTLY_READS -> timed -> readOrWrite(client.kinds(), timed);
       case SEMAPHORE ->
           timed ->
               client.kinds().permit().withLock("permits", () -> work(timed, ROOM / PERMITS, 0));
       case TRANSFERS -> timed -> transfer(client.kinds(), timed);
     };
+  }
+
+  long skipped() {
+    return skipped.sum();
+  }
+
+  /** A refusal is timed as a grant is. */
+  private void runOrSkip(LockClient client, String name, int own, Runnable timed) {
+    if (!client.runIfFree(name, () -> work(timed, ROOM, own))) {
+      timed.run();
+      skipped.increment();
+    }
   }
 
   /** Only the writers' waits are timed. */

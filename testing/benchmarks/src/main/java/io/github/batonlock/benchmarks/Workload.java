@@ -1,6 +1,7 @@
 package io.github.batonlock.benchmarks;
 
 import static io.github.batonlock.benchmarks.Use.Kind.EXCLUSIVE;
+import static io.github.batonlock.benchmarks.Use.Kind.RUN_OR_SKIP;
 
 import java.time.Duration;
 
@@ -17,7 +18,11 @@ enum Workload {
   TRANSFERS("transfers among 100 accounts", Use.Kind.TRANSFERS, 4, 16, 100, false),
   READS_DELAYED("90% readers, with delay and work", Use.Kind.MOSTLY_READS, 4, 16, 1, true),
   PERMITS_DELAYED("4 permits, with delay and work", Use.Kind.SEMAPHORE, 4, 16, 1, true),
-  TRANSFERS_DELAYED("transfers, with delay and work", Use.Kind.TRANSFERS, 4, 16, 100, true);
+  TRANSFERS_DELAYED("transfers, with delay and work", Use.Kind.TRANSFERS, 4, 16, 100, true),
+
+  TRY_ONE_THREAD("run or skip, 1 thread", RUN_OR_SKIP, 1, 1, 1, false),
+  TRY_NAME_EACH("run or skip, 16 threads, a name each", RUN_OR_SKIP, 1, 16, 16, false),
+  TRY_ONE_NAME("run or skip, 4 clients, one name, 5 ms of work", RUN_OR_SKIP, 4, 4, 1, false);
 
   final String title;
   final Use.Kind kind;
@@ -37,6 +42,9 @@ enum Workload {
 
   /** Holders overlap only while they work, so the delayed runs of the other kinds have some. */
   Use newUse() {
+    if (this == TRY_ONE_NAME) {
+      return new Use(kind, names, Duration.ofMillis(5)); // So that most calls find it busy.
+    }
     return new Use(kind, names, Duration.ofMillis(delayed && kind != EXCLUSIVE ? 2 : 0));
   }
 }
