@@ -280,7 +280,8 @@ final class Checker {
   private void checkLeftovers() {
     for (History.Key key : history.keys) {
       if (!isFencingCounter(key.key()) || key.millisLeft() < 0) {
-        verdict.violated(Check.NO_KEY, key.key() + " is left, with PTTL " + key.millisLeft());
+        verdict.violated(
+            Check.NO_KEY, key.key() + " is left, with " + key.millisLeft() + " ms to live");
       }
     }
     history.threads.forEach(thread -> verdict.violated(Check.NO_THREAD, thread + " is left"));

@@ -7,7 +7,7 @@ import io.github.batonlock.servers.RedisServer;
 import java.util.List;
 
 /** Three masters, each with a replica. */
-final class ClusterServers extends Servers {
+final class ClusterServers extends RedisServers {
   private final Cluster cluster = Cluster.start();
 
   ClusterServers(Journal journal) {
@@ -15,7 +15,7 @@ final class ClusterServers extends Servers {
   }
 
   @Override
-  String url() {
+  public String url() {
     return cluster.url();
   }
 
@@ -35,7 +35,7 @@ final class ClusterServers extends Servers {
   }
 
   @Override
-  void inflict(Fault fault) throws InterruptedException {
+  public void inflict(Fault fault) throws InterruptedException {
     RedisServer master = masterOf(fault.name());
     RedisServer replica = cluster.partnerOf(master);
     switch (fault.kind()) {

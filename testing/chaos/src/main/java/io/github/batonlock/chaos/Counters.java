@@ -13,8 +13,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The resource that the locks guard: a counter for each name, outside Redis and the faults. A read
- * raises the fence too. Otherwise an old holder could write between a new one's read and write.
+ * The resource that the locks guard: a counter for each name, outside the store and the faults. A
+ * read raises the fence too. Otherwise an old holder could write between a new one's read and
+ * write.
  */
 final class Counters implements AutoCloseable {
   private static final long READ = -1;

@@ -3,8 +3,8 @@ package io.github.batonlock.chaos;
 import java.util.Locale;
 
 /**
- * One step of a plan. {@code target} picks a worker, or for a fault of Redis the lock whose master
- * is hit. {@code millis} is how long the fault lasts, or how far the replica lags.
+ * One step of a plan. {@code target} picks a worker, or for a fault of the store the lock whose
+ * master is hit. {@code millis} is how long the fault lasts, or how far the replica lags.
  */
 record Fault(Kind kind, int target, int millis, int pauseMillis) {
   enum Kind {
@@ -17,7 +17,7 @@ record Fault(Kind kind, int target, int millis, int pauseMillis) {
     LOSE_REPLIES,
     FREEZE,
     KILL,
-    // From here on, faults of Redis.
+    // From here on, faults of the store.
     FLUSH_SCRIPTS,
     FREEZE_REDIS,
     RESTART,
@@ -27,10 +27,12 @@ record Fault(Kind kind, int target, int millis, int pauseMillis) {
     FAILOVER,
     LAGGING_FAILOVER,
     CRASH,
-    MOVE_SLOT;
+    MOVE_SLOT,
+    KILL_CONNECTIONS,
+    FREEZE_DATABASE;
 
     @SuppressWarnings("EnumOrdinal")
-    boolean hitsRedis() {
+    boolean hitsStore() {
       return ordinal() >= FLUSH_SCRIPTS.ordinal();
     }
 

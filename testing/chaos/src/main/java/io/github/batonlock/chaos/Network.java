@@ -3,6 +3,7 @@ package io.github.batonlock.chaos;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.Ports;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.servers.SqlServer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,9 +11,9 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * One worker's way to Redis: a proxy for each server. Sentinel and Cluster tell clients where to
- * connect, so the addresses in their replies are replaced by those of the proxies. All ports have
- * five digits, which keeps the replies' lengths right.
+ * One worker's way to the store: a proxy for each server. Sentinel and Cluster tell clients where
+ * to connect, so the addresses in their replies are replaced by those of the proxies. All ports
+ * have five digits, which keeps the replies' lengths right.
  */
 final class Network implements AutoCloseable {
   /** As in a URL or a redirect, in {@code CLUSTER SLOTS}, and in a sentinel's answer. */
@@ -27,6 +28,10 @@ final class Network implements AutoCloseable {
       proxy.editReplies(this::reroute);
       proxies.put(server.port(), proxy);
     }
+  }
+
+  Network(SqlServer server) {
+    proxies.put(server.port(), FaultProxy.to(server));
   }
 
   /** The text, with each server's address replaced by its proxy's. */

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The command line. Faults and time are totals, shared evenly among the topologies. */
@@ -19,20 +20,23 @@ record Options(
     long seed,
     int faults,
     Duration time,
+    int calmEvery,
     List<Topology> topologies,
     boolean broken,
     @Nullable Path check) {
 
   static final String USAGE =
       """
-      Usage: scripts/chaos [--seed N] [--faults N] [--seconds N] [--topology LIST]
+      Usage: scripts/chaos [--seed N] [--faults N] [--seconds N] [--calm-every N] [--topology LIST]
              scripts/chaos --broken [--seed N]
              scripts/chaos --check FOLDER
 
         --seed N         picks the faults and the work; random unless given
         --faults N       how many in all; by default 24 on each topology, which has every kind
         --seconds N      begins no fault after this much time in all
-        --topology LIST  standalone, sentinel or cluster, with commas between them; by default all
+        --calm-every N   checks that work resumes after this many faults; by default 24
+        --topology LIST  standalone, sentinel, cluster, postgresql or mariadb, with commas between
+                         them; redis is the first three and sql the last two; by default all
         --broken         runs a deliberately broken lock, and passes only if the checker catches it
         --check FOLDER   checks the history of one topology of an earlier run again
       """;
@@ -41,7 +45,7 @@ record Options(
   private static final int MAX_SECONDS = 86_400;
   private static final int FAULTS_ON_A_BROKEN_LOCK = 4;
   private static final Set<String> WITH_VALUE =
-      Set.of("--seed", "--faults", "--seconds", "--topology", "--check");
+      Set.of("--seed", "--faults", "--seconds", "--calm-every", "--topology", "--check");
 
   /** Throws {@link IllegalArgumentException} with a message for the user. */
   static Options parse(String... args) {
@@ -59,6 +63,7 @@ record Options(
         number(given, "--seed", Long.MIN_VALUE, Long.MAX_VALUE, anySeed),
         (int) number(given, "--faults", 1, MAX_FAULTS, faults),
         Duration.ofSeconds(number(given, "--seconds", 1, MAX_SECONDS, MAX_SECONDS)),
+        (int) number(given, "--calm-every", 1, MAX_FAULTS, Plan.DECK),
         topologies,
         broken,
         check == null ? null : history(check));
@@ -118,9 +123,16 @@ record Options(
   }
 
   private static List<Topology> topologies(String list) {
-    return list.equalsIgnoreCase("all")
-        ? List.of(Topology.values())
-        : Arrays.stream(list.split(",", -1)).map(Options::topology).distinct().toList();
+    return Arrays.stream(list.split(",", -1)).flatMap(Options::group).distinct().toList();
+  }
+
+  private static Stream<Topology> group(String name) {
+    return switch (name.strip().toLowerCase(Locale.ROOT)) {
+      case "all" -> Stream.of(Topology.values());
+      case "redis" -> Stream.of(Topology.STANDALONE, Topology.SENTINEL, Topology.CLUSTER);
+      case "sql" -> Stream.of(Topology.POSTGRESQL, Topology.MARIADB);
+      default -> Stream.of(topology(name));
+    };
   }
 
   private static Topology topology(String name) {
@@ -130,7 +142,9 @@ record Options(
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "Unknown topology '" + name + "'. Use standalone, sentinel, cluster or all."));
+                    "Unknown topology '"
+                        + name
+                        + "'. Use standalone, sentinel, cluster, postgresql, mariadb, redis, sql or all."));
   }
 
   private static Path history(String folder) {

@@ -54,10 +54,13 @@ final class Plan {
     if (deck.isEmpty()) {
       deck.addAll(OF_WORKERS);
       deck.addAll(topology.faults());
+      if (topology == Topology.MARIADB) {
+        Collections.replaceAll(deck, DEAF_SUBSCRIBER, BLACK_HOLE); // Nothing listens there.
+      }
       Collections.shuffle(deck, random);
     }
     Kind kind = deck.remove(0);
-    int targets = kind.hitsRedis() ? Name.values().length : Run.WORKERS;
+    int targets = kind.hitsStore() ? Name.values().length : Run.WORKERS;
     return new Fault(kind, random.nextInt(targets), millis(kind), random.nextInt(600));
   }
 

@@ -45,7 +45,7 @@ final class Report {
         verdict.excusedExcess);
     row(
         "displaced",
-        "%d: %d told, %d killed, %d left with no answer from Redis, %d left between two masters",
+        "%d: %d told, %d killed, %d left with no answer from the store, %d left between two masters",
         verdict.displaced,
         verdict.displacedAndTold,
         verdict.displacedAndKilled,

@@ -3,7 +3,6 @@ package io.github.batonlock.chaos;
 import static io.github.batonlock.testing.Eventually.awaitOrGiveUp;
 import static java.util.stream.Collectors.joining;
 
-import io.github.batonlock.servers.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,8 +21,6 @@ import java.util.concurrent.Future;
 /** One run on one topology. It inflicts the faults and records what happens, and judges nothing. */
 final class Run {
   static final int WORKERS = 4;
-
-  private static final int FAULTS_BETWEEN_CALMS = Plan.DECK;
 
   /** Longer than the checker allows, so that it sees a lock that stays stuck. */
   private static final Duration BEYOND_A_LEASE = Duration.ofNanos(2 * Checker.NEXT_REQUEST);
@@ -61,8 +58,8 @@ final class Run {
         for (WorkerProcess worker : run.workers) {
           worker.close();
         }
-        for (RedisServer server : servers.all()) {
-          Files.writeString(folder.resolve("redis-" + server.port() + ".log"), server.log());
+        for (var log : servers.logs().entrySet()) {
+          Files.writeString(folder.resolve(log.getKey() + ".log"), log.getValue());
         }
       }
     }
@@ -84,8 +81,10 @@ final class Run {
     for (int done = 0;
         done < faults && System.nanoTime() - start < options.timeOnEach().toNanos();
         done++) {
-      if (done > 0 && done % FAULTS_BETWEEN_CALMS == 0) {
+      if (done > 0 && done % options.calmEvery() == 0) {
         calm();
+      }
+      if (done > 0 && done % Plan.DECK == 0) {
         System.out.println("  " + done + " faults so far");
       }
       begin(plan.next());
@@ -94,17 +93,17 @@ final class Run {
   }
 
   private void begin(Fault fault) throws InterruptedException, ExecutionException {
-    boolean redis = fault.kind().hitsRedis();
-    String target = redis ? "redis" : "worker" + fault.target();
+    boolean store = fault.kind().hitsStore();
+    String target = store ? "store" : "worker" + fault.target();
     Thread.sleep(fault.pauseMillis());
     Future<?> previous = inForce.get(target);
     if (previous != null) {
       previous.get();
     }
-    journal.record("fault", fault.kind(), redis ? fault.name() : target, fault.millis());
+    journal.record("fault", fault.kind(), store ? fault.name() : target, fault.millis());
     Callable<Fault> infliction =
         () -> {
-          if (redis) {
+          if (store) {
             servers.inflict(fault);
           } else {
             workers.get(fault.target()).inflict(fault);
@@ -148,18 +147,8 @@ final class Run {
     long lease = Name.LONGEST_LEASE.toMillis();
     awaitOrGiveUp(
         Name.LONGEST_LEASE,
-        () -> keys().values().stream().noneMatch(left -> left >= 0 && left <= lease));
-    keys().forEach((key, millisLeft) -> journal.record("key", key, millisLeft));
+        () -> servers.contents().values().stream().noneMatch(left -> left >= 0 && left <= lease));
+    servers.contents().forEach((key, millisLeft) -> journal.record("key", key, millisLeft));
     journal.record("end");
-  }
-
-  /** Every key, with its PTTL. */
-  private Map<String, Long> keys() {
-    Map<String, Long> keys = new HashMap<>();
-    for (RedisServer master : servers.masters()) {
-      master.list("KEYS", "*").forEach(key -> keys.put(key, master.number("PTTL", key)));
-    }
-    keys.values().removeIf(left -> left == -2); // It lapsed between the two commands.
-    return keys;
   }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A master, a replica and three sentinels. */
-final class SentinelServers extends Servers {
+final class SentinelServers extends RedisServers {
   private final SentinelSet set = SentinelSet.start();
 
   SentinelServers(Journal journal) {
@@ -17,7 +17,7 @@ final class SentinelServers extends Servers {
   }
 
   @Override
-  String url() {
+  public String url() {
     return set.url();
   }
 
@@ -37,7 +37,7 @@ final class SentinelServers extends Servers {
   }
 
   @Override
-  void inflict(Fault fault) throws InterruptedException {
+  public void inflict(Fault fault) throws InterruptedException {
     RedisServer master = set.master();
     RedisServer replica = set.replica();
     switch (fault.kind()) {

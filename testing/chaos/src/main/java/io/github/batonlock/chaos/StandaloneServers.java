@@ -4,7 +4,7 @@ import io.github.batonlock.servers.RedisServer;
 import java.util.List;
 
 /** One server. */
-final class StandaloneServers extends Servers {
+final class StandaloneServers extends RedisServers {
   private final RedisServer server = RedisServer.start();
 
   StandaloneServers(Journal journal) {
@@ -12,7 +12,7 @@ final class StandaloneServers extends Servers {
   }
 
   @Override
-  String url() {
+  public String url() {
     return server.url();
   }
 
@@ -32,7 +32,7 @@ final class StandaloneServers extends Servers {
   }
 
   @Override
-  void inflict(Fault fault) throws InterruptedException {
+  public void inflict(Fault fault) throws InterruptedException {
     switch (fault.kind()) {
       case RESTART -> {
         server.stop();

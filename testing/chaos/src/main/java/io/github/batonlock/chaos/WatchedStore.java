@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
-/** Passes everything on, and notes what Redis answered to each thread's release. */
+/** Passes everything on, and notes what the store answered to each thread's release. */
 final class WatchedStore implements LockStore {
   private static final ThreadLocal<String> ANSWER = ThreadLocal.withInitial(() -> "none");
 

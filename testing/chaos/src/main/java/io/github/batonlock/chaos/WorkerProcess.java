@@ -31,8 +31,8 @@ final class WorkerProcess implements AutoCloseable {
   WorkerProcess(Setting setting, int number, Servers servers) throws IOException {
     this.setting = setting;
     this.number = number;
-    this.provider = number % 2 == 0 ? "jedis" : "lettuce";
-    this.network = new Network(servers.all());
+    this.provider = servers.providerFor(number);
+    this.network = servers.newNetwork();
     this.url = network.reroute(servers.url()) + (servers.url().contains("?") ? "&" : "?") + TIMEOUT;
     this.jvm = launch();
   }

@@ -12,14 +12,21 @@ class OptionsTest {
   @Test
   void byDefaultEachTopologyGetsOneDeck() {
     Options options = Options.parse();
-    assertThat(options.topologies().stream().map(options::faultsOn)).containsExactly(24, 24, 24);
+    assertThat(options.topologies().stream().map(options::faultsOn))
+        .containsExactly(24, 24, 24, 24, 24);
   }
 
   @Test
   void faultsAndTimeAreSharedAmongTheTopologies() {
-    Options options = Options.parse("--faults", "1000", "--seconds=60");
+    Options options = Options.parse("--faults", "1000", "--seconds=60", "--topology=redis");
     assertThat(options.topologies().stream().map(options::faultsOn)).containsExactly(333, 333, 334);
     assertThat(options.timeOnEach()).isEqualTo(Duration.ofSeconds(20));
+  }
+
+  @Test
+  void sqlStandsForBothDatabases() {
+    assertThat(Options.parse("--topology", "sql,mariadb").topologies())
+        .containsExactly(Topology.POSTGRESQL, Topology.MARIADB);
   }
 
   @Test
@@ -38,7 +45,8 @@ class OptionsTest {
           --seconds 1m               | --seconds takes a whole number
           --seed                     | --seed needs a value
           --seed 1 --seed 2          | --seed is given twice
-          --topology ring            | Use standalone, sentinel, cluster or all
+          --topology ring            | Use standalone, sentinel, cluster, postgresql
+          --calm-every 0             | --calm-every is 1 to 100000, not 0
           --fault 5                  | Unknown argument
           --broken=false             | Unknown argument
           --broken --faults 5        | --broken does not go with --faults
