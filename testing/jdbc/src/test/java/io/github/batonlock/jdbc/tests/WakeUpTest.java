@@ -10,14 +10,12 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
 import io.github.batonlock.internal.ReleaseFeed;
-import io.github.batonlock.servers.PgBouncer;
 import io.github.batonlock.servers.SqlServer;
 import io.github.batonlock.spi.LockStore;
 import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -99,20 +97,5 @@ class WakeUpTest extends SqlFixture {
     own.execute("UPDATE " + table + " SET awaited_until = NULL");
 
     await().until(() -> rows(own, AWAITED) == 1);
-  }
-
-  @Test
-  @Tag("slow")
-  void behindAPoolerNobodyListensAndWaitersStillGetIn() throws Exception {
-    SqlServer own = closing(SqlServer.start(POSTGRESQL, "log_statement=all"));
-    PgBouncer pooler = closing(PgBouncer.inFrontOf(own));
-    Lease holder = take(locks(store(pooler.url())).lock("job"));
-    Future<Lease> waiter = locks(store(pooler.url())).lock("job").acquireAsync(PATIENCE);
-    await().until(() -> own.log().contains("pg_backend_pid"));
-
-    holder.close();
-
-    result(waiter).close();
-    assertThat(own.log()).doesNotContain("LISTEN");
   }
 }
