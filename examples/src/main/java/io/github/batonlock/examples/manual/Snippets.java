@@ -8,6 +8,8 @@ import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockGroup;
 import io.github.batonlock.LockListener;
 import io.github.batonlock.Locks;
+import io.github.batonlock.jdbc.JdbcOptions;
+import io.github.batonlock.jdbc.JdbcStore;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.jedis.JedisStore;
 import io.github.batonlock.redis.lettuce.LettuceStore;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
+import javax.sql.DataSource;
 import redis.clients.jedis.UnifiedJedis;
 
 /** Single calls, as the manual shows them. The abstract methods stand for the application. */
@@ -152,6 +155,15 @@ abstract class Snippets {
 
   Locks ownJedis(UnifiedJedis jedis) {
     return Locks.builder().store(JedisStore.of(jedis)).build();
+  }
+
+  Locks postgres(String encodedPassword) {
+    return Locks.open("jdbc:postgresql://db:5432/shop?user=shop&password=" + encodedPassword);
+  }
+
+  Locks ownDataSource(DataSource dataSource) {
+    JdbcOptions options = JdbcOptions.defaults().withTable("ops.locks").withCreateTable(false);
+    return Locks.builder().store(JdbcStore.of(dataSource, options)).build();
   }
 
   Locks ownLettuce(RedisClient client, RedisURI uri) {
