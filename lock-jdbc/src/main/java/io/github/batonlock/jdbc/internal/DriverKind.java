@@ -42,8 +42,6 @@ enum DriverKind {
     Map<String, String> settings =
         new HashMap<>(Map.of("connectTimeout", time, "socketTimeout", time));
     if (this == POSTGRESQL) {
-      // Behind a pooler, a named prepared statement may be missing, or be another client's.
-      settings.put("prepareThreshold", "0");
       settings.put("ApplicationName", "baton");
     } else if (this == MYSQL) {
       // Otherwise it asks the server before each write whether the session is read-only.

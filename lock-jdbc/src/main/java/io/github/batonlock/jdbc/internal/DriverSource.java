@@ -1,5 +1,6 @@
 package io.github.batonlock.jdbc.internal;
 
+import io.github.batonlock.jdbc.internal.connection.Poolers;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -36,8 +37,17 @@ final class DriverSource implements DataSource {
 
   @Override
   public Connection getConnection() throws SQLException {
-    return driver.connect(
-        url.forDriver(), (Properties) properties.clone()); // A driver may edit it.
+    // The properties are copied, because a driver may edit them.
+    Connection connection = driver.connect(url.forDriver(), (Properties) properties.clone());
+    if (url.driver() == DriverKind.POSTGRESQL && !url.setsForDriver("prepareThreshold")) {
+      try {
+        Poolers.prepareStatementsIfDirect(connection);
+      } catch (SQLException e) {
+        connection.close();
+        throw e;
+      }
+    }
+    return connection;
   }
 
   @Override

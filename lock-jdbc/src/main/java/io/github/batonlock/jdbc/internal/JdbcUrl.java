@@ -75,6 +75,10 @@ public final class JdbcUrl {
     return ownOptions.containsKey(key(option));
   }
 
+  boolean setsForDriver(String option) {
+    return driverOptionNames.contains(key(option));
+  }
+
   DriverKind driver() {
     return driver;
   }
@@ -86,7 +90,7 @@ public final class JdbcUrl {
   Properties properties(Duration timeout) {
     Properties properties = new Properties();
     properties.putAll(driver.defaults(timeout));
-    properties.keySet().removeIf(name -> driverOptionNames.contains(key(name.toString())));
+    properties.keySet().removeIf(name -> setsForDriver(name.toString()));
     properties.putAll(lifted);
     return properties;
   }

@@ -58,10 +58,10 @@ class JdbcUrlTest {
 
   @Test
   void aDriverSettingInTheUrlWinsOverBatonsDefault() {
-    JdbcUrl url = JdbcUrl.parse("jdbc:postgresql://db/s?prepareThreshold=1&timeout=1500ms");
+    JdbcUrl url = JdbcUrl.parse("jdbc:postgresql://db/s?socketTimeout=9&timeout=1500ms");
 
     assertThat(url.properties(url.options().timeout()))
-        .doesNotContainKey("prepareThreshold")
+        .doesNotContainKey("socketTimeout")
         .containsEntry("connectTimeout", "2");
   }
 

@@ -38,7 +38,7 @@ final class PostgresDialect extends Dialect {
         SELECT FROM {table} held WHERE name = :name AND sharer = '' AND NOT (%1$s))
       ON CONFLICT (name, sharer) DO UPDATE
       SET owner = excluded.owner, expires_at = excluded.expires_at,
-        token = GREATEST(held.token + 1, excluded.token)
+        token = GREATEST(held.token + 1, excluded.token), awaited = false
       WHERE %1$s
       RETURNING token"""
           .formatted(Claims.mayBeTakenExclusively("held."));
@@ -56,7 +56,7 @@ final class PostgresDialect extends Dialect {
           %s
           ON CONFLICT (name, sharer) DO UPDATE
           SET owner = excluded.owner, holder_limit = excluded.holder_limit,
-            expires_at = excluded.expires_at, token = excluded.token
+            expires_at = excluded.expires_at, token = excluded.token, awaited = false
           RETURNING token"""
               .formatted(Claims.grantedRows("next_token", ""));
 
@@ -64,8 +64,9 @@ final class PostgresDialect extends Dialect {
   private static final String AND_NOTIFY =
       """
 
-      RETURNING (SELECT pg_notify('{channel}', :name) FROM {table} awaited
-        WHERE awaited.name = :name AND awaited.sharer = '' AND awaited.awaited_until > {now})""";
+      RETURNING CASE
+        WHEN awaited OR EXISTS (SELECT FROM {table} WHERE name = :name AND sharer = '' AND awaited)
+        THEN pg_notify('{channel}', :name) END""";
 
   private static final String FIND_TABLE =
       """

@@ -20,11 +20,11 @@ class PgBouncerTest extends SqlFixture {
     PgBouncer pooler = closing(PgBouncer.inFrontOf(own));
     Lease holder = take(locks(store(pooler.url())).lock("job"));
     Future<Lease> waiter = locks(store(pooler.url())).lock("job").acquireAsync(PATIENCE);
-    await().until(() -> own.log().contains("pg_backend_pid"));
+    await().until(() -> own.log().split("AS held", -1).length > 6); // Several polls.
 
     holder.close();
 
     result(waiter).close();
-    assertThat(own.log()).doesNotContain("LISTEN");
+    assertThat(own.log()).doesNotContain("LISTEN", "execute S_");
   }
 }

@@ -15,7 +15,8 @@ class StoredFormatTest extends SqlFixture {
       """
       CREATE TABLE %s (name text COLLATE "C" NOT NULL, sharer text COLLATE "C" NOT NULL,
         owner text COLLATE "C", holder_limit integer NOT NULL, expires_at timestamptz NOT NULL,
-        token bigint NOT NULL, awaited_until timestamptz, PRIMARY KEY (name, sharer))""";
+        token bigint NOT NULL, awaited boolean NOT NULL DEFAULT false,
+        PRIMARY KEY (name, sharer))""";
   private static final String MYSQL_1 =
       """
       CREATE TABLE %s (name VARBINARY(1024) NOT NULL, sharer VARBINARY(255) NOT NULL,

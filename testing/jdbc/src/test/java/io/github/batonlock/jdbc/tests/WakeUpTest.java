@@ -16,13 +16,14 @@ import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** LISTEN and NOTIFY on PostgreSQL. */
 class WakeUpTest extends SqlFixture {
-  private static final String AWAITED = "awaited_until > now()";
+  private static final String AWAITED = "awaited";
 
   private final SqlServer server = Servers.shared(POSTGRESQL);
 
@@ -45,10 +46,28 @@ class WakeUpTest extends SqlFixture {
               return rows(server, AWAITED) == 2;
             });
 
+    if (limit == READER) { // The row of a shared name cannot tell that it is still held.
+      await().until(() -> woken.containsAll(List.of(name, "other")));
+      woken.clear();
+    }
+
     holder.release(name, "a");
 
-    await().until(() -> !woken.isEmpty());
-    assertThat(woken).containsExactly(name);
+    await().until(() -> woken.contains(name));
+  }
+
+  @Test
+  void aReleaseThatCameBeforeTheMarkWakesTheWatcherToo() {
+    LockStore store = store(server.url());
+    take(store, "job", "a");
+    store.release("job", "a");
+    AtomicBoolean woken = new AtomicBoolean();
+
+    store.ability(ReleaseFeed.class).orElseThrow().watch("job", () -> woken.set(true));
+
+    await().untilTrue(woken);
+    take(store, "job", "b");
+    assertThat(rows(server, AWAITED)).as("after the next grant").isZero();
   }
 
   @Test
@@ -94,7 +113,7 @@ class WakeUpTest extends SqlFixture {
     await().until(() -> rows(own, AWAITED) == 1);
 
     own.killConnections();
-    own.execute("UPDATE " + table + " SET awaited_until = NULL");
+    own.execute("UPDATE " + table + " SET awaited = false");
 
     await().until(() -> rows(own, AWAITED) == 1);
   }
