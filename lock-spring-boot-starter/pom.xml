@@ -71,6 +71,15 @@
       </exclusions>
     </dependency>
 
+    <!-- Not brought along: it would rival an application's own provider for JDBC URLs, and on the
+         module path it needs HikariCP, which changes the pool that Boot chooses. -->
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-jdbc</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+
     <!-- The application brings these, in its own versions. The starter compiles against the oldest. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -54,6 +54,12 @@
     </dependency>
     <dependency>
       <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-jdbc</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
       <artifactId>test-servers</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
@@ -81,6 +87,16 @@
     <dependency>
       <groupId>org.aspectj</groupId>
       <artifactId>aspectjweaver</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -10,6 +10,8 @@ module io.github.batonlock.spring {
   requires spring.context;
   requires spring.core;
   requires spring.expression;
+  requires static com.zaxxer.hikari;
+  requires static io.github.batonlock.jdbc;
   requires static kotlin.stdlib;
   requires static kotlinx.coroutines.core;
   requires static micrometer.core;

@@ -16,6 +16,9 @@ public final class OptionalLibraries {
       has("kotlinx.coroutines.reactor.MonoKt") && has("kotlin.reflect.full.KCallables");
   public static final boolean LETTUCE = has("io.lettuce.core.RedisClient");
   public static final boolean JEDIS = has("redis.clients.jedis.UnifiedJedis");
+  public static final boolean LOCK_JDBC = has("io.github.batonlock.jdbc.JdbcStore");
+  public static final boolean HIKARI = has("com.zaxxer.hikari.HikariDataSource");
+  public static final boolean HIKARI_7 = has("com.zaxxer.hikari.HikariCredentialsProvider");
 
   private OptionalLibraries() {}
 

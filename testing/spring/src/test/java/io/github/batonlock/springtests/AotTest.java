@@ -26,6 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.boot.SpringApplicationAotProcessor;
@@ -70,13 +72,14 @@ class AotTest {
     }
   }
 
-  @Test
-  void everyLuaFileOfEveryModuleIsKept() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {".lua", ".sql"})
+  void everyScriptOfEveryModuleIsKept(String ending) throws IOException {
     List<String> scripts = new ArrayList<>();
     try (var modules = Files.newDirectoryStream(Path.of("../../.."), "lock-*")) {
       for (Path module : modules) {
         Path resources = module.resolve("src/main/resources");
-        filesIn(resources, ".lua")
+        filesIn(resources, ending)
             .forEach(file -> scripts.add(resources.relativize(file).toString()));
       }
     }
@@ -89,7 +92,7 @@ class AotTest {
     assertThat(HINTS)
         .matches(resource().forResource("META-INF/services/" + LockProvider.class.getName()));
     assertThat(ServiceLoader.load(LockProvider.class).stream().map(ServiceLoader.Provider::type))
-        .hasSizeGreaterThanOrEqualTo(4) // Baton's three, and one of the application's.
+        .hasSizeGreaterThanOrEqualTo(5) // Baton's four, and one of the application's.
         .allMatch(
             type ->
                 reflection()

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import javax.sql.DataSource;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -16,6 +17,7 @@ import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
 
 /**
  * Starts Boot applications. Each part is a bean's class, an initializer, or a property as {@code
@@ -55,6 +57,12 @@ final class Apps {
   /** Like {@link #bare}, with locks in memory. */
   static ConfigurableApplicationContext inMemory(Object... parts) {
     return run(BatonAlone.class, Map.of("baton.url", "memory:"), parts);
+  }
+
+  /** A part that adds a bean. */
+  static ApplicationContextInitializer<GenericApplicationContext> dataSource(
+      String name, DataSource bean) {
+    return context -> context.registerBean(name, DataSource.class, () -> bean);
   }
 
   static AbstractThrowableAssert<?, ?> assertThatStartFails(Start start) {

@@ -30,6 +30,7 @@ class BoundaryTest {
     assertThat(used)
         .containsExactly(
             "io.github.batonlock.internal",
+            "io.github.batonlock.jdbc.internal",
             "io.github.batonlock.reactor.internal",
             "io.github.batonlock.redis.internal.integration");
   }

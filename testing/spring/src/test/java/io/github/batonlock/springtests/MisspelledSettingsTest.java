@@ -7,9 +7,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringApplication;
 import org.springframework.core.env.StandardEnvironment;
@@ -29,6 +26,9 @@ class MisspelledSettingsTest {
             Map.entry("baton.providers[0]", "provider"),
             Map.entry("baton.lock-at-most-for", "hold-at-most"),
             Map.entry("baton.hold.at.most", "hold-at-most"),
+            Map.entry("baton.table-name", "table"),
+            Map.entry("baton.jdbc.create-table", "create-table"),
+            Map.entry("baton.max-conections", "max-connections"),
             Map.entry("baton-prefix", "prefix"),
             Map.entry("spring.baton.prefix", "prefix"),
             Map.entry("$BATON_KEY_PREFIX", "prefix"),
@@ -67,6 +67,8 @@ class MisspelledSettingsTest {
                     "$BATON_HOLD_AT_MOST=1h",
                     "$BATON_HOLDATMOST=1h",
                     "$BATON_TIMEOUT=1s",
+                    "$BATON_CREATE_TABLE=false",
+                    "baton.maxConnections=2",
                     "baton.prefix=${baton.stage}:${BATON_REGION:eu}:",
                     "baton.stage=test",
                     "$BATON_REGION=us",
@@ -98,27 +100,6 @@ class MisspelledSettingsTest {
     var application = new SpringApplication(Apps.BatonAlone.class);
     application.setEnvironment(environment);
 
-    List<String> warnings = new ArrayList<>();
-    Handler handler =
-        new Handler() {
-          @Override
-          public void publish(LogRecord record) {
-            warnings.add(record.getMessage());
-          }
-
-          @Override
-          public void flush() {}
-
-          @Override
-          public void close() {}
-        };
-    Logger logger = Logger.getLogger("io.github.batonlock");
-    logger.addHandler(handler);
-    try {
-      application.run(arguments.toArray(String[]::new)).close();
-    } finally {
-      logger.removeHandler(handler);
-    }
-    return warnings;
+    return Logged.during(() -> application.run(arguments.toArray(String[]::new)).close());
   }
 }

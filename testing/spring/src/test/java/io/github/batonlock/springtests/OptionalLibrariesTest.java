@@ -26,6 +26,10 @@ class OptionalLibrariesTest {
       "|spring-data|boot-data|spring-tx|boot-transaction|boot-persistence";
   private static final String LETTUCE = "|lettuce-core|netty|reactor|reactive-streams";
   private static final String JEDIS = "|^jedis|commons-pool";
+  private static final String ALL_BUT_LOCK_JDBC =
+      EXTRAS.replace("jdbc", "(?<!lock-)jdbc") + DATA + LETTUCE + JEDIS;
+  private static final String JDBC_URL =
+      "baton.url=jdbc:postgresql://127.0.0.1:" + Apps.DEAD_PORT + "/shop";
 
   @AutoClose private static final RedisServer REDIS = RedisServer.start();
 
@@ -67,6 +71,24 @@ class OptionalLibrariesTest {
   void theProviderThatHasNoClientIsNoRivalInTheApplicationsOwnLocks() throws Exception {
     assertThat(runWithout(EXTRAS + DATA + JEDIS, "own.url=" + REDIS.url()))
         .contains("Held greeting:world");
+  }
+
+  @Test
+  void theProviderJdbcWithoutItsJarSaysWhatToAdd() throws Exception {
+    assertThat(runWithout(EXTRAS + DATA + LETTUCE + JEDIS + "|Hikari", "baton.provider=jdbc"))
+        .contains("Add io.github.batonlock:lock-jdbc");
+  }
+
+  @Test
+  void aJdbcUrlWithoutHikariSaysWhatToAdd() throws Exception {
+    assertThat(runWithout(ALL_BUT_LOCK_JDBC + "|Hikari", JDBC_URL))
+        .contains("Add com.zaxxer:HikariCP");
+  }
+
+  @Test
+  void aJdbcUrlNeedsNoneOfSpringsJdbcButADriver() throws Exception {
+    assertThat(runWithout(ALL_BUT_LOCK_JDBC + "|^postgresql", JDBC_URL))
+        .contains("Add org.postgresql:postgresql");
   }
 
   private String runWithout(String jars, String property) throws Exception {

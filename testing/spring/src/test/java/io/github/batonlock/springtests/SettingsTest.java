@@ -122,6 +122,9 @@ class SettingsTest {
     "'', baton.timeout=1ms, timeout must be from 10 ms",
     "'', baton.hold-at-most=600, baton.hold-at-most is '600'",
     "'', baton.hold-at-most=0s, holdAtMost must be from 50 ms",
+    "'', baton.table=locks, baton.table is for lock-jdbc",
+    "'', baton.create-table=false, baton.create-table is for lock-jdbc",
+    "'', baton.max-connections=2, baton.max-connections is for lock-jdbc",
     "'', baton.provider=redisson, No lock provider named 'redisson'",
   })
   void aBadSettingIsNamedAndThePasswordIsNot(String query, String property, String reason) {
@@ -295,6 +298,9 @@ class SettingsTest {
             "baton.prefix",
             "baton.lease",
             "baton.timeout",
+            "baton.table",
+            "baton.create-table",
+            "baton.max-connections",
             "baton.hold-at-most");
   }
 
@@ -342,7 +348,11 @@ class SettingsTest {
     assertThatStartFails(() -> Apps.withRedis("baton.url=custom:locks"))
         .hasStackTraceContaining("Asked to open custom:locks");
     assertThatStartFails(() -> Apps.withRedis("baton.url=custom:locks", "baton.prefix=a:"))
-        .hasStackTraceContaining("'custom' would ignore them");
+        .hasStackTraceContaining("'custom' would ignore it");
+    assertThatStartFails(() -> Apps.withRedis("baton.url=custom:locks", "baton.timeout=1s"))
+        .hasStackTraceContaining("baton.timeout is for Redis and lock-jdbc");
+    assertThatStartFails(() -> Apps.withRedis("baton.url=custom:locks", "baton.table=a"))
+        .hasStackTraceContaining("baton.table is for lock-jdbc");
   }
 
   private static void assertRefusedWithoutThePassword(String reason, Object... settings) {

@@ -5,6 +5,9 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.core.convert.ConversionException;
+import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.core.env.Environment;
 
 /**
@@ -17,14 +20,17 @@ public record BatonProperties(
     @Nullable String prefix,
     @Nullable Duration lease,
     @Nullable Duration holdAtMost,
-    @Nullable Duration timeout) {
+    @Nullable Duration timeout,
+    @Nullable Boolean createTable,
+    @Nullable String table,
+    @Nullable Integer maxConnections) {
 
   public static BatonProperties of(Environment environment) {
     String url = Placeholders.resolve(environment, "baton.url");
     if (url != null && url.isEmpty()) {
       throw new IllegalArgumentException(
           "baton.url is set but empty. Did a secret fail to load? Give it a URL, or unset it to"
-              + " follow spring.data.redis.*.");
+              + " use the application's Redis or database.");
     }
     String provider = Placeholders.resolve(environment, "baton.provider");
     return new BatonProperties(
@@ -33,7 +39,10 @@ public record BatonProperties(
         Placeholders.resolve(environment, "baton.prefix"),
         duration(environment, "baton.lease"),
         duration(environment, "baton.hold-at-most"),
-        duration(environment, "baton.timeout"));
+        duration(environment, "baton.timeout"),
+        converted(environment, "baton.create-table", Boolean.class, "true or false"),
+        Placeholders.resolve(environment, "baton.table"),
+        converted(environment, "baton.max-connections", Integer.class, "a whole number"));
   }
 
   /** The application's name, cut to the 64 characters that a label may have. */
@@ -43,6 +52,50 @@ public record BatonProperties(
         .map(String::strip)
         .filter(label -> !label.isEmpty())
         .map(label -> label.substring(0, Math.min(label.length(), 64)));
+  }
+
+  void refuseRedisSettings(String provider) {
+    refuse("baton.prefix", prefix, "Redis", provider);
+  }
+
+  void refuseSqlSettings(String provider) {
+    refuse("baton.table", table, "lock-jdbc", provider);
+    refuse("baton.create-table", createTable, "lock-jdbc", provider);
+    refuse("baton.max-connections", maxConnections, "lock-jdbc", provider);
+  }
+
+  void refuseTimeout(String provider) {
+    refuse("baton.timeout", timeout, "Redis and lock-jdbc", provider);
+  }
+
+  /**
+   * For a property that contradicts the URL's option. If nodes chose differently between two
+   * prefixes or tables, they would not exclude each other.
+   */
+  static IllegalStateException contradiction(String option) {
+    return new IllegalStateException(
+        "baton.%s and the option %s in baton.url differ. Keep one."
+            .formatted(DataObjectPropertyName.toDashedForm(option), option));
+  }
+
+  private static void refuse(String setting, @Nullable Object value, String user, String provider) {
+    if (value != null) {
+      throw new IllegalStateException(
+          "%s is for %s, and the provider '%s' would ignore it. Unset it."
+              .formatted(setting, user, provider));
+    }
+  }
+
+  /** Null if the setting is absent or blank. */
+  private static <T> @Nullable T converted(
+      Environment environment, String setting, Class<T> type, String expected) {
+    String text = Placeholders.resolve(environment, setting);
+    try {
+      return DefaultConversionService.getSharedInstance().convert(text, type);
+    } catch (ConversionException e) {
+      throw new IllegalArgumentException(
+          "%s is '%s', which is not %s.".formatted(setting, text, expected), e);
+    }
   }
 
   private static @Nullable Duration duration(Environment environment, String setting) {

@@ -18,7 +18,9 @@ final class Placeholders {
   /** Kubernetes leaves this in a variable's value if the variable that it names is unset. */
   private static final Pattern OF_KUBERNETES = Pattern.compile("\\$\\([A-Z][A-Z0-9_]*\\)");
 
-  private static final Pattern PASSWORD_OPTION = Pattern.compile("(?i)password");
+  private static final Pattern PASSWORD = Pattern.compile("(?i)password");
+  private static final Pattern SECRET_OPTION =
+      Pattern.compile("(?i)[?&;][\\w.-]*(password|pwd|secret)[\\w.-]*=");
 
   private Placeholders() {}
 
@@ -67,8 +69,10 @@ final class Placeholders {
 
   /** Of a URL, the part after the credentials and before any password option. */
   private static String withoutSecrets(String value) {
-    return isUrl(value)
-        ? PASSWORD_OPTION.split(value.substring(value.lastIndexOf('@') + 1), 2)[0]
-        : value;
+    if (!isUrl(value)) {
+      return value;
+    }
+    String head = SECRET_OPTION.split(value, 2)[0]; // First, since its value may have an @.
+    return PASSWORD.split(head.substring(head.lastIndexOf('@') + 1), 2)[0];
   }
 }

@@ -32,12 +32,16 @@ final class StoreHints implements RuntimeHintsRegistrar {
   @Override
   public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
     hints.resources().registerPattern("io/github/batonlock/**/*.lua").registerPattern(PROVIDERS);
+    hints.resources().registerPattern("io/github/batonlock/**/*.sql");
     ReflectionHints reflection = hints.reflection();
     for (String provider : providers(loader)) {
       reflection.registerType(TypeReference.of(provider), INVOKE_PUBLIC_CONSTRUCTORS);
     }
     for (String library : OptionalLibraries.classesLookedFor()) {
       reflection.registerTypeIfPresent(loader, library);
+    }
+    for (String dataSource : DataSourceTypes.all()) {
+      reflection.registerTypeIfPresent(loader, dataSource);
     }
     for (RedisClients client : RedisClients.values()) {
       reflection.registerTypeIfPresent(loader, client.newClass());

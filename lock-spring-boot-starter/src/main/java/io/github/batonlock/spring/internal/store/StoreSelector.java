@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 
 /**
- * Opens the store at {@code baton.url}, or else in the application's Redis, or else the default
- * store of {@code baton.provider}. With none of those, it fails.
+ * Opens the store at {@code baton.url}, or else in the application's database if {@code
+ * baton.provider} is jdbc, or else in the application's Redis, or else the default store of {@code
+ * baton.provider}. With none of those, it fails.
  */
 public final class StoreSelector {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
@@ -33,6 +34,9 @@ public final class StoreSelector {
     if (properties.url() != null) {
       return openAt(StoreConfig.of(properties.url()));
     }
+    if ("jdbc".equalsIgnoreCase(properties.provider())) {
+      return openInDatabase();
+    }
     RedisStoreBuilder redis =
         OptionalLibraries.DATA_REDIS ? ConnectionFactories.find(context) : null;
     redis = redis != null ? redis : DataRedisProperties.find(context);
@@ -44,9 +48,26 @@ public final class StoreSelector {
       // wants it.
       throw new IllegalStateException(
           "Baton has no store for its locks. Set baton.url to redis://host:port, or to memory: in a"
-              + " test, or add spring-boot-starter-data-redis.");
+              + " test, or add spring-boot-starter-data-redis. To use the application's database,"
+              + " add lock-jdbc and set baton.provider=jdbc.");
     }
     return openAt(StoreConfig.defaults());
+  }
+
+  private LockStore openInDatabase() {
+    if (OptionalLibraries.LOCK_JDBC) {
+      return new SqlStores(properties).inDatabaseOf(context);
+    }
+    LockProvider applicationsOwn;
+    try {
+      applicationsOwn = provider(StoreConfig.defaults(), "jdbc");
+    } catch (IllegalStateException none) {
+      throw new IllegalStateException(
+          "baton.provider is jdbc, and lock-jdbc is not on the classpath. Add"
+              + " io.github.batonlock:lock-jdbc.",
+          none);
+    }
+    return openOther(applicationsOwn, StoreConfig.defaults());
   }
 
   private LockStore openAt(StoreConfig config) {
@@ -60,13 +81,18 @@ public final class StoreSelector {
       requireOneValue(url, "timeout", redis.options().timeout(), properties.timeout());
       return open(provider, redis);
     }
+    if (OptionalLibraries.LOCK_JDBC && SqlStores.isBatons(provider)) {
+      return new SqlStores(properties).at(url);
+    }
+    return openOther(provider, config);
+  }
+
+  private LockStore openOther(LockProvider provider, StoreConfig config) {
     // A test may set memory: as the URL and keep production's other settings, so allow that.
-    if (!provider.name().equals("memory")
-        && (properties.prefix() != null || properties.timeout() != null)) {
-      throw new IllegalStateException(
-          "baton.prefix and baton.timeout are for Redis, and the provider '"
-              + provider.name()
-              + "' would ignore them. Unset them.");
+    if (!provider.name().equals("memory")) {
+      properties.refuseRedisSettings(provider.name());
+      properties.refuseSqlSettings(provider.name());
+      properties.refuseTimeout(provider.name());
     }
     return provider.open(config);
   }
@@ -81,6 +107,7 @@ public final class StoreSelector {
   }
 
   private LockStore open(LockProvider provider, RedisStoreBuilder redis) {
+    properties.refuseSqlSettings(provider.name());
     RedisOptions options = redis.options();
     options = properties.prefix() == null ? options : options.withPrefix(properties.prefix());
     options = properties.timeout() == null ? options : options.withTimeout(properties.timeout());
@@ -116,17 +143,12 @@ public final class StoreSelector {
     return name;
   }
 
-  /**
-   * Refuses a property that contradicts the URL. If nodes chose differently between two prefixes,
-   * they would not exclude each other.
-   */
   private static void requireOneValue(
       String url, String option, Object inUrl, @Nullable Object property) {
     if (property != null
         && !property.equals(inUrl)
         && Pattern.compile("(?i)[?&]\\s*" + option + "\\s*=").matcher(url).find()) {
-      throw new IllegalStateException(
-          "baton.%s and the option %s in baton.url differ. Keep one.".formatted(option, option));
+      throw BatonProperties.contradiction(option);
     }
   }
 }

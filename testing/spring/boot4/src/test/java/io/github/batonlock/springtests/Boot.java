@@ -1,7 +1,10 @@
 package io.github.batonlock.springtests;
 
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.util.Credentials;
 import io.github.batonlock.servers.Ports;
 import java.util.List;
+import java.util.function.Supplier;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -28,6 +31,13 @@ final class Boot {
   static String health(ApplicationContext app) {
     var health = app.getBean(HealthEndpoint.class).healthForPath("baton");
     return health == null ? "absent" : health.getStatus().getCode();
+  }
+
+  /** A pool that asks for the credentials of each new connection, as HikariCP 7 allows. */
+  static HikariDataSource poolThatAsks(Supplier<Credentials> vault) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setCredentialsProvider(vault::get);
+    return pool;
   }
 
   /** The kind of bean that Testcontainers and Docker Compose contribute. */
