@@ -95,6 +95,8 @@ class DemoTest {
     "redis://:secret@localhost, backend first",
     "Memory|redis://:secret@localhost, takes no URL but memory:NAME",
     "' JEDIS |:secret@localhost', starts with a Redis scheme",
+    "JDBC|postgres://me:secret@localhost/shop, starts with jdbc:postgresql:",
+    "mysql, choose jdbc and give its URL",
     "'lettuce| ', The URL is empty",
     "jedis|redis://:a|secret@localhost, Too many arguments"
   })
