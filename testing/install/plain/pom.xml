@@ -46,6 +46,17 @@
     </dependency>
     <dependency>
       <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
       <artifactId>lock-tck</artifactId>
       <scope>test</scope>
     </dependency>
