@@ -31,5 +31,12 @@
       <version>${postgresql.version}</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <!-- The driver's classes have these annotations, and the compiler warns without them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -6,6 +6,9 @@ import io.github.batonlock.spi.StoreConfig;
 
 /** Serves {@code jdbc:postgresql:}, {@code jdbc:mysql:} and {@code jdbc:mariadb:} URLs. */
 public final class JdbcProvider implements LockProvider {
+  /** For {@link java.util.ServiceLoader}. */
+  public JdbcProvider() {}
+
   @Override
   public String name() {
     return "jdbc";

@@ -8,6 +8,7 @@ import io.github.batonlock.jdbc.internal.connection.Source;
 import io.github.batonlock.jdbc.internal.lock.SqlLockStore;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
+import javax.sql.DataSource;
 
 /** Opens a store on a small HikariCP pool, which is closed with it. */
 public final class OwnPool {
@@ -17,16 +18,20 @@ public final class OwnPool {
   private OwnPool() {}
 
   public static LockStore open(JdbcUrl url, JdbcOptions options) {
-    HikariConfig connecting = new HikariConfig();
-    connecting.setDataSource(new DriverSource(url, options.timeout()));
-    return open(connecting, url.toString(), options);
+    return open(
+        new DriverLogin(url, options.timeout()), new HikariConfig(), url.toString(), options);
   }
 
   /**
-   * @param connecting says how to connect. Its sizes, timeouts and name are replaced.
+   * Opens it on connections that someone else knows how to make.
+   *
+   * @param connecting may say how to set up a connection, and how long to keep it
    * @param name is the database in messages, and has no password
    */
-  public static LockStore open(HikariConfig connecting, String name, JdbcOptions options) {
+  public static LockStore open(
+      Login login, HikariConfig connecting, String name, JdbcOptions options) {
+    DataSource direct = new NewConnections(login, options.timeout());
+    connecting.setDataSource(direct);
     long timeout = options.timeout().toMillis();
     connecting.setPoolName("baton-jdbc-pool");
     connecting.setThreadFactory(body -> Threads.daemon("jdbc-pool", body));
@@ -41,7 +46,6 @@ public final class OwnPool {
     connecting.setValidationTimeout(
         Math.max(HIKARI_SHORTEST_MILLIS, timeout / (options.maxConnections() + 3)));
     HikariDataSource pool = new HikariDataSource(connecting);
-    return SqlLockStore.open(
-        Source.owning(pool, connecting.getDataSource(), name, pool::close), options);
+    return SqlLockStore.open(new Source(pool, direct, name, false, pool::close), options);
   }
 }

@@ -2,7 +2,6 @@ package io.github.batonlock.jdbc.internal.connection;
 
 import java.util.Objects;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where a store gets its connections.
@@ -18,10 +17,5 @@ public record Source(
   public static Source borrowing(DataSource dataSource) {
     Objects.requireNonNull(dataSource, "dataSource");
     return new Source(dataSource, dataSource, "the database", true, () -> {});
-  }
-
-  public static Source owning(
-      DataSource pool, @Nullable DataSource direct, String name, Runnable onClose) {
-    return new Source(pool, direct == null ? pool : direct, name, false, onClose);
   }
 }

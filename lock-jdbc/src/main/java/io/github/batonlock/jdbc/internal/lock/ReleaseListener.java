@@ -5,12 +5,12 @@ import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.jdbc.internal.connection.Failures;
 import io.github.batonlock.jdbc.internal.connection.Poolers;
+import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.Semaphore;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 
@@ -32,9 +32,8 @@ final class ReleaseListener {
   private final Database database;
   private final Watches watches = new Watches();
 
-  /** Done while no thread listens. */
-  private final AtomicReference<CompletableFuture<Void>> listening =
-      new AtomicReference<>(CompletableFuture.completedFuture(null));
+  /** Taken for as long as the thread runs. */
+  private final Semaphore idle = new Semaphore(1);
 
   private volatile Deadline wantedUntil = Deadline.after(Duration.ZERO);
   private volatile Deadline pausedUntil = wantedUntil;
@@ -51,20 +50,23 @@ final class ReleaseListener {
     }
     wantedUntil = Deadline.after(AFTER_LAST_POLL);
     watches.add(name, wake);
-    CompletableFuture<Void> last = listening.get();
-    CompletableFuture<Void> next = new CompletableFuture<>();
-    if (last.isDone() && listening.compareAndSet(last, next)) {
-      Threads.daemon("jdbc-listen", () -> listenWhileWanted(next)).start();
+    if (idle.tryAcquire()) {
+      Threads.daemon("jdbc-listen", this::listenWhileWanted).start();
     }
   }
 
   /** Waits until the connection is back in its pool. */
   void close() {
     closed = true;
-    Deadline.after(LONGEST_CLOSE).awaitQuietly(listening.get());
+    try {
+      Deadline.after(LONGEST_CLOSE).acquire(idle);
+      idle.release();
+    } catch (IOException silentNetwork) {
+      // The thread gives the connection back when its request has timed out.
+    }
   }
 
-  private void listenWhileWanted(CompletableFuture<Void> done) {
+  private void listenWhileWanted() {
     try {
       while (isWanted()) {
         if (!database.lend(this::listenForAWhile)) {
@@ -76,7 +78,7 @@ final class ReleaseListener {
       SqlLockStore.LOG.log(Level.DEBUG, "Cannot listen for releases: " + Failures.describe(e));
     } finally {
       watches.clear();
-      done.complete(null);
+      idle.release();
     }
   }
 

@@ -2,6 +2,7 @@ package io.github.batonlock.spring.internal.store;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.batonlock.jdbc.internal.Login;
 import io.github.batonlock.spi.StoreConfig;
 import java.sql.SQLException;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.springframework.util.ClassUtils;
  *
  * @param name is the database in messages, and has no password
  */
-record ApplicationDatabase(HikariConfig connecting, String name) {
+record ApplicationDatabase(Login login, HikariConfig connecting, String name) {
   private static final String NAME = "the application's database";
 
   /** Finds it from the {@code DataSource} bean, or throws and says what to do. */
@@ -35,9 +36,7 @@ record ApplicationDatabase(HikariConfig connecting, String name) {
       return like(pool);
     }
     if (wraps(bean, DataSourceTypes.UNPOOLED) && !wraps(bean, DataSourceTypes.ONE_CONNECTION)) {
-      HikariConfig connecting = new HikariConfig();
-      connecting.setDataSource(new NewConnections(bean::getConnection));
-      return new ApplicationDatabase(connecting, NAME);
+      return new ApplicationDatabase(bean::getConnection, new HikariConfig(), NAME);
     }
     throw cannotUse(
         "its DataSource is a %s, and Baton can connect only as a HikariCP pool or an unpooled DataSource does"
@@ -59,7 +58,6 @@ record ApplicationDatabase(HikariConfig connecting, String name) {
   /** Takes what decides where a connection leads and how long it lives, and nothing else. */
   private static ApplicationDatabase like(HikariDataSource pool) {
     HikariConfig connecting = new HikariConfig();
-    connecting.setDataSource(new NewConnections(new HikariLogin(pool)));
     connecting.setCatalog(pool.getCatalog());
     connecting.setSchema(pool.getSchema());
     connecting.setConnectionInitSql(pool.getConnectionInitSql());
@@ -68,7 +66,8 @@ record ApplicationDatabase(HikariConfig connecting, String name) {
     String url = pool.getJdbcUrl();
     boolean byUrl =
         url != null && pool.getDataSource() == null && pool.getDataSourceClassName() == null;
-    return new ApplicationDatabase(connecting, byUrl ? NAME + " at " + StoreConfig.of(url) : NAME);
+    return new ApplicationDatabase(
+        new HikariLogin(pool), connecting, byUrl ? NAME + " at " + StoreConfig.of(url) : NAME);
   }
 
   private static boolean wraps(DataSource bean, List<String> types) {

@@ -33,18 +33,20 @@ import org.junit.jupiter.api.Test;
 class DataSourceTest extends SqlFixture {
   private static final Duration TIMEOUT = ofSeconds(1);
 
+  /** As Spring binds a transaction's connection to its thread. */
+  private static final ThreadLocal<Connection> BOUND = new InheritableThreadLocal<>();
+
   @OnEachDatabase
   void theCallersRollbackFreesNoLockAndALockCommitsNothingOfTheCallers(SqlProduct product)
       throws Exception {
     SqlServer server = Servers.shared(product);
     server.execute("CREATE TABLE " + table + "_work (n INT)");
     HikariDataSource pool = pool(server.url(), 2);
-    ThreadLocal<Connection> bound = new InheritableThreadLocal<>();
     Connection transaction = openTransaction(server, "INSERT INTO " + table + "_work VALUES (1)");
-    bound.set(onClose(transaction, () -> {}));
-    closing(bound::remove);
+    BOUND.set(onClose(transaction, () -> {}));
+    closing(BOUND::remove);
     DataSource transactionAware =
-        lending(() -> bound.get() != null ? bound.get() : pool.getConnection());
+        lending(() -> BOUND.get() != null ? BOUND.get() : pool.getConnection());
 
     take(locks(store(transactionAware)).lock("job"));
 

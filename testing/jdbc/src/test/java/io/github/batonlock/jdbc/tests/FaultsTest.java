@@ -1,25 +1,33 @@
 package io.github.batonlock.jdbc.tests;
 
 import static io.github.batonlock.servers.SqlProduct.POSTGRESQL;
+import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.await;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
 import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.jdbc.internal.Login;
+import io.github.batonlock.jdbc.internal.OwnPool;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.SqlProduct;
 import io.github.batonlock.servers.SqlServer;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
 
 class FaultsTest extends SqlFixture {
   private static final Duration TIMEOUT = ofSeconds(2);
@@ -50,6 +58,34 @@ class FaultsTest extends SqlFixture {
     proxy.blackHole();
 
     assertThat(take(store, "job", "a")).isPositive();
+  }
+
+  @Test
+  void aLoginThatHangsDoesNotStopThePoolForGood() throws Exception {
+    SqlServer server = Servers.shared(POSTGRESQL);
+    Semaphore network = new Semaphore(0);
+    AtomicBoolean hanging = new AtomicBoolean(true);
+    List<Connection> late = new CopyOnWriteArrayList<>();
+    Login login =
+        () -> {
+          Connection connection = DriverManager.getConnection(server.url());
+          if (hanging.get()) {
+            late.add(connection);
+            network.acquireUninterruptibly();
+          }
+          return connection;
+        };
+    LockStore store =
+        closing(OwnPool.open(login, new HikariConfig(), "it", options.withTimeout(ofSeconds(1))));
+    await().until(() -> network.getQueueLength() >= 2); // The first try's login, and the pool's.
+
+    hanging.set(false);
+
+    locks(store).lock("job").acquire(PATIENCE).close();
+    network.release(late.size());
+    for (Connection each : late) {
+      await().until(each::isClosed);
+    }
   }
 
   @OnEachDatabase
