@@ -73,8 +73,11 @@ final class Worker {
         .open(StoreConfig.of(url));
   }
 
+  /** PostgreSQL's driver starts one {@code Cleaner} for the whole JVM, and nothing can stop it. */
   private static List<Thread> threadsBeyond(Set<Thread> known) {
-    return Thread.getAllStackTraces().keySet().stream().filter(t -> !known.contains(t)).toList();
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> !known.contains(thread) && !thread.getName().equals("Cleaner-0"))
+        .toList();
   }
 
   private void run(Random seeds) throws IOException, InterruptedException {
