@@ -41,7 +41,7 @@ final class Database implements Servers {
         fault.last();
         server.thaw();
       }
-      case CRASH -> {
+      case CRASH, OUTAGE -> {
         server.kill();
         fault.last();
         server.restart();

@@ -29,7 +29,8 @@ record Fault(Kind kind, int target, int millis, int pauseMillis) {
     CRASH,
     MOVE_SLOT,
     KILL_CONNECTIONS,
-    FREEZE_DATABASE;
+    FREEZE_DATABASE,
+    OUTAGE;
 
     @SuppressWarnings("EnumOrdinal")
     boolean hitsStore() {

@@ -72,6 +72,8 @@ final class Plan {
       // grant the lock to someone else.
       case LAGGING_FAILOVER -> random.nextInt(3_800, 4_300);
       case CRASH, RESTART_STALE, MOVE_SLOT -> random.nextInt(1_500);
+      // Long enough for a pool that backs off between its attempts to reach its longest pause.
+      case OUTAGE -> random.nextInt(5_000, 7_000);
       case RESTART, RESTART_EMPTY, RESTART_SENTINEL -> random.nextInt(300);
       default -> shorterOrLongerThanALease();
     };

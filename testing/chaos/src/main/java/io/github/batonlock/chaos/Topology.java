@@ -8,6 +8,7 @@ import static io.github.batonlock.chaos.Fault.Kind.FREEZE_REDIS;
 import static io.github.batonlock.chaos.Fault.Kind.KILL_CONNECTIONS;
 import static io.github.batonlock.chaos.Fault.Kind.LAGGING_FAILOVER;
 import static io.github.batonlock.chaos.Fault.Kind.MOVE_SLOT;
+import static io.github.batonlock.chaos.Fault.Kind.OUTAGE;
 import static io.github.batonlock.chaos.Fault.Kind.RESTART;
 import static io.github.batonlock.chaos.Fault.Kind.RESTART_EMPTY;
 import static io.github.batonlock.chaos.Fault.Kind.RESTART_SENTINEL;
@@ -44,7 +45,7 @@ enum Topology {
       case CLUSTER ->
           List.of(FLUSH_SCRIPTS, MOVE_SLOT, MOVE_SLOT, FAILOVER, LAGGING_FAILOVER, CRASH);
       case POSTGRESQL, MARIADB ->
-          List.of(KILL_CONNECTIONS, KILL_CONNECTIONS, FREEZE_DATABASE, CRASH, CRASH, CRASH);
+          List.of(KILL_CONNECTIONS, KILL_CONNECTIONS, FREEZE_DATABASE, CRASH, CRASH, OUTAGE);
     };
   }
 
