@@ -1,5 +1,6 @@
 package io.github.batonlock.chaos;
 
+import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.awaitOrGiveUp;
 import static java.util.stream.Collectors.joining;
 
@@ -73,6 +74,9 @@ final class Run {
       workers.add(new WorkerProcess(setting, number, servers));
     }
     workers.forEach(WorkerProcess::awaitReady);
+    // A new JVM may take seconds to connect, which an early calm would count against the lock.
+    awaitOrGiveUp(
+        PATIENCE, () -> workers.stream().allMatch(each -> counters.sections(each.process()) > 0));
   }
 
   private void inflictAll(Plan plan, int faults, Options options)
