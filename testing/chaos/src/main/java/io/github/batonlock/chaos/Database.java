@@ -57,7 +57,8 @@ final class Database implements Servers {
         server.product() == SqlProduct.POSTGRESQL
             ? "EXTRACT(EPOCH FROM expires_at - now()) * 1000"
             : "TIMESTAMPDIFF(MICROSECOND, UTC_TIMESTAMP(6), expires_at) / 1000";
-    String query = "SELECT name, sharer, %1$s FROM baton_locks WHERE %1$s > 0";
+    String query =
+        "SELECT name, sharer, %1$s FROM baton_locks WHERE owner IS NOT NULL AND %1$s > 0";
     try (Connection connection = server.admin();
         Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery(query.formatted(millisLeft))) {
