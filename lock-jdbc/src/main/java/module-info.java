@@ -10,6 +10,7 @@ module io.github.batonlock.jdbc {
 
   // Not API. Unqualified, because the starter may be on the classpath.
   exports io.github.batonlock.jdbc.internal;
+  exports io.github.batonlock.jdbc.internal.connection;
 
   provides io.github.batonlock.spi.LockProvider with
       io.github.batonlock.jdbc.internal.JdbcProvider;

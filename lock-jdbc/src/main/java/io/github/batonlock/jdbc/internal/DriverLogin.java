@@ -1,5 +1,6 @@
 package io.github.batonlock.jdbc.internal;
 
+import io.github.batonlock.jdbc.internal.connection.Connector;
 import io.github.batonlock.jdbc.internal.connection.Poolers;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -9,7 +10,7 @@ import java.time.Duration;
 import java.util.Properties;
 
 /** Connects to a URL through its driver. */
-final class DriverLogin implements Login {
+final class DriverLogin implements Connector {
   private final JdbcUrl url;
   private final Properties properties;
   private final Driver driver;

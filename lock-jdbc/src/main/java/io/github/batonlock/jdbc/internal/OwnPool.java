@@ -4,11 +4,11 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.jdbc.JdbcOptions;
+import io.github.batonlock.jdbc.internal.connection.Connector;
 import io.github.batonlock.jdbc.internal.connection.Source;
 import io.github.batonlock.jdbc.internal.lock.SqlLockStore;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
-import javax.sql.DataSource;
 
 /** Opens a store on a small HikariCP pool, which is closed with it. */
 public final class OwnPool {
@@ -29,9 +29,9 @@ public final class OwnPool {
    * @param name is the database in messages, and has no password
    */
   public static LockStore open(
-      Login login, HikariConfig connecting, String name, JdbcOptions options) {
-    DataSource direct = new NewConnections(login, options.timeout());
-    connecting.setDataSource(direct);
+      Connector login, HikariConfig connecting, String name, JdbcOptions options) {
+    Logins logins = new Logins(login, options.timeout());
+    connecting.setDataSource(new ConnectorDataSource(logins::keepTrying));
     long timeout = options.timeout().toMillis();
     connecting.setPoolName("baton-jdbc-pool");
     connecting.setThreadFactory(body -> Threads.daemon("jdbc-pool", body));
@@ -40,12 +40,18 @@ public final class OwnPool {
     connecting.setIdleTimeout(IDLE_FOR.toMillis());
     connecting.setAutoCommit(true);
     connecting.setInitializationFailTimeout(-1);
-    // The pool gives up before the caller does, because only the pool knows why it cannot connect.
+    // The pool gives up before the caller does, so that the caller hears why it cannot connect.
     connecting.setConnectionTimeout(timeout * 9 / 10);
     // One call may have to find out that a firewall has dropped every idle connection.
     connecting.setValidationTimeout(
         Math.max(HIKARI_SHORTEST_MILLIS, timeout / (options.maxConnections() + 3)));
     HikariDataSource pool = new HikariDataSource(connecting);
-    return SqlLockStore.open(new Source(pool, direct, name, false, pool::close), options);
+    Runnable close =
+        () -> {
+          logins.close();
+          pool.close();
+        };
+    Connector pooled = () -> logins.borrowFrom(pool::getConnection);
+    return SqlLockStore.open(new Source(pooled, logins::tryOnce, name, false, close), options);
   }
 }

@@ -1,6 +1,5 @@
 package io.github.batonlock.jdbc.internal.connection;
 
-import java.util.Objects;
 import javax.sql.DataSource;
 
 /**
@@ -12,10 +11,10 @@ import javax.sql.DataSource;
  * @param isBorrowed whether the application may need the same connections
  */
 public record Source(
-    DataSource pool, DataSource direct, String name, boolean isBorrowed, Runnable onClose) {
+    Connector pool, Connector direct, String name, boolean isBorrowed, Runnable onClose) {
 
   public static Source borrowing(DataSource dataSource) {
-    Objects.requireNonNull(dataSource, "dataSource");
-    return new Source(dataSource, dataSource, "the database", true, () -> {});
+    return new Source(
+        dataSource::getConnection, dataSource::getConnection, "the database", true, () -> {});
   }
 }

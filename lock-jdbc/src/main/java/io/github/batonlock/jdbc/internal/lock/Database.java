@@ -4,6 +4,7 @@ import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.jdbc.JdbcOptions;
 import io.github.batonlock.jdbc.internal.connection.BorrowedConnection;
+import io.github.batonlock.jdbc.internal.connection.Connector;
 import io.github.batonlock.jdbc.internal.connection.Failures;
 import io.github.batonlock.jdbc.internal.connection.Source;
 import io.github.batonlock.jdbc.internal.connection.SqlFailure;
@@ -14,7 +15,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,7 +119,7 @@ final class Database {
     }
   }
 
-  private <T> T borrow(DataSource from, Deadline deadline, Work<T> work) throws SQLException {
+  private <T> T borrow(Connector from, Deadline deadline, Work<T> work) throws SQLException {
     try (BorrowedConnection borrowed = checkOut(from)) {
       if (deadline.hasPassed()) { // A grant now would be for a caller that has gone.
         throw new SQLException("no connection in time");
@@ -136,10 +136,10 @@ final class Database {
     }
   }
 
-  private BorrowedConnection checkOut(DataSource from) throws SQLException {
+  private BorrowedConnection checkOut(Connector from) throws SQLException {
     checkouts.put(Thread.currentThread(), Deadline.after(LONG_CHECKOUT));
     try {
-      return new BorrowedConnection(from.getConnection());
+      return new BorrowedConnection(from.connect());
     } finally {
       checkouts.remove(Thread.currentThread());
     }

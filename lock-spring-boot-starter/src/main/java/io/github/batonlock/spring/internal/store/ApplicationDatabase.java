@@ -2,7 +2,7 @@ package io.github.batonlock.spring.internal.store;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import io.github.batonlock.jdbc.internal.Login;
+import io.github.batonlock.jdbc.internal.connection.Connector;
 import io.github.batonlock.spi.StoreConfig;
 import java.sql.SQLException;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.springframework.util.ClassUtils;
  *
  * @param name is the database in messages, and has no password
  */
-record ApplicationDatabase(Login login, HikariConfig connecting, String name) {
+record ApplicationDatabase(Connector login, HikariConfig connecting, String name) {
   private static final String NAME = "the application's database";
 
   /** Finds it from the {@code DataSource} bean, or throws and says what to do. */

@@ -4,7 +4,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.Credentials;
 import com.zaxxer.hikari.util.DriverDataSource;
 import com.zaxxer.hikari.util.PropertyElf;
-import io.github.batonlock.jdbc.internal.Login;
+import io.github.batonlock.jdbc.internal.connection.Connector;
 import io.github.batonlock.spring.internal.OptionalLibraries;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +17,7 @@ import org.springframework.util.StringUtils;
  * Logs in as a HikariCP pool does for each of its new connections. A copy of the pool's settings
  * would keep the password of the start-up, and miss a rotation.
  */
-final class HikariLogin implements Login {
+final class HikariLogin implements Connector {
   /** With this system property, HikariCP calls the getters that a subclass may override. */
   private static final String ASKS_GETTERS =
       "com.zaxxer.hikari.legacy.supportUserPassDataSourceOverride";

@@ -25,7 +25,8 @@ class DataSourceTckTest extends SqlTck {
     pool.setConnectionTimeout(TIMEOUT.toMillis());
     pool.setInitializationFailTimeout(-1);
     // As JdbcStore.of does, except that the pool is closed with the store.
-    Source borrowed = new Source(pool, pool, "the database", true, pool::close);
+    Source borrowed =
+        new Source(pool::getConnection, pool::getConnection, "the database", true, pool::close);
     return SqlLockStore.open(borrowed, JdbcOptions.defaults().withTimeout(TIMEOUT));
   }
 }

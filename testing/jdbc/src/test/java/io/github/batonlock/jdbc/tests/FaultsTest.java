@@ -12,8 +12,8 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
 import io.github.batonlock.StoreUnavailableException;
-import io.github.batonlock.jdbc.internal.Login;
 import io.github.batonlock.jdbc.internal.OwnPool;
+import io.github.batonlock.jdbc.internal.connection.Connector;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.SqlProduct;
 import io.github.batonlock.servers.SqlServer;
@@ -21,12 +21,14 @@ import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class FaultsTest extends SqlFixture {
@@ -61,12 +63,29 @@ class FaultsTest extends SqlFixture {
   }
 
   @Test
+  void thePoolKeepsTryingThroughAnOutageAndSaysWhyItFails() throws Exception {
+    AtomicInteger tries = new AtomicInteger();
+    Connector refused =
+        () -> {
+          tries.incrementAndGet();
+          throw new SQLException("Connection refused", "08001");
+        };
+    LockStore store =
+        closing(OwnPool.open(refused, new HikariConfig(), "it", options.withTimeout(ofSeconds(1))));
+
+    assertThatThrownBy(() -> take(store, "job", "a"))
+        .isInstanceOf(StoreUnavailableException.class)
+        .hasMessageContaining("Connection refused");
+    await().until(() -> tries.get() >= 16); // With HikariCP's own pauses this takes half a minute.
+  }
+
+  @Test
   void aLoginThatHangsDoesNotStopThePoolForGood() throws Exception {
     SqlServer server = Servers.shared(POSTGRESQL);
     Semaphore network = new Semaphore(0);
     AtomicBoolean hanging = new AtomicBoolean(true);
     List<Connection> late = new CopyOnWriteArrayList<>();
-    Login login =
+    Connector login =
         () -> {
           Connection connection = DriverManager.getConnection(server.url());
           if (hanging.get()) {
