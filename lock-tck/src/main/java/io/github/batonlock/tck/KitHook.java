@@ -1,21 +1,11 @@
 package io.github.batonlock.tck;
 
-import io.github.batonlock.tck.internal.rules.RuleChecks;
-import io.github.batonlock.tck.internal.runner.ProviderUnderTest;
-import io.github.batonlock.tck.internal.runner.RuleScheduler;
-import java.lang.annotation.Annotation;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
-import net.jqwik.api.lifecycle.AddLifecycleHook;
+import net.jqwik.api.Reporter;
 import net.jqwik.api.lifecycle.AfterContainerHook;
-import net.jqwik.api.lifecycle.AfterProperty;
-import net.jqwik.api.lifecycle.AfterTry;
 import net.jqwik.api.lifecycle.AroundPropertyHook;
-import net.jqwik.api.lifecycle.BeforeProperty;
-import net.jqwik.api.lifecycle.BeforeTry;
 import net.jqwik.api.lifecycle.ContainerLifecycleContext;
 import net.jqwik.api.lifecycle.PropertyExecutionResult;
 import net.jqwik.api.lifecycle.PropertyExecutor;
@@ -23,71 +13,42 @@ import net.jqwik.api.lifecycle.PropertyLifecycleContext;
 import org.opentest4j.TestAbortedException;
 
 /**
- * The kit's part in jqwik's lifecycle. It shares a scheduler among a subclass's properties, stops
- * it after the last, and reports rules that do not apply.
+ * The kit's part in jqwik's lifecycle. It keeps a {@link ClassRun} for each subclass, reports rules
+ * that were skipped, and prints one summary in place of jqwik's table for each property.
  */
 final class KitHook implements AroundPropertyHook, AfterContainerHook {
-  private static final List<Class<? extends Annotation>> BETWEEN_PROPERTIES =
-      List.of(BeforeProperty.class, AfterProperty.class, BeforeTry.class, AfterTry.class);
+  /** Static, because jqwik makes a new instance for each property. */
+  private static final Map<Class<?>, ClassRun> RUNS = new ConcurrentHashMap<>();
 
-  /** By subclass and URL. Static, because jqwik makes a new instance for each property. */
-  private static final Map<Class<?>, Map<String, RuleScheduler>> SCHEDULERS =
-      new ConcurrentHashMap<>();
+  private static final Reporter SILENT =
+      new Reporter() {
+        @Override
+        public void publishValue(String key, String value) {}
 
-  /** By subclass, the instance of the latest property. An earlier one may have been torn down. */
-  private static final Map<Class<?>, LockProviderTck> LATEST = new ConcurrentHashMap<>();
+        @Override
+        public void publishReport(String key, Object object) {}
 
-  /** The scheduler that the subclass's properties share until its last one has run. */
-  static RuleScheduler scheduler(LockProviderTck kit) {
-    Class<?> subclass = kit.getClass();
-    LATEST.put(subclass, kit);
-    ProviderUnderTest provider =
-        new ProviderUnderTest(
-            kit.url(),
-            kit.providerName(),
-            kit.expirySlack(),
-            kit.callTimeout(),
-            overridesOpen(subclass) ? url -> LATEST.getOrDefault(subclass, kit).open(url) : null);
-    return SCHEDULERS
-        .computeIfAbsent(subclass, key -> new ConcurrentHashMap<>())
-        .computeIfAbsent(provider.url, key -> new RuleScheduler(provider, RuleChecks::check));
-  }
+        @Override
+        public void publishReports(String key, Map<String, Object> objects) {}
+      };
 
-  /** Whether the subclass runs code of its own between properties, which may reset the store. */
-  static boolean actsBetweenProperties(Class<?> subclass) {
-    return AutoCloseable.class.isAssignableFrom(subclass)
-        || belowTheKit(subclass).anyMatch(KitHook::declaresLifecycle);
-  }
-
-  private static boolean overridesOpen(Class<?> subclass) {
-    return belowTheKit(subclass)
-        .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
-        .anyMatch(
-            method ->
-                method.getName().equals("open")
-                    && List.of(method.getParameterTypes()).equals(List.of(String.class)));
-  }
-
-  private static Stream<Class<?>> belowTheKit(Class<?> subclass) {
-    return Stream.iterate(subclass, type -> type != LockProviderTck.class, Class::getSuperclass);
-  }
-
-  private static boolean declaresLifecycle(Class<?> type) {
-    return type.getDeclaredAnnotationsByType(AddLifecycleHook.class).length > 0
-        || Arrays.stream(type.getDeclaredMethods())
-            .anyMatch(method -> BETWEEN_PROPERTIES.stream().anyMatch(method::isAnnotationPresent));
+  static ClassRun runOf(LockProviderTck kit) {
+    return RUNS.computeIfAbsent(kit.getClass(), subclass -> new ClassRun(kit));
   }
 
   /**
-   * Reports a rule that does not apply as aborted. The property cannot do that itself: jqwik would
+   * Reports a rule that was skipped as aborted. The property cannot do that itself: jqwik would
    * count its exception as a failure.
    */
   @Override
   public PropertyExecutionResult aroundProperty(
       PropertyLifecycleContext context, PropertyExecutor property) {
     PropertyExecutionResult result = property.execute();
-    String reason =
-        context.testInstance() instanceof LockProviderTck kit ? kit.notApplicable() : null;
+    if (!(context.testInstance() instanceof LockProviderTck kit) || !kit.hasCheckedARule()) {
+      return result; // The property is the subclass's own.
+    }
+    context.wrapReporter(usual -> SILENT);
+    String reason = kit.skipped();
     return reason == null
         ? result
         : result.mapTo(PropertyExecutionResult.Status.ABORTED, new TestAbortedException(reason));
@@ -95,11 +56,15 @@ final class KitHook implements AroundPropertyHook, AfterContainerHook {
 
   @Override
   public void afterContainer(ContainerLifecycleContext context) {
-    context
-        .optionalContainerClass()
-        .map(SCHEDULERS::remove)
-        .ifPresent(byUrl -> byUrl.values().forEach(RuleScheduler::close));
-    context.optionalContainerClass().ifPresent(LATEST::remove);
+    ClassRun run = context.optionalContainerClass().map(RUNS::remove).orElse(null);
+    if (run == null) {
+      return;
+    }
+    List<String> unreported = run.end();
+    System.out.println(context.label() + ": " + run.summary());
+    if (!unreported.isEmpty()) {
+      throw new AssertionError(String.join("\n\n", unreported));
+    }
   }
 
   /**

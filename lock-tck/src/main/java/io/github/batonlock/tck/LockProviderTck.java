@@ -3,12 +3,9 @@ package io.github.batonlock.tck;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.runner.ProviderUnderTest;
-import io.github.batonlock.tck.internal.runner.RuleScheduler;
 import io.github.batonlock.tck.internal.runner.Seeds;
 import io.github.batonlock.tck.internal.runner.Verdict;
 import java.time.Duration;
-import java.util.EnumSet;
-import java.util.Set;
 import net.jqwik.api.AfterFailureMode;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
@@ -30,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The provider is found by {@link java.util.ServiceLoader}, unless you override {@link #open}.
  * The kit uses names of its own, which contain {@code baton-tck-}, and leaves all others alone. A
- * rule that does not apply to the store is reported as aborted, with the reason.
+ * rule that does not apply to the store is reported as aborted, with the reason. So is one whose
+ * check runs into the fault of another rule, which then fails.
  *
  * <p>Each property has one try, in which the kit plays many scenarios side by side, because most of
  * them wait for a clock. For the same reason it checks a second rule in the background. jqwik
@@ -49,7 +47,8 @@ import org.jspecify.annotations.Nullable;
     afterFailure = AfterFailureMode.PREVIOUS_SEED)
 public abstract class LockProviderTck {
 
-  private @Nullable String notApplicable;
+  private boolean checkedARule;
+  private @Nullable String skipped;
 
   /** For subclasses. */
   protected LockProviderTck() {}
@@ -166,7 +165,10 @@ public abstract class LockProviderTck {
     check(Rule.S10, seed);
   }
 
-  /** A free name is granted, and of several racing owners exactly one gets it. */
+  /**
+   * A free name is granted. Of several racing owners exactly one gets it, and the others are told
+   * busy.
+   */
   @Property
   public void P1_aFreeNameIsGrantedToExactlyOne(@ForAll long seed) throws InterruptedException {
     check(Rule.P1, seed);
@@ -208,7 +210,10 @@ public abstract class LockProviderTck {
     check(Rule.M1, seed);
   }
 
-  /** Concurrent histories are linearizable: their calls could have run one at a time. */
+  /**
+   * Concurrent histories are linearizable: every call is answered, as if they had run one at a
+   * time.
+   */
   @Property
   public void M2_concurrentHistoriesAreLinearizable(@ForAll long seed) throws InterruptedException {
     check(Rule.M2, seed);
@@ -230,7 +235,7 @@ public abstract class LockProviderTck {
   }
 
   /**
-   * A store that cannot be reached throws {@code LockStoreException}. It never answers busy,
+   * A store that cannot be reached throws {@code StoreUnavailableException}. It never answers busy,
    * granted, true or false.
    */
   @Property
@@ -402,29 +407,21 @@ public abstract class LockProviderTck {
     check(Rule.H10, seed);
   }
 
-  /** Why the rule that was just checked does not apply, if it does not. */
-  final @Nullable String notApplicable() {
-    return notApplicable;
+  final boolean hasCheckedARule() {
+    return checkedARule;
+  }
+
+  /** Why the rule that was just checked was skipped, if it was. */
+  final @Nullable String skipped() {
+    return skipped;
   }
 
   private void check(Rule rule, long jqwikSeed) throws InterruptedException {
-    long seed = Seeds.chosenOr(jqwikSeed);
-    RuleScheduler scheduler = KitHook.scheduler(this);
-    // A second property most likely means that the whole class is being run.
-    if (scheduler.hasBegun() && !KitHook.actsBetweenProperties(getClass())) {
-      // jqwik gives a property its seed only when it runs. So a rule that generates cases
-      // must wait for its property, unless one seed has been chosen for all.
-      Set<Rule> ahead = EnumSet.allOf(Rule.class);
-      ahead.removeIf(later -> later.generatesCases() && !Seeds.isChosen());
-      scheduler.workAhead(ahead, seed);
+    checkedARule = true;
+    Verdict verdict = KitHook.runOf(this).check(this, rule, Seeds.chosenOr(jqwikSeed));
+    if (verdict.failsTheRun()) {
+      throw new AssertionError(ClassRun.message(rule, verdict));
     }
-    Verdict verdict = scheduler.verdict(rule, seed);
-    if (verdict.status() == Verdict.Status.FAIL) {
-      throw new AssertionError(rule + " is broken: " + rule.statement + "\n" + verdict.detail());
-    }
-    notApplicable =
-        verdict.status() == Verdict.Status.NOT_APPLICABLE
-            ? rule + " N/A: " + verdict.detail()
-            : null;
+    skipped = verdict.status() == Verdict.Status.PASS ? null : ClassRun.message(rule, verdict);
   }
 }

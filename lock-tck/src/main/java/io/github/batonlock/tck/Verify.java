@@ -5,18 +5,15 @@ import io.github.batonlock.tck.internal.model.Shrinking;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.rules.RuleChecks;
 import io.github.batonlock.tck.internal.runner.Arguments;
+import io.github.batonlock.tck.internal.runner.Diagnosis;
+import io.github.batonlock.tck.internal.runner.QuietLog;
 import io.github.batonlock.tck.internal.runner.RuleScheduler;
-import io.github.batonlock.tck.internal.runner.ScenarioRun;
+import io.github.batonlock.tck.internal.runner.Tally;
 import io.github.batonlock.tck.internal.runner.Verdict;
 import java.io.PrintStream;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.logging.Handler;
-import java.util.logging.Logger;
+import java.util.function.BiConsumer;
 
 /**
  * Checks a provider from a shell, with no test code.
@@ -24,8 +21,8 @@ import java.util.logging.Logger;
  * <pre>java -cp CLASSPATH io.github.batonlock.tck.Verify URL [RULE...]</pre>
  *
  * <p>It prints a line for each rule as it goes, which starts with the id and {@code PASS}, {@code
- * FAIL} or {@code N/A}. It uses names of its own and flushes nothing, so the store may be in use.
- * {@code --help} lists the options.
+ * FAIL}, {@code N/A}, or {@code BLOCKED} if another rule has to be mended first. It uses names of
+ * its own and flushes nothing, so the store may be in use. {@code --help} lists the options.
  */
 public final class Verify {
   private Verify() {}
@@ -35,7 +32,7 @@ public final class Verify {
    * otherwise with 0.
    */
   public static void main(String[] args) throws InterruptedException {
-    hideExpectedWarnings();
+    var unused = new QuietLog("");
     // Exit even on success, because a provider may have left threads running.
     System.exit(run(List.of(args), System.out, System.err));
   }
@@ -72,25 +69,23 @@ public final class Verify {
       return 1;
     }
     long start = Time.now();
-    List<Verdict.Status> results = new ArrayList<>();
+    Tally tally = new Tally();
+    BiConsumer<Rule, Verdict> report =
+        (rule, verdict) -> {
+          tally.add(rule, verdict);
+          out.println(line(rule, verdict));
+          out.flush();
+        };
     try (RuleScheduler scheduler = new RuleScheduler(arguments.provider(), RuleChecks::check)) {
       scheduler.workAhead(arguments.rules(), arguments.seed());
+      Diagnosis diagnosis = new Diagnosis(scheduler);
       for (Rule rule : arguments.rules()) {
-        Verdict verdict = scheduler.verdict(rule, arguments.seed());
-        results.add(verdict.status());
-        out.println(line(rule, verdict));
-        out.flush();
+        report.accept(rule, diagnosis.verdict(rule, arguments.seed()));
       }
+      diagnosis.unreported().forEach(report);
     }
-    int failed = Collections.frequency(results, Verdict.Status.FAIL);
-    out.printf(
-        Locale.ROOT,
-        "%d passed, %d failed, %d not applicable, in %.1f s%n",
-        Collections.frequency(results, Verdict.Status.PASS),
-        failed,
-        Collections.frequency(results, Verdict.Status.NOT_APPLICABLE),
-        (Time.now() - start) / 1e9);
-    return failed == 0 ? 0 : 1;
+    out.printf(Locale.ROOT, "%s, in %.1f s%n", tally.counts(), (Time.now() - start) / 1e9);
+    return tally.hasFailures() ? 1 : 0;
   }
 
   /** Checked first, or a missing jar would be reported as the provider breaking a rule. */
@@ -103,27 +98,12 @@ public final class Verify {
     }
   }
 
-  /**
-   * Keeps the log quiet. The kit loses leases and cuts connections on purpose, so messages about
-   * its own locks are dropped. It also opens hundreds of stores, so any other message, such as a
-   * warning of eviction, is shown only once.
-   */
-  private static void hideExpectedWarnings() {
-    Set<String> shown = ConcurrentHashMap.newKeySet();
-    for (Handler handler : Logger.getLogger("").getHandlers()) {
-      handler.setFilter(
-          entry -> {
-            String message = String.valueOf(entry.getMessage());
-            return !message.contains(ScenarioRun.TAG_START)
-                && shown.add(message.replaceAll("\\d+", ""));
-          });
-    }
-  }
-
   private static String line(Rule rule, Verdict verdict) {
     return switch (verdict.status()) {
       case PASS -> rule + " PASS " + rule.statement;
       case NOT_APPLICABLE -> rule + " N/A " + verdict.detail();
+      case BLOCKED -> rule + " BLOCKED " + verdict.detail();
+      case UNDECIDED -> rule + " FAIL No verdict was reached.\n" + verdict.detail().indent(4);
       case FAIL -> rule + " FAIL " + rule.statement + "\n" + verdict.detail().indent(4);
     };
   }

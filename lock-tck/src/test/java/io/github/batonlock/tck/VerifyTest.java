@@ -115,7 +115,7 @@ class VerifyTest {
       never.release(100);
     }
     assertThat(output())
-        .contains("S8 FAIL", "the call still hangs", "Semaphore.acquireUninterruptibly", "P2 PASS");
+        .contains("S8 FAIL", "ms) still hangs", "Semaphore.acquireUninterruptibly", "P2 PASS");
   }
 
   @Test

@@ -128,6 +128,14 @@ public enum RedisLockVariant {
               return e;
             }
           }),
+  OUTAGE_AS_PERMANENT(
+      server ->
+          new SoundRedisStore(server) {
+            @Override
+            RuntimeException failure(JedisException e) {
+              return new LockStoreException("Redis failed.", e);
+            }
+          }),
   NO_TIMEOUT(
       server ->
           new SoundRedisStore(server) {
@@ -259,6 +267,6 @@ public enum RedisLockVariant {
   public LockStore open(URI server) {
     SoundRedisStore store = stores.apply(server);
     store.send(Jedis::ping);
-    return store;
+    return "unreadable".equals(server.getQuery()) ? new UnreadableStore(store) : store;
   }
 }

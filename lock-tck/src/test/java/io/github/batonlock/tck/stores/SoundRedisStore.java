@@ -5,15 +5,15 @@ import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.net.URI;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
 
-/**
- * A correct lock on one Redis connection. Each {@link RedisLockVariant} changes one thing in it.
- */
+/** A correct lock on Redis. Each {@link RedisLockVariant} changes one thing in it. */
 class SoundRedisStore implements LockStore {
   static final AtomicLong COUNTER = new AtomicLong();
   static final String RENEW =
@@ -28,10 +28,16 @@ class SoundRedisStore implements LockStore {
       return redis.call('incr', 'tokens')""";
 
   private final URI server;
-  private Jedis connection;
+  private final Pooling pooling;
+  private final Map<Object, Jedis> connections = new HashMap<>();
+  private int commands;
 
   SoundRedisStore(URI server) {
     this.server = server;
+    this.pooling =
+        server.getFragment() == null
+            ? Pooling.ONE_CONNECTION
+            : Pooling.valueOf(server.getFragment());
   }
 
   int timeout() {
@@ -39,18 +45,24 @@ class SoundRedisStore implements LockStore {
   }
 
   Jedis connection() {
-    if (connection == null) {
-      connection = new Jedis(server.getHost(), server.getPort(), timeout());
-    }
-    return connection;
+    return connections.computeIfAbsent(
+        pooling.keyOf(commands++),
+        key -> {
+          Jedis fresh = new Jedis(server.getHost(), server.getPort(), timeout());
+          fresh.ping(); // In place of a login.
+          return fresh;
+        });
   }
 
   void disconnect() {
-    try (Jedis broken = connection) {
-      connection = null;
-    } catch (JedisException alreadyClosed) {
-      // It is gone either way.
+    for (Jedis connection : connections.values()) {
+      try {
+        connection.close();
+      } catch (JedisException alreadyClosed) {
+        // It is gone either way.
+      }
     }
+    connections.clear();
   }
 
   RuntimeException failure(JedisException e) {

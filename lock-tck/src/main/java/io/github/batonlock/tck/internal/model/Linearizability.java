@@ -1,5 +1,6 @@
 package io.github.batonlock.tck.internal.model;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -13,22 +14,35 @@ public final class Linearizability {
   private final List<Call> calls;
   private final Set<Position> deadEnds = new HashSet<>();
 
+  private final boolean withTokens;
+  private final List<Call> order = new ArrayList<>();
+  private List<Call> longest = List.of();
+
   private record Position(long placed, LockModel model) {}
 
-  private Linearizability(List<Call> calls) {
+  private Linearizability(List<Call> calls, boolean withTokens) {
     if (calls.size() >= Long.SIZE) {
       throw new IllegalArgumentException("A history has at most 63 calls, not " + calls.size());
     }
-    this.calls = calls;
+    this.calls = calls.stream().sorted(Comparator.comparingLong(Call::received)).toList();
+    this.withTokens = withTokens;
   }
 
   public static boolean holds(List<Call> history, long slack) {
-    return holds(history, LockModel.free(slack));
+    return new Linearizability(history, true).search(0, LockModel.free(slack));
   }
 
-  /** For a history that starts on a name in this state. */
-  public static boolean holds(List<Call> history, LockModel start) {
-    return new Linearizability(history).search(0, start);
+  /**
+   * Orders the calls so that the model allows every answer. If it cannot, the order is one in which
+   * only tokens are wrong, or else the longest that works followed by a call that does not fit.
+   */
+  public static List<Call> bestOrder(List<Call> history, LockModel start) {
+    Linearizability strict = new Linearizability(history, true);
+    if (strict.search(0, start)) {
+      return strict.order;
+    }
+    Linearizability lenient = new Linearizability(history, false);
+    return lenient.search(0, start) ? lenient.order : lenient.longest;
   }
 
   /**
@@ -66,11 +80,16 @@ public final class Linearizability {
     }
     for (int i = 0; i < calls.size(); i++) {
       Call call = calls.get(i);
-      boolean mayBeNext = (placed & (1L << i)) == 0 && call.sent() <= firstEnd;
-      if (mayBeNext
-          && model.violation(call) == null
-          && search(placed | (1L << i), model.after(call))) {
-        return true;
+      if ((placed & (1L << i)) == 0 && call.sent() <= firstEnd) {
+        order.add(call);
+        if (model.violation(call) == null || (!withTokens && model.isOnlyTheTokenWrong(call))) {
+          if (search(placed | (1L << i), model.after(call))) {
+            return true;
+          }
+        } else if (order.size() > longest.size()) {
+          longest = List.copyOf(order);
+        }
+        order.remove(order.size() - 1);
       }
     }
     return false;

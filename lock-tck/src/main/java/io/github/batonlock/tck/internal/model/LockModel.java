@@ -37,6 +37,14 @@ public record LockModel(long slack, List<Hold> holds, @Nullable String lastGrant
     };
   }
 
+  /** Whether the call is a grant that was due, but has too low a token. */
+  boolean isOnlyTheTokenWrong(Call call) {
+    return call.request().op() == Request.Op.ACQUIRE
+        && call.yes()
+        && fits(call)
+        && tokenViolation(call) != null;
+  }
+
   /** The state after a call that was no {@link #violation}. */
   public LockModel after(Call call) {
     Request request = call.request();
@@ -90,11 +98,15 @@ public record LockModel(long slack, List<Hold> holds, @Nullable String lastGrant
   }
 
   private @Nullable String grantViolation(Call call) {
-    String owner = call.request().owner();
-    List<Hold> rivals = where(hold -> hold.isSurelyLiveAt(call) && !hold.owner().equals(owner));
-    return haveRoom(rivals, call.request().mostHolders())
-        ? tokenViolation(call)
-        : because("busy", rivals, call);
+    return fits(call) ? tokenViolation(call) : because("busy", rivals(call), call);
+  }
+
+  private boolean fits(Call acquire) {
+    return haveRoom(rivals(acquire), acquire.request().mostHolders());
+  }
+
+  private List<Hold> rivals(Call call) {
+    return where(hold -> hold.isSurelyLiveAt(call) && !hold.owner().equals(call.request().owner()));
   }
 
   private @Nullable String refusalViolation(Call call) {
@@ -178,7 +190,7 @@ public record LockModel(long slack, List<Hold> holds, @Nullable String lastGrant
                 "; ", answer + ", because ", more > 0 ? "; and " + more + " more" : ""));
   }
 
-  private @Nullable Hold holdOf(@Nullable String owner) {
+  @Nullable Hold holdOf(@Nullable String owner) {
     return holds.stream().filter(hold -> hold.owner().equals(owner)).findAny().orElse(null);
   }
 

@@ -15,7 +15,8 @@ public enum Rule {
       "Names are compared exactly and are independent: case, spaces, braces, any script, the longest allowed."),
   S9("Closing a store frees no lock."),
   S10("An earlier holder's expiry never ends a later holder's lock."),
-  P1("A free name is granted, and of several racing owners exactly one gets it."),
+  P1(
+      "A free name is granted. Of several racing owners exactly one gets it, and the others are told busy."),
   P2("A released name is free at once, and the release returns true."),
   P3("A lock that is not renewed lapses when its lease ends."),
   P4("A renewal makes the lock end one given lease from now, be that later or sooner than before."),
@@ -23,12 +24,13 @@ public enum Rule {
       "An acquire repeated by the holder is granted with a token no lower, restarts the lease, and still needs just one release."),
   M1(
       "Random sequences of operations over several clients get the answers that the S and P rules allow."),
-  M2("Concurrent histories are linearizable: their calls could have run one at a time."),
+  M2(
+      "Concurrent histories are linearizable: every call is answered, as if they had run one at a time."),
   N1("Acquiring is one step: cut anywhere, it leaves no lock that fails to lapse."),
   N2(
       "Releasing and renewing are one step each: stalled anywhere until the next holder is in, they leave that holder alone."),
   N3(
-      "A store that cannot be reached throws LockStoreException. It never answers busy, granted, true or false."),
+      "A store that cannot be reached throws StoreUnavailableException. It never answers busy, granted, true or false."),
   N4("On a silent network every call ends in bounded time."),
   N5("After the connection is cut, the same store works again."),
   N6("When a reply is lost, a call that took effect answers as it did the first time, or throws."),

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -44,13 +47,22 @@ public final class FaultInjectingProxy extends TcpProxy {
   /** A fault that is set for a later message. It springs when that message arrives. */
   public static final class Trap {
     private final Fault fault;
-    private final AtomicInteger countdown;
+    private final int target;
+    private final String marker;
+    private final Set<Connection> marked = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger counted = new AtomicInteger();
     private final CountDownLatch resumed = new CountDownLatch(1);
     private volatile boolean sprung;
 
-    private Trap(Fault fault, int message) {
+    private Trap(Fault fault, int target, String marker) {
       this.fault = fault;
-      this.countdown = new AtomicInteger(message);
+      this.target = target;
+      this.marker = marker;
+    }
+
+    /** How many messages have counted towards the one that it waits for. */
+    public int counted() {
+      return counted.get();
     }
 
     public boolean hasSprung() {
@@ -59,15 +71,26 @@ public final class FaultInjectingProxy extends TcpProxy {
 
     /** Lets a stalled message go on, and disarms a trap that has not sprung. */
     public void resume() {
-      countdown.set(0);
       resumed.countDown();
+    }
+
+    private boolean springsAt(Connection connection, byte[] message) {
+      if (resumed.getCount() == 0) {
+        return false;
+      }
+      // Without its zero bytes, ASCII that was sent as UTF-16 is found too.
+      if (new String(message, StandardCharsets.ISO_8859_1).replace("\0", "").contains(marker)) {
+        marked.add(connection);
+      }
+      return marked.contains(connection) && counted.incrementAndGet() == target;
     }
   }
 
   private final Address target;
   private final Consumer<String> log;
   private final String url;
-  private volatile Trap trap = new Trap(Fault.CUT, 0);
+  private final AtomicInteger opened = new AtomicInteger();
+  private volatile Trap trap = new Trap(Fault.CUT, 0, "");
 
   private FaultInjectingProxy(
       InetAddress address, String host, Address target, Consumer<String> log) throws IOException {
@@ -91,9 +114,18 @@ public final class FaultInjectingProxy extends TcpProxy {
     return url;
   }
 
-  /** Sets a fault for the given message from now, counting from 1. */
-  public Trap trap(Fault fault, int message) {
-    Trap armed = new Trap(fault, message);
+  /** How many connections have been opened so far. */
+  public int connectionsOpened() {
+    return opened.get();
+  }
+
+  /**
+   * Sets a fault for the given message from now, counting from 1. A connection's messages count
+   * from the first that contains the marker, which keeps the fault away from logins and health
+   * checks. With an empty marker they all count.
+   */
+  public Trap trap(Fault fault, int message, String marker) {
+    Trap armed = new Trap(fault, message, marker);
     trap = armed;
     return armed;
   }
@@ -124,15 +156,16 @@ public final class FaultInjectingProxy extends TcpProxy {
 
   @Override
   protected Relay relayFor(Connection connection) {
+    opened.incrementAndGet();
     return new Relay() {
       @Override
       public void request(byte[] message) throws IOException, InterruptedException {
-        pass("request", message, connection::sendToServer);
+        pass(connection, "request", message, connection::sendToServer);
       }
 
       @Override
       public void reply(byte[] message) throws IOException, InterruptedException {
-        pass("reply", message, connection::sendToClient);
+        pass(connection, "reply", message, connection::sendToClient);
       }
     };
   }
@@ -141,10 +174,10 @@ public final class FaultInjectingProxy extends TcpProxy {
     void send(byte[] bytes) throws IOException;
   }
 
-  private void pass(String kind, byte[] message, Destination to)
+  private void pass(Connection connection, String kind, byte[] message, Destination to)
       throws IOException, InterruptedException {
     Trap armed = trap;
-    if (armed.countdown.decrementAndGet() == 0) {
+    if (armed.springsAt(connection, message)) {
       if (armed.fault == Fault.TEAR) {
         to.send(Arrays.copyOf(message, message.length - 1));
       }

@@ -6,6 +6,7 @@ import static io.github.batonlock.tck.internal.rules.ScriptTime.millis;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.ticks;
 
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.spi.Renewal;
@@ -254,15 +255,16 @@ final class AbilityRules {
     }
     proxied.set(Mode.DOWN);
     List<Call> calls = renewAll(play, proxied.client(), batch);
-    if (calls.stream().allMatch(call -> call.answer().failure() instanceof LockStoreException)) {
+    if (calls.stream()
+        .allMatch(call -> call.answer().failure() instanceof StoreUnavailableException)) {
       return;
     }
     calls.forEach(call -> play.record(call, "in one batch"));
     // If a single renewal does not throw either, the fault is for N3 to report.
     if (play.attempt(proxied.client(), batch.get(0)).answer().failure()
-        instanceof LockStoreException) {
+        instanceof StoreUnavailableException) {
       throw play.broken(
-          "LockStoreException for each, as it gets alone",
+          "StoreUnavailableException for each, as it gets alone",
           calls.stream().map(Call::outcome).toList().toString());
     }
   }

@@ -2,6 +2,7 @@ package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.Scenario;
@@ -50,10 +51,7 @@ final class ContentionLoop {
   private final AtomicReference<@Nullable Turn> latest = new AtomicReference<>();
   private final AtomicInteger tries = new AtomicInteger();
 
-  /**
-   * Set when a call threw, which ends the loop. It is for a {@link Race} to judge whether calls
-   * throw too often.
-   */
+  /** Set when a call threw, which ends the loop. */
   private volatile boolean holderUnknown;
 
   private ContentionLoop(ScenarioRun play, Focus focus) {
@@ -77,8 +75,10 @@ final class ContentionLoop {
           return !holderUnknown && Time.now() < (number < wanted ? lastEnd : end);
         });
     Call last = send(play.client(0), Request.acquire(name, play.unique("last")));
-    if (focus == Focus.RENEWAL && !last.yes() && !holderUnknown) {
-      throw broken("granted, because every holder has released", last, latest.get());
+    play.requireAllAnswered();
+    if (focus == Focus.RENEWAL && !last.yes()) {
+      throw broken("granted, because every holder has released", last, latest.get())
+          .suspecting(Rule.S4, Rule.P2);
     }
   }
 
@@ -92,18 +92,21 @@ final class ContentionLoop {
     Turn turn = new Turn(grant);
     Turn previous = latest.getAndSet(turn);
     if (previous != null && !previous.releasing) {
-      throw broken("busy, because the holder has not sent its release", grant, previous);
+      throw broken("busy, because the holder has not sent its release", grant, previous)
+          .suspecting(Rule.S1);
     }
     if (previous != null
         && focus == Focus.TOKENS
         && grant.answer().token() <= previous.grant.answer().token()) {
-      throw broken("a token above " + previous.grant.answer().token(), grant, previous);
+      throw broken("a token above " + previous.grant.answer().token(), grant, previous)
+          .suspecting(Rule.S7);
     }
     turn.releasing = true;
     Call release = release(client, turn);
     if (!release.yes() && !release.threw() && focus != Focus.RELEASE) {
       play.record(grant);
-      throw broken("true, because that owner holds the name", release, previous);
+      throw broken("true, because that owner holds the name", release, previous)
+          .suspecting(Rule.S1, Rule.P2);
     }
   }
 
@@ -127,7 +130,8 @@ final class ContentionLoop {
     if (release.yes()) {
       if (focus == Focus.RELEASE && !turn.successes.isEmpty()) {
         throw broken(
-            "false, because another release by that owner has returned true", release, turn);
+                "false, because another release by that owner has returned true", release, turn)
+            .suspecting(Rule.S2);
       }
       turn.successes.add(release);
     }

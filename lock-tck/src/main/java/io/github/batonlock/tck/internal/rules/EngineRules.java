@@ -2,11 +2,12 @@ package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
-import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.network.FaultInjectingProxy.Mode;
 import io.github.batonlock.tck.internal.runner.Finding;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The L rules and H7: the store under the real engine. */
 final class EngineRules {
+  /** The rules that a store may have broken if a renewed lock ends too soon. */
+  private static final Set<Rule> ENDS_EARLY = Set.of(Rule.S1, Rule.S5, Rule.P4);
+
   private EngineRules() {}
 
   static void discovery(RuleRun run) {
@@ -74,9 +79,11 @@ final class EngineRules {
               .exceptionally(e -> null)
               .join();
           workers.forEach(RuleRun::result);
+          play.requireAllAnswered();
           if (section.turns.get() < 2) {
             throw play.suspect(
-                "the workers to take turns", "the lock was taken " + section.turns + " times");
+                    "the workers to take turns", "the lock was taken " + section.turns + " times")
+                .suspecting(Rule.P1, Rule.P2);
           }
         });
   }
@@ -95,7 +102,8 @@ final class EngineRules {
             Call poll = play.call(play.client(1), rival);
             requireKept(play, lease);
             if (poll.yes()) {
-              throw play.broken("busy, because the watchdog keeps a valid lease on the name", poll);
+              throw play.broken("busy, because the watchdog keeps a valid lease on the name", poll)
+                  .suspecting(ENDS_EARLY);
             }
           }
           if (!lease.release()) {
@@ -105,7 +113,8 @@ final class EngineRules {
           play.sleep(2 * play.tick);
           Call after = play.call(play.client(1), rival);
           if (!after.yes()) {
-            throw play.suspect("granted, because the lease was released", after.toString());
+            throw play.suspect("granted, because the lease was released", after.toString())
+                .suspecting(Rule.P2, Rule.S4);
           }
         });
   }
@@ -125,7 +134,9 @@ final class EngineRules {
             Call poll = play.call(play.client(2), writer);
             requireKept(play, reader);
             if (poll.yes()) {
-              throw play.broken("busy, because the watchdog keeps a reader's lease valid", poll);
+              throw play.broken("busy, because the watchdog keeps a reader's lease valid", poll)
+                  .suspecting(ENDS_EARLY)
+                  .suspecting(Rule.H1, Rule.H2, Rule.H3);
             }
             if (!reader.release()) {
               requireKept(play, reader);
@@ -133,7 +144,8 @@ final class EngineRules {
           }
           Call after = play.call(play.client(2), writer);
           if (!after.yes()) {
-            throw play.suspect("granted, because every reader has released", after.toString());
+            throw play.suspect("granted, because every reader has released", after.toString())
+                .suspecting(Rule.P2, Rule.S4, Rule.H3);
           }
         });
   }
@@ -151,7 +163,8 @@ final class EngineRules {
         scenarios.add(
             play -> {
               ProxiedClient proxied = ProxiedClient.open(play);
-              RecordedEngine engine = new RecordedEngine(play, proxied.client(), 3 * play.tick);
+              RecordedEngine engine =
+                  new RecordedEngine(play, proxied.client().onAnyThread(), 3 * play.tick);
               toldInTime(play, engine, () -> proxied.set(mode));
             });
       }
@@ -173,14 +186,17 @@ final class EngineRules {
     Call removal = play.call(play.client(1), Request.release(name, engine.owner()));
     if (!removal.yes()) {
       requireKept(play, lease);
-      throw play.broken("true, because that owner has a valid lease", removal);
+      throw play.broken("true, because that owner has a valid lease", removal)
+          .suspecting(ENDS_EARLY)
+          .suspecting(Rule.P2);
     }
     // After this moment the lease can be valid only if a renewal succeeded after the removal.
     long latest = removal.received() + Time.nanos(length);
     play.await(2 * length, () -> told.get() || Time.now() > latest);
     if (Time.now() > latest && lease.isValid()) {
       throw play.broken(
-          "a lost lease, because its lock was released by force", "the lease is still valid");
+              "a lost lease, because its lock was released by force", "the lease is still valid")
+          .suspecting(Rule.S3, Rule.S4, Rule.P2);
     }
     requireTold(play, told);
   }
@@ -211,7 +227,8 @@ final class EngineRules {
     }
     boolean toldFirst = told.get();
     if (lease.isValid()) {
-      throw play.broken("busy, because the holder's lease is still valid", poll);
+      throw play.broken("busy, because the holder's lease is still valid", poll)
+          .suspecting(ENDS_EARLY);
     }
     requireTold(play, told);
     if (!toldFirst) {
@@ -248,7 +265,8 @@ final class EngineRules {
     Optional<Lease> lease = RuleRun.result(wait);
     if (lease.isPresent()) {
       lease.get().release();
-      throw play.broken("no lease, because \"alice\" holds the name", "the waiter got one");
+      throw play.broken("no lease, because \"alice\" holds the name", "the waiter got one")
+          .suspecting(Rule.S1);
     }
     play.note(engine.label, "has stopped waiting");
     checker.call(play.client(0), Request.release(name, play.unique("alice")));
@@ -259,7 +277,8 @@ final class EngineRules {
     Call last = play.pollUntil(end, () -> play.call(play.client(1), newcomer));
     if (!last.yes()) {
       throw play.suspect(
-          "granted, because the holder has released and the waiter has gone", last.toString());
+              "granted, because the holder has released and the waiter has gone", last.toString())
+          .suspecting(Rule.P2, Rule.Q2);
     }
   }
 
@@ -288,7 +307,9 @@ final class EngineRules {
       lease.ensureValid();
     } catch (LeaseLostException loss) {
       if (loss.reason() == LeaseLostException.Reason.GONE) {
-        throw play.broken("a lease that stays valid", loss.toString());
+        throw play.broken("a lease that stays valid", loss.toString())
+            .suspecting(ENDS_EARLY)
+            .suspecting(Rule.P2, Rule.H2, Rule.H3);
       }
       throw loss.getCause() != null
           ? play.suspect("a lease that stays valid", loss + ", caused by " + loss.getCause())
@@ -325,8 +346,8 @@ final class EngineRules {
         Lease lease;
         try {
           lease = engine.await(play.unique("job"), play.tick).orElse(null);
-        } catch (StoreUnavailableException e) {
-          lease = null; // A store may give up on a contended call now and then.
+        } catch (LockStoreException e) {
+          lease = null; // The exceptions are counted, and judged at the end.
         }
         if (lease != null) {
           try {
@@ -353,10 +374,11 @@ final class EngineRules {
       }
       if (overlap) {
         throw play.broken(
-            "one valid lease at a time", visit + " entered while " + previous + " was at work");
+                "one valid lease at a time", visit + " entered while " + previous + " was at work")
+            .suspecting(Rule.S1);
       }
       if (visit.lease.fencingToken() <= previous.lease.fencingToken()) {
-        throw play.broken("rising tokens", visit + " came after " + previous);
+        throw play.broken("rising tokens", visit + " came after " + previous).suspecting(Rule.S7);
       }
     }
   }

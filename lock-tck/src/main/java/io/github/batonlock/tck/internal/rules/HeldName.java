@@ -2,6 +2,7 @@ package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
@@ -71,7 +72,7 @@ final class HeldName {
   void refused(Call call, String why) {
     if (call.yes()) {
       requireInTime();
-      throw play.broken("busy, because " + why, call);
+      throw play.broken("busy, because " + why, call).suspecting(Rule.S1, Rule.Q1);
     }
   }
 
@@ -79,7 +80,8 @@ final class HeldName {
     Call call = waiter.ask();
     if (!call.yes()) {
       requireInTime();
-      throw play.broken("granted, because " + why, call);
+      throw play.broken("granted, because " + why, call)
+          .suspecting(Rule.P2, Rule.P3, Rule.P4, Rule.Q1, Rule.Q2);
     }
     return call;
   }

@@ -2,6 +2,7 @@ package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
@@ -51,7 +52,8 @@ final class ManyNames {
           Call call =
               play.send(client, Request.acquire(play.unique(label), play.unique("o" + number)));
           if (!call.yes()) {
-            throw failure("granted, because nobody has held this name", call);
+            throw failure("granted, because nobody has held this name", call)
+                .suspecting(Rule.S8, Rule.P1);
           }
           return grants.add(call);
         });
@@ -69,7 +71,8 @@ final class ManyNames {
           Call call = play.send(client, Request.release(held.name(), held.owner()));
           if (!call.yes()) {
             play.record(grant);
-            throw failure("true, because its lease has minutes left", call);
+            throw failure("true, because its lease has minutes left", call)
+                .suspecting(Rule.S5, Rule.S1, Rule.P2);
           }
           return true;
         });

@@ -2,13 +2,16 @@ package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.Hold;
+import io.github.batonlock.tck.internal.model.Linearizability;
 import io.github.batonlock.tck.internal.model.LockModel;
 import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Suspects;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import io.github.batonlock.tck.internal.runner.StoreClient;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +25,8 @@ final class ModelChecker {
   final ScenarioRun play;
 
   private final Map<String, LockModel> models = new HashMap<>();
+
+  private final List<Call> history = new ArrayList<>();
 
   private record Claim(String name, String owner) {}
 
@@ -44,12 +49,29 @@ final class ModelChecker {
   }
 
   Call judge(Call call) {
+    return judge(call, "");
+  }
+
+  /**
+   * Judges calls on one name that may have run in any order that their times allow. If one of them
+   * threw, nobody knows what it did, and nothing is judged.
+   */
+  void judgeOverlapping(List<Call> calls) {
+    if (calls.stream().noneMatch(Call::threw)) {
+      for (Call call : Linearizability.bestOrder(calls, model(calls.get(0).request().name()))) {
+        judge(call, ", and no order of these calls explains all their answers");
+      }
+    }
+  }
+
+  private Call judge(Call call, String remark) {
     String name = call.request().name();
     LockModel before = model(name);
     String expected = before.violation(call);
     if (expected != null) {
-      throw play.broken(expected, call);
+      throw play.broken(expected, call + remark).suspecting(Suspects.of(history, before, call));
     }
+    history.add(call);
     for (Hold hold : before.holds()) {
       late |=
           !hold.isSurelyLiveAt(call)

@@ -2,12 +2,12 @@ package io.github.batonlock.tck.internal.rules;
 
 import static io.github.batonlock.tck.internal.rules.TrappedCall.atEveryMessage;
 
-import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.tck.internal.model.Call;
-import io.github.batonlock.tck.internal.model.Linearizability;
 import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.network.FaultInjectingProxy;
 import io.github.batonlock.tck.internal.network.FaultInjectingProxy.Fault;
@@ -29,6 +29,9 @@ final class NetworkRules {
 
   /** Time for a server to notice a broken connection and roll back, in milliseconds. */
   private static final long ROLLBACK = 500;
+
+  private static final String OUTAGE =
+      "StoreUnavailableException, because the store cannot be reached. Any other outcome misleads or ends a wait";
 
   static final Operation ACQUIRE = (checker, client, name) -> Request.acquire(name, alice(name));
   static final Operation READ =
@@ -95,6 +98,7 @@ final class NetworkRules {
                             play,
                             client,
                             Request.acquire(play.unique("job"), play.unique("alice")))));
+    scenarios.addAll(atEveryMessage(run, ACQUIRE, NetworkRules::throwsOnlyAnOutage, Fault.FAIL));
     run.playInSmallGroups(scenarios);
   }
 
@@ -195,12 +199,7 @@ final class NetworkRules {
                 Request.acquire(name, bob),
                 Request.release(name, bob)));
     history.add(trapped.finish());
-    if (history.stream().noneMatch(Call::threw)
-        && !Linearizability.holds(history, play.provider.slack)) {
-      throw play.broken(
-          "tokens that rise in the order of the grants",
-          "no order of these calls explains their answers and tokens");
-    }
+    trapped.checker().judgeOverlapping(history);
   }
 
   static void nothingStays(TrappedCall trapped) {
@@ -217,10 +216,11 @@ final class NetworkRules {
     Call last = poll.yes() ? poll : play.pollUntil(latest, () -> play.call(play.client(0), rival));
     if (!last.yes()) {
       throw play.broken(
-          "granted, because the only lease asked for was "
-              + ReportText.ms(lease)
-              + " and is long over",
-          last);
+              "granted, because the only lease asked for was "
+                  + ReportText.ms(lease)
+                  + " and is long over",
+              last)
+          .suspecting(Rule.P3, Rule.S6);
     }
   }
 
@@ -253,6 +253,17 @@ final class NetworkRules {
     };
   }
 
+  /** A call that loses the store halfway may have its answer already. N6 judges that answer. */
+  private static void throwsOnlyAnOutage(TrappedCall trapped) {
+    ScenarioRun play = trapped.play();
+    if (play.await(play.provider.timeout + 1000, trapped.call()::isDone)) {
+      Call call = trapped.call().join();
+      if (call.threw() && !(call.answer().failure() instanceof StoreUnavailableException)) {
+        throw play.broken(OUTAGE, call);
+      }
+    }
+  }
+
   private static void mustThrow(ScenarioRun play, Operation operation, Mode mode) {
     ProxiedClient proxied = ProxiedClient.open(play);
     Request request =
@@ -274,10 +285,10 @@ final class NetworkRules {
         return; // For N4 to judge.
       }
       Call call = pending.join();
-      if (!(call.answer().failure() instanceof LockStoreException)) {
+      if (!(call.answer().failure() instanceof StoreUnavailableException)) {
         throw !call.threw() && reachesTheStore(play, client)
             ? ProxiedClient.bypassed()
-            : play.broken("LockStoreException, because the store cannot be reached", call);
+            : play.broken(OUTAGE, call);
       }
     }
   }

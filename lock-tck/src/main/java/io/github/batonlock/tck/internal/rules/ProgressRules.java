@@ -76,10 +76,11 @@ final class ProgressRules {
     for (ScriptTime lease :
         List.of(
             millis(1), millis(run.cases.one(Values.millis(1, 99))), SHORT, ticks(3).plusSlack())) {
+      // Those without a refusal come first, since a failure there cannot be the fault of S6.
+      scripts.add(0, new Script().acquire("alice", lease).outlive().by(1).acquire("bob"));
       scripts.addAll(
           onSameAndOtherClient(
               other -> new Script().acquire("alice", lease).by(other).takeOver("bob")));
-      scripts.add(new Script().acquire("alice", lease).outlive().by(1).acquire("bob"));
     }
     scripts.add(
         new Script()

@@ -18,7 +18,7 @@ record ProxiedClient(ScenarioRun play, FaultInjectingProxy proxy, StoreClient cl
 
   static ProxiedClient open(ScenarioRun play) {
     FaultInjectingProxy proxy = proxy(play);
-    StoreClient client = play.open("proxied", proxy.url());
+    StoreClient client = play.openOnOneThread("proxied", proxy.url(), () -> {});
     play.atEnd(proxy::close); // Closes before the client does, so that no stalled call blocks that.
     play.warmUp(client);
     return new ProxiedClient(play, proxy, client);
@@ -77,6 +77,14 @@ record ProxiedClient(ScenarioRun play, FaultInjectingProxy proxy, StoreClient cl
   static Finding bypassed() {
     return Finding.notApplicable(
         "operations do not all go to the URL's host and port, so a proxy there does not see them");
+  }
+
+  /** Makes calls until they open no more connections. It gives up on a store that always does. */
+  void fillPool() {
+    for (int round = 0, opened = -1; round < 12 && opened != proxy.connectionsOpened(); round++) {
+      opened = proxy.connectionsOpened();
+      play.warmUp(client);
+    }
   }
 
   /** Waits until the proxy is idle, as a store may go on talking after a call has returned. */

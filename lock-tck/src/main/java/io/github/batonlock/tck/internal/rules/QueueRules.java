@@ -4,6 +4,7 @@ import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.RuleRun;
@@ -21,6 +22,9 @@ final class QueueRules {
    */
   private static final long LONGEST_HOLD_UP =
       WaitQueue.PLACE_LIFE.plus(WaitQueue.LONGEST_GRANT).plusSeconds(1).toMillis();
+
+  /** In milliseconds. It does not grow with the tick, as the waiter's place would lapse. */
+  private static final long ANNOUNCED_WITHIN = 1500;
 
   private QueueRules() {}
 
@@ -96,7 +100,8 @@ final class QueueRules {
       }
       Call grant = held.granted(first, why);
       if (grant.answer().token() <= token) {
-        throw play.broken("a token above " + token + ", which the holder before had", grant);
+        throw play.broken("a token above " + token + ", which the holder before had", grant)
+            .suspecting(Rule.S7);
       }
       token = grant.answer().token();
       first.release();
@@ -125,11 +130,11 @@ final class QueueRules {
         List.of(held.join(1, "waiter2"), held.join(2, "Waiter"), other.join(1, "elsewhere"));
     first.ask();
     first.ask();
-    play.sleep(play.tick / 3);
+    play.sleep(Math.min(play.tick / 3, ANNOUNCED_WITHIN / 10));
     mustHearNothing(held, List.of(first), "the holder has not released");
     held.release();
-    boolean heard = play.await(5 * play.tick, () -> !first.announcements.isEmpty());
-    play.sleep(play.tick / 3);
+    boolean heard = play.await(ANNOUNCED_WITHIN, () -> !first.announcements.isEmpty());
+    play.sleep(Math.min(play.tick / 3, ANNOUNCED_WITHIN / 10));
     mustHearNothing(held, others, first + " is first in line");
     if (!heard) {
       held.requireInTime();
@@ -144,8 +149,9 @@ final class QueueRules {
       }
       if (told.token() <= held.token || told.lasts().toMillis() > longest) {
         throw play.broken(
-            "a token above " + held.token + ", for at most " + ReportText.ms(longest),
-            told.toString());
+                "a token above " + held.token + ", for at most " + ReportText.ms(longest),
+                told.toString())
+            .suspecting(told.token() <= held.token ? Rule.S7 : Rule.Q3);
       }
     }
     // The store must really have made the grant that it announced.

@@ -10,7 +10,6 @@ import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import io.github.batonlock.tck.internal.runner.StoreClient;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Phaser;
@@ -58,9 +57,8 @@ final class Race implements Scenario {
   public void play(ScenarioRun play) {
 
     int batch = play.run.callsWithin(RACE_MILLIS / 16, FEWEST_ROUNDS, 400);
-    long end = Time.in(RACE_MILLIS);
+    long end = Time.in(play.stretched(RACE_MILLIS));
     int played = 0;
-    List<Call> failures = new ArrayList<>();
     do {
       List<RoundRun> roundRuns = new ArrayList<>();
       for (int i = 0; i < batch; i++) {
@@ -68,13 +66,9 @@ final class Race implements Scenario {
       }
       play.sleep(rest.in(play));
       runAll(play, roundRuns);
-      roundRuns.forEach(roundRun -> roundRun.judge().ifPresent(failures::add));
+      roundRuns.forEach(RoundRun::judge);
     } while (Time.now() < end);
-    // A store may fail a contended call now and then, and that round proves nothing. It is suspect
-    // only if most rounds have such a call.
-    if (failures.size() > played / 2) {
-      play.answered(play.record(failures.get(0)));
-    }
+    play.requireAllAnswered();
   }
 
   private static void runAll(ScenarioRun play, List<RoundRun> roundRuns) {
@@ -134,11 +128,8 @@ final class Race implements Scenario {
       racers.get(racer).forEach(request -> history.add(play.send(client, request)));
     }
 
-    /**
-     * Fails the rule if the round's history is not linearizable. If a call threw, returns that call
-     * instead.
-     */
-    Optional<Call> judge() {
+    /** Fails the rule if the round's history is not linearizable. */
+    void judge() {
       // Try a release for everyone who got a grant. That shows whom the store takes for the holder.
       history.stream()
           .filter(call -> call.yes() && call.request().op() == Request.Op.ACQUIRE)
@@ -147,14 +138,12 @@ final class Race implements Scenario {
           .toList()
           .forEach(release -> history.add(play.send(play.client(0), release)));
       List<Call> calls = List.copyOf(history);
-      Optional<Call> failure = calls.stream().filter(Call::threw).findFirst();
-      if (failure.isEmpty() && !Linearizability.holds(calls, play.provider.slack)) {
-        Linearizability.shrink(calls, play.provider.slack).forEach(play::record);
-        throw play.broken(
-            "answers that the calls could have given one at a time",
-            "no order of these calls explains their answers and tokens");
+      if (calls.stream().noneMatch(Call::threw)
+          && !Linearizability.holds(calls, play.provider.slack)) {
+        List<Call> fewest = Linearizability.shrink(calls, play.provider.slack);
+        fewest.forEach(play::record);
+        new ModelChecker(play).judgeOverlapping(fewest);
       }
-      return failure;
     }
 
     private List<Request> withUniqueLabels(List<Request> requests) {

@@ -13,6 +13,7 @@ import io.github.batonlock.spi.Sharing;
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
 import io.github.batonlock.tck.internal.runner.StoreClient;
@@ -67,7 +68,11 @@ final class RecordedEngine implements LockStore, Sharing {
           ? e
           : Finding.inconclusive("a grant came after its lease had ended");
     }
-    Lease lease = taken.orElseThrow(() -> play.broken("a lease, because " + why, "busy"));
+    Lease lease =
+        taken.orElseThrow(
+            () ->
+                play.broken("a lease, because " + why, "tryAcquire() found it busy")
+                    .suspecting(Rule.P1, Rule.H1));
     play.atEnd(lease::release);
     return lease;
   }

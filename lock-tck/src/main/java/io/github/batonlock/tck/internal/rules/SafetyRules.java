@@ -151,6 +151,9 @@ final class SafetyRules {
       scenarios.add(watched(new Script().acquire("alice", millis(lease))));
       scenarios.add(watched(new Script().acquire("alice").renew("alice", millis(lease))));
     }
+    // Fixed offsets, because a database may not know zones by name.
+    scenarios.add(play -> acrossTimeZones(play, "GMT-11:00"));
+    scenarios.add(play -> acrossTimeZones(play, "GMT+12:00"));
     // No call touches this lock while it waits, in case the store drops idle locks.
     scenarios.add(new Script().acquire("alice").pause(millis(WATCH)).by(1).acquire("bob"));
     scenarios.add(
@@ -464,6 +467,22 @@ final class SafetyRules {
       StoreClient client = turn % 2 == 0 ? copy : play.client(0);
       checker.call(client, Request.acquire(name, play.unique("owner" + turn)));
       checker.call(client, Request.release(name, play.unique("owner" + turn)));
+    }
+  }
+
+  /** A client in this zone and one in the JVM's own must respect each other's locks. */
+  private static void acrossTimeZones(ScenarioRun play, String zone) {
+    StoreClient abroad = ThreadTimeZone.open(play, "abroad", zone);
+    ModelChecker checker = new ModelChecker(play);
+    for (List<StoreClient> pair :
+        List.of(List.of(abroad, play.client(0)), List.of(play.client(0), abroad))) {
+      String name = play.unique("job of " + pair.get(0).label());
+      Request rival = Request.acquire(name, play.unique("bob"));
+      checker.call(pair.get(0), Request.acquire(name, play.unique("alice")));
+      checker.call(pair.get(1), rival);
+      checker.call(pair.get(0), Request.renew(name, play.unique("alice")));
+      checker.call(pair.get(1), rival);
+      checker.call(pair.get(1), Request.release(name, play.unique("alice")));
     }
   }
 

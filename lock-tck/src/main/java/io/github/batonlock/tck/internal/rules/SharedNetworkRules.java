@@ -7,7 +7,6 @@ import static io.github.batonlock.tck.internal.rules.TrappedCall.atEveryMessage;
 
 import io.github.batonlock.tck.internal.model.Answer;
 import io.github.batonlock.tck.internal.model.Call;
-import io.github.batonlock.tck.internal.model.Linearizability;
 import io.github.batonlock.tck.internal.model.Request;
 import io.github.batonlock.tck.internal.network.FaultInjectingProxy.Fault;
 import io.github.batonlock.tck.internal.rules.TrappedCall.Operation;
@@ -80,12 +79,7 @@ final class SharedNetworkRules {
       history.add(trapped.finish());
       history.add(play.attempt(play.client(0), claim(name, "writer", PLAIN)));
       history.add(play.attempt(play.client(0), Request.release(name, bob.owner())));
-      if (history.stream().noneMatch(Call::threw)
-          && !Linearizability.holds(history, trapped.checker().model(name))) {
-        throw play.broken(
-            "answers that the calls could have given one at a time",
-            "no order of these calls explains their answers and tokens");
-      }
+      trapped.checker().judgeOverlapping(history);
     };
   }
 

@@ -32,16 +32,25 @@ record TrappedCall(
     Request prepare(ModelChecker checker, StoreClient client, String name);
   }
 
+  /**
+   * One of an operation's messages.
+   *
+   * @param tagged whether only those count that carry the play's names, and those that follow them
+   *     on the same connection. Otherwise all do, which is needed if the traffic is encrypted.
+   */
+  private record Message(int number, boolean tagged) {}
+
   /** A scenario for each fault at each message of the operation. */
   static List<Scenario> atEveryMessage(
       RuleRun run, Operation operation, Consumer<TrappedCall> check, Fault... faults) {
-    int messages = messagesIn(run, operation);
+    Message last = lastMessage(run, operation);
+    int messages = last.number;
     List<Scenario> scenarios = new ArrayList<>();
     // If there are too many messages, take the last ones. A store that connects for each call
     // starts with a handshake, which matters least.
     for (int message = Math.max(1, messages - MOST_MESSAGES + 1); message <= messages; message++) {
       for (Fault fault : faults) {
-        scenarios.add(atMessage(message, operation, fault, check));
+        scenarios.add(atMessage(new Message(message, last.tagged), operation, fault, check));
       }
     }
     return scenarios;
@@ -49,7 +58,7 @@ record TrappedCall(
 
   static Scenario atLastMessage(
       RuleRun run, Operation operation, Fault fault, Consumer<TrappedCall> check) {
-    return atMessage(messagesIn(run, operation), operation, fault, check);
+    return atMessage(lastMessage(run, operation), operation, fault, check);
   }
 
   ScenarioRun play() {
@@ -78,30 +87,38 @@ record TrappedCall(
     return ended;
   }
 
-  private static int messagesIn(RuleRun run, Operation operation) {
+  private static Message lastMessage(RuleRun run, Operation operation) {
+    int tagged = count(run, operation, true);
+    return tagged > 0
+        ? new Message(tagged, true)
+        : new Message(count(run, operation, false), false);
+  }
+
+  private static int count(RuleRun run, Operation operation, boolean tagged) {
     AtomicInteger messages = new AtomicInteger();
     run.play(
-        play -> {
-          ProxiedClient proxied = ProxiedClient.open(play);
-          Request request =
-              operation.prepare(new ModelChecker(play), proxied.client(), play.unique("job"));
-          proxied.settle();
-          int before = proxied.proxy().messages();
-          play.call(proxied.client(), request);
-          proxied.settle();
-          messages.set(proxied.proxy().messages() - before);
-        });
+        atMessage(
+            new Message(Integer.MAX_VALUE, tagged),
+            operation,
+            Fault.CUT,
+            never -> {
+              never.play().answered(never.call.join());
+              messages.set(never.trap.counted());
+            }));
     return messages.get();
   }
 
   private static Scenario atMessage(
-      int message, Operation operation, Fault fault, Consumer<TrappedCall> check) {
+      Message message, Operation operation, Fault fault, Consumer<TrappedCall> check) {
     return play -> {
       ProxiedClient proxied = ProxiedClient.open(play);
+      if (!message.tagged) {
+        proxied.fillPool(); // Or the fault may fall on the login of a new connection.
+      }
       ModelChecker checker = new ModelChecker(play);
       Request request = operation.prepare(checker, proxied.client(), play.unique("job"));
       proxied.settle();
-      Trap trap = proxied.proxy().trap(fault, message);
+      Trap trap = proxied.proxy().trap(fault, message.number, message.tagged ? play.tag : "");
       CompletableFuture<Call> call = play.start(proxied.client(), request);
       play.watched(
           proxied.client().label(),

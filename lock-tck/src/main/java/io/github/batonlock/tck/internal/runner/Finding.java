@@ -1,9 +1,13 @@
 package io.github.batonlock.tck.internal.runner;
 
+import io.github.batonlock.tck.internal.model.Rule;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +34,9 @@ public final class Finding extends RuntimeException {
   /** The part of the scenario that had been played, if the scenario is one that can be shrunk. */
   public transient @Nullable Scenario scenario;
 
+  /** The rules that may be the broken one. If there are none, it is the rule being checked. */
+  final transient Set<Rule> suspects = EnumSet.noneOf(Rule.class);
+
   Finding(Kind kind, String message) {
     super(message, null, false, false);
     this.kind = kind;
@@ -50,6 +57,16 @@ public final class Finding extends RuntimeException {
   /** The first finding of the gravest kind, if there is any. */
   static Optional<Finding> gravest(List<Optional<Finding>> findings) {
     return findings.stream().flatMap(Optional::stream).min(Comparator.comparing(each -> each.kind));
+  }
+
+  /** Adds rules that would explain this finding if they were broken. */
+  public Finding suspecting(Collection<Rule> rules) {
+    suspects.addAll(rules);
+    return this;
+  }
+
+  public Finding suspecting(Rule... rules) {
+    return suspecting(List.of(rules));
   }
 
   public String text() {

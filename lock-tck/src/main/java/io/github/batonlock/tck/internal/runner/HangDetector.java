@@ -1,6 +1,9 @@
 package io.github.batonlock.tck.internal.runner;
 
 import io.github.batonlock.tck.internal.model.ReportText;
+import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.internal.model.Suspects;
 import java.lang.management.ClassLoadingMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
@@ -56,17 +59,22 @@ final class HangDetector {
       call.age += loaded == loadedBefore ? millis : millis / 10;
       if (call.age > hangLimit) {
         call.play.note(call.who, call.what + " has not returned");
-        return call.play.broken(
-            "an answer or an exception within the call timeout of "
-                + ReportText.ms(call.play.provider.timeout),
-            "the call still hangs after "
-                + ReportText.ms(call.age)
-                + Arrays.stream(call.thread.getStackTrace())
-                    .takeWhile(frame -> !frame.getClassName().equals(HangDetector.class.getName()))
-                    .filter(frame -> !frame.getClassName().startsWith("sun."))
-                    .limit(20)
-                    .map(frame -> "\n    at " + frame)
-                    .collect(Collectors.joining()));
+        return call.play
+            .broken(
+                "an answer or an exception within the call timeout of "
+                    + ReportText.ms(call.play.provider.timeout),
+                call.what
+                    + " still hangs after "
+                    + ReportText.ms(call.age)
+                    + Arrays.stream(call.thread.getStackTrace())
+                        .takeWhile(
+                            frame -> !frame.getClassName().equals(HangDetector.class.getName()))
+                        .filter(frame -> !frame.getClassName().startsWith("sun."))
+                        .limit(20)
+                        .map(frame -> "\n    at " + frame)
+                        .collect(Collectors.joining()))
+            .suspecting(
+                call.what instanceof Request request ? Suspects.ofUnanswered(request) : Rule.P1);
       }
     }
     return null;

@@ -72,6 +72,18 @@ public final class ProviderUnderTest {
     return ownOpen == null;
   }
 
+  /** Whether a provider is needed, and discovery fails. */
+  boolean isMissing() {
+    try {
+      if (isDiscovered()) {
+        discover();
+      }
+      return false;
+    } catch (RuntimeException e) {
+      return true;
+    }
+  }
+
   /**
    * Finds the provider. Each call returns a new instance, just as each {@code Locks} gets its own.
    */

@@ -2,12 +2,14 @@ package io.github.batonlock.tck.internal.runner;
 
 import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.spi.Sharing;
+import io.github.batonlock.tck.internal.model.ReportText;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.model.Time;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -38,7 +40,8 @@ public final class RuleRun {
   private static final long SHORTEST_TICK = 150;
   private static final int MAX_WITH_OWN_CLIENTS = 10;
   private static final int MAX_SUSPICIONS = 3;
-  private static final int MAX_ATTEMPTS = 5;
+  private static final int MAX_ATTEMPTS = 7;
+  private static final int MAX_DOUBLINGS = 5;
 
   public final Rule rule;
   public final Cases cases;
@@ -68,20 +71,29 @@ public final class RuleRun {
       Rule rule, ProviderUnderTest provider, long seed, Consumer<RuleRun> check) {
     RuleRun run = new RuleRun(rule, provider, seed);
     Finding finding = run.supervise(check);
-    if (finding == null) {
-      return run.inconclusive == null
-          ? new Verdict(Verdict.Status.PASS, "")
-          : new Verdict(
-              Verdict.Status.NOT_APPLICABLE,
-              "inconclusive "
-                  + MAX_ATTEMPTS
-                  + " times, on a slow machine or store: "
-                  + run.inconclusive);
+    if (finding != null && finding.kind != Finding.Kind.NOT_APPLICABLE) {
+      return new Verdict(
+          Verdict.Status.FAIL,
+          provider.redact(finding.text()),
+          finding.suspects.isEmpty() ? Set.of(rule) : Set.copyOf(finding.suspects));
     }
-    boolean applies = finding.kind != Finding.Kind.NOT_APPLICABLE;
-    return new Verdict(
-        applies ? Verdict.Status.FAIL : Verdict.Status.NOT_APPLICABLE,
-        provider.redact(finding.text()));
+    String inconclusive = run.inconclusive;
+    if (inconclusive != null) {
+      return new Verdict(
+          Verdict.Status.UNDECIDED,
+          "A scenario proved nothing in "
+              + MAX_ATTEMPTS
+              + " tries, with times up to "
+              + (1 << MAX_DOUBLINGS)
+              + " times as long. In the last, "
+              + inconclusive
+              + ". The machine or the store is too slow for this rule: its quickest call took "
+              + ReportText.ms(Time.millis(run.latency))
+              + ".");
+    }
+    return finding == null
+        ? new Verdict(Verdict.Status.PASS, "")
+        : new Verdict(Verdict.Status.NOT_APPLICABLE, provider.redact(finding.text()));
   }
 
   /** One of the clients that the run's scenarios share. */
@@ -301,9 +313,8 @@ public final class RuleRun {
   }
 
   private @Nullable Finding playOnce(Scenario scenario, int attempt, CountDownLatch stop) {
-    long tick =
-        Math.max(SHORTEST_TICK, 6 * Time.millis(latency)) << Math.min(attempt, MAX_ATTEMPTS);
-    ScenarioRun play = new ScenarioRun(this, tick, stop);
+    long tick = Math.max(SHORTEST_TICK, 6 * Time.millis(latency));
+    ScenarioRun play = new ScenarioRun(this, tick, Math.min(attempt, MAX_DOUBLINGS), stop);
     try {
       scenario.play(play);
       return null;

@@ -1,12 +1,16 @@
 package io.github.batonlock.tck.internal.runner;
 
+import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.tck.internal.model.Answer;
 import io.github.batonlock.tck.internal.model.Call;
 import io.github.batonlock.tck.internal.model.Request;
+import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.internal.model.Suspects;
 import io.github.batonlock.tck.internal.model.Time;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -14,8 +18,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -45,17 +52,27 @@ public final class ScenarioRun {
 
   // The tag does not come from the seed, because two runs with one seed on one server must not
   // share a name.
-  private final String tag = TAG_START + UUID.randomUUID().toString().substring(24);
+  public final String tag = TAG_START + UUID.randomUUID().toString().substring(24);
+  private final int doublings;
+  private final LongAdder calls = new LongAdder();
+  private final LongAdder exceptions = new LongAdder();
+  private final AtomicReference<@Nullable Call> firstException = new AtomicReference<>();
   private final Timeline timeline = new Timeline();
   private final CountDownLatch stop;
   private final Set<Request> releasesDue = ConcurrentHashMap.newKeySet();
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
 
-  ScenarioRun(RuleRun run, long tick, CountDownLatch stop) {
+  ScenarioRun(RuleRun run, long firstTick, int doublings, CountDownLatch stop) {
     this.run = run;
     this.provider = run.provider;
-    this.tick = tick;
+    this.tick = firstTick << doublings;
+    this.doublings = doublings;
     this.stop = stop;
+  }
+
+  /** The time on the first play. Like the tick, it doubles when the scenario is played again. */
+  public long stretched(long millis) {
+    return millis << doublings;
   }
 
   /**
@@ -77,9 +94,34 @@ public final class ScenarioRun {
     return client;
   }
 
+  /**
+   * Like {@link #open}, but one new thread opens the client and makes all of its calls. A store
+   * that has a connection for each thread then keeps to one connection.
+   *
+   * @param first runs on that thread before the client is opened
+   */
+  public StoreClient openOnOneThread(String label, String url, Runnable first) {
+    ExecutorService thread = Executors.newSingleThreadExecutor(body -> Threads.daemon("tck", body));
+    atEnd(thread::shutdownNow);
+    StoreClient opened =
+        RuleRun.result(
+            CompletableFuture.supplyAsync(
+                () -> {
+                  first.run();
+                  return open(label, url);
+                },
+                thread));
+    return new StoreClient(label, opened.store(), thread);
+  }
+
   /** Opens a client that the caller has to close. */
   public StoreClient openUnmanaged(String label, Supplier<LockStore> source) {
-    return watched(label, "open", () -> new StoreClient(label, source.get()));
+    try {
+      return new StoreClient(label, watched(label, "open", source), null);
+    } catch (RuntimeException e) {
+      throw suspect("an open store", "open threw " + e)
+          .suspecting(provider.isMissing() ? Rule.L1 : Rule.P1);
+    }
   }
 
   /** Returns whether the store closed without an exception. */
@@ -140,7 +182,9 @@ public final class ScenarioRun {
   }
 
   public Call send(StoreClient client, Request request, Supplier<Answer> sender) {
-    return watched(client.label(), request, () -> unwatched(client, request, sender));
+    Supplier<Call> call =
+        () -> watched(client.label(), request, () -> unwatched(client, request, sender));
+    return client.thread() == null ? call.get() : RuleRun.result(startOn(client, call));
   }
 
   /**
@@ -149,8 +193,8 @@ public final class ScenarioRun {
    */
   public CompletableFuture<Call> start(StoreClient client, Request request) {
     note(client.label(), "starts " + request);
-    return run.start(
-        () -> record(unwatched(client, request, () -> request.sendTo(client.store()))));
+    return startOn(
+        client, () -> record(unwatched(client, request, () -> request.sendTo(client.store()))));
   }
 
   /** Makes a call and records it. An exception from the store becomes its answer. */
@@ -171,6 +215,22 @@ public final class ScenarioRun {
       throw threw(call);
     }
     return call;
+  }
+
+  /**
+   * For scenarios in which threads compete: ends the play as suspect if any of its calls threw. The
+   * store is healthy, so it has to settle a conflict itself, as by trying again.
+   */
+  public void requireAllAnswered() {
+    Call first = firstException.get();
+    if (first != null) {
+      String count =
+          String.format(Locale.ROOT, "%,d of %,d calls threw", exceptions.sum(), calls.sum());
+      throw suspect(
+              "an answer to every call, because the store is healthy and only threads compete",
+              count + ". The first was " + withCause(record(first)))
+          .suspecting(Rule.P1, Rule.M2);
+    }
   }
 
   public Call record(Call call) {
@@ -290,6 +350,12 @@ public final class ScenarioRun {
     releasesDue.add(Request.release(name, owner));
   }
 
+  private CompletableFuture<Call> startOn(StoreClient client, Supplier<Call> call) {
+    return client.thread() == null
+        ? run.start(call)
+        : CompletableFuture.supplyAsync(call, client.thread());
+  }
+
   private Call unwatched(StoreClient client, Request request, Supplier<Answer> sender) {
     Answer answer;
     long sent = Time.now();
@@ -299,6 +365,11 @@ public final class ScenarioRun {
       answer = Answer.threw(e);
     }
     Call call = new Call(client.label(), request, sent, Time.now(), answer);
+    calls.increment();
+    if (call.threw()) {
+      exceptions.increment();
+      firstException.compareAndSet(null, call);
+    }
     if (request.op() == Request.Op.RELEASE && call.yes()) {
       releasesDue.remove(request);
     } else if (request.lease() > CLEAN_UP_FOR && (call.yes() || call.threw())) {
@@ -308,8 +379,12 @@ public final class ScenarioRun {
   }
 
   private Finding threw(Call call) {
+    return suspect("an answer", withCause(call)).suspecting(Suspects.ofUnanswered(call.request()));
+  }
+
+  private static String withCause(Call call) {
     Throwable cause = Objects.requireNonNull(call.answer().failure()).getCause();
-    return suspect("an answer", call + (cause == null ? "" : ", caused by " + cause));
+    return call + (cause == null ? "" : ", caused by " + cause);
   }
 
   private String report(String expected, String happened) {

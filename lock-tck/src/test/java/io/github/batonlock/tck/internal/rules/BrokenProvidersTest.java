@@ -2,6 +2,7 @@ package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
@@ -13,6 +14,8 @@ import io.github.batonlock.tck.stores.TestProvider;
 import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -25,10 +28,12 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -212,6 +217,21 @@ class BrokenProvidersTest {
   }
 
   private void leases() {
+    fails(
+        Rule.S5,
+        "local time in the zone that the client had when it connected",
+        "time zone.*Expected: busy, because .alice. holds",
+        table -> {
+          ZoneId session =
+              CompletableFuture.supplyAsync(ZoneId::systemDefault, task -> new Thread(task).start())
+                  .join();
+          return new LocalTimeStore(table, () -> session);
+        });
+    fails(
+        Rule.S5,
+        "the client's local time",
+        "time zone.*Expected: busy, because .alice. holds",
+        table -> new LocalTimeStore(table, ZoneId::systemDefault));
     fails(
         Rule.S5,
         "leases rounded down to seconds",
@@ -455,6 +475,13 @@ class BrokenProvidersTest {
   }
 
   private void progress() {
+    for (Rule rule : List.of(Rule.P1, Rule.M2)) {
+      fails(
+          rule,
+          "a serialization error in one of ten conflicts",
+          "Happened: [0-9,]+ of [0-9,]+ calls threw.*could not serialize",
+          SerializationErrors::new);
+    }
     fails(Rule.P1, "a check and then a write", RACE, CheckThenWrite::new);
     fails(
         Rule.P2,
@@ -800,6 +827,53 @@ class BrokenProvidersTest {
       synchronized (table) {
         return grant(name, owner, lease);
       }
+    }
+  }
+
+  /** Keeps the end of a lease as a time without a zone. */
+  private static final class LocalTimeStore extends TableStore {
+    private final Supplier<ZoneId> zone;
+
+    LocalTimeStore(Table table, Supplier<ZoneId> zone) {
+      super(table);
+      this.zone = zone;
+    }
+
+    @Override
+    protected long end(Duration lease) {
+      return super.end(lease) + offset();
+    }
+
+    @Override
+    protected Row live(String name) {
+      Row row = table.rows.get(name);
+      return row != null && row.ends() > now() + offset() ? row : null;
+    }
+
+    private long offset() {
+      return 1000L * zone.get().getRules().getOffset(Instant.now()).getTotalSeconds();
+    }
+  }
+
+  /** Every answer is right, but some acquires that meet another on their name throw. */
+  private static final class SerializationErrors extends TableStore {
+    private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
+
+    private final AtomicInteger conflicts = new AtomicInteger();
+
+    SerializationErrors(Table table) {
+      super(table);
+    }
+
+    @Override
+    public Attempt tryAcquire(String name, String owner, Duration lease) {
+      if (IN_USE.add(name)) {
+        LockSupport.parkNanos(WINDOW);
+        IN_USE.remove(name);
+      } else if (conflicts.incrementAndGet() % 10 == 0) {
+        throw new StoreUnavailableException("could not serialize access", null);
+      }
+      return super.tryAcquire(name, owner, lease);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.github.batonlock.tck.internal.rules;
 
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.tck.internal.model.Rule;
+import io.github.batonlock.tck.stores.Pooling;
 import io.github.batonlock.tck.stores.RedisLockVariant;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -41,11 +42,11 @@ class WrongRedisLocksTest {
         Rule.S3,
         RedisLockVariant.RENEWAL_WITHOUT_OWNER_CHECK,
         "Expected: false.*Happened: renew.* -> true");
-    fails(Rule.N3, RedisLockVariant.ERROR_AS_BUSY, "Expected: LockStoreException.* -> busy");
+    fails(Rule.N3, RedisLockVariant.ERROR_AS_BUSY, "Expected: StoreUnavailableException.* -> busy");
     fails(
         Rule.N3,
         RedisLockVariant.ERROR_NOT_WRAPPED,
-        "Expected: LockStoreException.* -> threw redis.clients");
+        "Expected: StoreUnavailableException.* -> threw redis.clients");
     fails(
         Rule.N6,
         RedisLockVariant.RELEASE_SENT_AGAIN,
@@ -55,7 +56,7 @@ class WrongRedisLocksTest {
     fails(
         Rule.N3,
         RedisLockVariant.SHARED_ERROR_AS_BUSY,
-        "Expected: LockStoreException.*no limit. -> busy");
+        "Expected: StoreUnavailableException.*no limit. -> busy");
     fails(
         Rule.H6,
         RedisLockVariant.READER_JOINS_THEN_EXPIRES,
@@ -69,10 +70,28 @@ class WrongRedisLocksTest {
         Rule.H6,
         RedisLockVariant.RETRY_TAKES_A_SECOND_PERMIT,
         "is cut.*Expected: granted as there is room");
+    fails(
+        Rule.N3,
+        RedisLockVariant.OUTAGE_AS_PERMANENT,
+        "Expected: StoreUnavailableException.* -> threw io.github.batonlock.LockStoreException");
+    for (Pooling pooling : List.of(Pooling.ONE_FOR_EACH_THREAD, Pooling.GROWING_POOL)) {
+      for (String traffic : List.of("", "?unreadable")) {
+        String how = traffic + "#" + pooling;
+        fails(Rule.N1, RedisLockVariant.SETNX_THEN_EXPIRE, how, "long over");
+        fails(Rule.N2, RedisLockVariant.GET_THEN_DEL, how, "Expected: busy");
+        fails(Rule.N6, RedisLockVariant.RELEASE_SENT_AGAIN, how, "Happened: release.* -> false");
+      }
+      fails(Rule.H6, RedisLockVariant.READER_COUNTS_THEN_JOINS, "#" + pooling, "stalls at");
+    }
     return verdicts.tests();
   }
 
   private void fails(Rule rule, RedisLockVariant lock, String pattern) {
-    verdicts.fails(rule, lock.name(), "wrong://" + REDIS.address() + "/" + lock, pattern);
+    fails(rule, lock, "", pattern);
+  }
+
+  private void fails(Rule rule, RedisLockVariant lock, String options, String pattern) {
+    verdicts.fails(
+        rule, lock + options, "wrong://" + REDIS.address() + "/" + lock + options, pattern);
   }
 }
