@@ -19,17 +19,13 @@
       <artifactId>lock-api</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Brings jqwik's API and engine, so that lock-tck alone is enough for Surefire to run the properties.
+         Naming those two here would put their JUnit Platform as near to a user's project as junit-jupiter's.
+         Maven would then take whichever is declared first, and Jupiter does not start on another version. -->
     <dependency>
       <groupId>net.jqwik</groupId>
-      <artifactId>jqwik-api</artifactId>
+      <artifactId>jqwik</artifactId>
       <version>${jqwik.version}</version>
-    </dependency>
-    <!-- So that this one dependency is enough for Surefire to find and run the properties. -->
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik-engine</artifactId>
-      <version>${jqwik.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.github.batonlock</groupId>
@@ -49,4 +45,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for clocks. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

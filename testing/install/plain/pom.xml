@@ -60,6 +60,13 @@
       <artifactId>lock-tck</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- After the kit, with no BOM, and of another version than jqwik's: both must still run. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <version>5.10.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
