@@ -18,6 +18,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.lifecycle.AfterProperty;
 import org.junit.jupiter.api.Test;
 import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.testkit.engine.EngineExecutionResults;
+import org.junit.platform.testkit.engine.Events;
 
 class LockProviderTckTest {
   /** Surefire leaves nested classes alone, so only the tests below run this. */
@@ -53,6 +55,56 @@ class LockProviderTckTest {
         .hasMessage("Q1 N/A: the store has no queue of waiters");
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> thread.getName().equals("baton-tck-ahead"));
+  }
+
+  @Test
+  void jqwikPrintsNoTableForARule() {
+    assertThat(
+            KitProperties.execute(AnyoneReleases.class, "", Rule.P2, Rule.Q1)
+                .allEvents()
+                .reportingEntryPublished()
+                .list())
+        .isEmpty();
+  }
+
+  static class TokenNeverRises extends LockProviderTck {
+    static final String URL =
+        TestProvider.serve(
+            table ->
+                new TableStore(table) {
+                  @Override
+                  protected long nextToken(String name) {
+                    return 1;
+                  }
+                });
+
+    @Override
+    protected String url() {
+      return URL;
+    }
+
+    @Override
+    protected Duration expirySlack() {
+      return Duration.ZERO;
+    }
+  }
+
+  @Test
+  void aBlockedRuleIsAbortedAndTheClassFailsIfTheBrokenRuleWasNotSelected() {
+    EngineExecutionResults results = KitProperties.execute(TokenNeverRises.class, "", Rule.P2);
+
+    assertThat(thrown(results.testEvents().aborted()))
+        .hasMessageStartingWith("P2 is blocked: mend S7 first");
+    assertThat(thrown(results.containerEvents().failed())).hasMessageStartingWith("S7 is broken: ");
+  }
+
+  private static Throwable thrown(Events events) {
+    return events
+        .list()
+        .get(0)
+        .getRequiredPayload(TestExecutionResult.class)
+        .getThrowable()
+        .orElseThrow();
   }
 
   /** No provider serves its URL. Like a test that closes its client, it is of no use afterwards. */

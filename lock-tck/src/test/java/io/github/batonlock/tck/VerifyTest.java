@@ -71,6 +71,14 @@ class VerifyTest {
   }
 
   @Test
+  void aBlockedRuleBringsTheReportOfTheBrokenOneAndExitsWithOne() throws Exception {
+    assertThat(verify(LockProviderTckTest.TokenNeverRises.URL, "P2", "--slack=0")).isOne();
+    assertThat(output())
+        .startsWith("P2 BLOCKED mend S7 first")
+        .contains("S7 FAIL", "0 passed, 1 failed, 0 not applicable, 1 blocked");
+  }
+
+  @Test
   void usesNamesOfItsOwnAndLeavesNoLongLockBehind() throws Exception {
     Set<String> names = ConcurrentHashMap.newKeySet();
     AtomicReference<TableStore.Table> shared = new AtomicReference<>();

@@ -72,7 +72,7 @@ final class HeldName {
   void refused(Call call, String why) {
     if (call.yes()) {
       requireInTime();
-      throw play.broken("busy, because " + why, call).suspecting(Rule.S1, Rule.Q1);
+      throw play.broken("busy, because " + why, call).suspecting(Rule.S1, Rule.H1, Rule.Q1);
     }
   }
 
@@ -81,7 +81,7 @@ final class HeldName {
     if (!call.yes()) {
       requireInTime();
       throw play.broken("granted, because " + why, call)
-          .suspecting(Rule.P2, Rule.P3, Rule.P4, Rule.Q1, Rule.Q2);
+          .suspecting(Rule.P2, Rule.P3, Rule.P4, Rule.H1, Rule.Q1, Rule.Q2);
     }
     return call;
   }

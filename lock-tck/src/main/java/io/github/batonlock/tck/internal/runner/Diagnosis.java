@@ -7,6 +7,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Traces each failure to the rule that is broken. Every answer is checked against the whole
@@ -64,6 +66,18 @@ public final class Diagnosis {
   }
 
   private Rule culpritOf(Rule rule, long seed) throws InterruptedException {
+    Rule likeliest = likeliestSuspect(rule, seed);
+    // A suspect's own check may have run into the same fault, before it came to its subject.
+    for (Rule suspect : new TreeSet<>(checked(rule, seed).suspects())) {
+      likeliest = likeliest != null ? likeliest : likeliestSuspect(suspect, seed);
+    }
+    // This ends: the likeliest is among its own suspects, so each further step is to a likelier
+    // one.
+    return likeliest == null || likeliest == rule ? rule : culpritOf(likeliest, seed);
+  }
+
+  /** Only a suspect counts whose own check fails in a way that may be its fault. */
+  private @Nullable Rule likeliestSuspect(Rule rule, long seed) throws InterruptedException {
     Map<Rule, Integer> candidates = new EnumMap<>(Rule.class);
     for (Rule suspect : checked(rule, seed).suspects()) {
       Set<Rule> itsOwn = checked(suspect, seed).suspects();
@@ -71,15 +85,12 @@ public final class Diagnosis {
         candidates.put(suspect, itsOwn.size());
       }
     }
-    Rule best =
-        candidates.keySet().stream()
-            .min(
-                Comparator.<Rule, Integer>comparing(candidates::get)
-                    .thenComparing(Diagnosis::rank)
-                    .thenComparing(Comparator.naturalOrder()))
-            .orElse(rule);
-    // This ends: a candidate is among its own, so each further step is to one that sorts earlier.
-    return best == rule ? rule : culpritOf(best, seed);
+    return candidates.keySet().stream()
+        .min(
+            Comparator.<Rule, Integer>comparing(candidates::get)
+                .thenComparing(Diagnosis::rank)
+                .thenComparing(Comparator.naturalOrder()))
+        .orElse(null);
   }
 
   private Verdict checked(Rule rule, long seed) throws InterruptedException {

@@ -35,7 +35,9 @@ public final class QuietLog implements AutoCloseable {
 
   private boolean isNews(LogRecord entry, String loggers) {
     String message = String.valueOf(entry.getMessage());
-    return !message.contains(ScenarioRun.TAG_START)
+    // jqwik takes a rule that was skipped in the last run for a failure, and says so for each.
+    return !message.startsWith("After Failure Handling")
+        && !message.contains(ScenarioRun.TAG_START)
         && (!String.valueOf(entry.getLoggerName()).startsWith(loggers)
             || shown.add(message.replaceAll("\\d+", "")));
   }

@@ -68,6 +68,16 @@ class LinearizabilityTest {
         .containsExactly(first, second);
   }
 
+  @Test
+  void theBestOrderOfABadHistoryEndsWithTheCallThatDoesNotFit() {
+    Call first = granted("a", 0, 5, 1);
+    Call second = granted("b", 1, 6, 2);
+    assertThat(
+            Linearizability.bestOrder(
+                List.of(released("a", 8, 9), second, first), LockModel.free(0)))
+        .containsExactly(first, second);
+  }
+
   private static boolean holds(Call... history) {
     return Linearizability.holds(List.of(history), 0);
   }

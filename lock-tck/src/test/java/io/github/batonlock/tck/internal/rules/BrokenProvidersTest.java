@@ -538,7 +538,7 @@ class BrokenProvidersTest {
     fails(
         Rule.M2,
         "a release that checks and then deletes",
-        "no order of these calls",
+        "Happened: \\w+\\(.* -> .*, and no order of these calls",
         table ->
             new TableStore(table) {
               @Override

@@ -25,11 +25,11 @@ final class ExpectedVerdicts {
   private final List<DynamicTest> tests = new ArrayList<>();
 
   static Verdict verdict(Rule rule, String url, long slack, long seed) {
-    return RuleRun.judge(
-        rule,
-        new ProviderUnderTest(url, null, Duration.ofMillis(slack), Duration.ofSeconds(2)),
-        seed,
-        RuleChecks::check);
+    return RuleRun.judge(rule, provider(url, slack), seed, RuleChecks::check);
+  }
+
+  static ProviderUnderTest provider(String url, long slack) {
+    return new ProviderUnderTest(url, null, Duration.ofMillis(slack), Duration.ofSeconds(2));
   }
 
   /** The rule must fail, with a report in which the pattern is found. */
