@@ -9,10 +9,9 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLNonTransientConnectionException;
-import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A row for each name. Each change is one statement, and only the database's clock tells time. */
@@ -41,6 +40,11 @@ final class H2Store implements LockStore {
   private static final String RELEASE =
       "UPDATE locks SET owner = NULL WHERE name = ?1 AND owner = ?2 AND ends > CURRENT_TIMESTAMP";
   private static final String DUPLICATE_KEY = "23505";
+
+  /**
+   * H2's own states for a lock timeout, a concurrent update, a broken connection and a shutdown.
+   */
+  private static final Set<String> PASSING = Set.of("HYT00", "90131", "90067", "90098", "90121");
 
   private final String url;
   private final Queue<Connection> idle = new ConcurrentLinkedQueue<>();
@@ -115,10 +119,18 @@ final class H2Store implements LockStore {
       }
       // The driver's message may repeat the URL and its password, so only the code is passed on.
       String message = "H2 failed with error " + e.getErrorCode() + ".";
-      throw e instanceof SQLTransientException || e instanceof SQLNonTransientConnectionException
+      throw mayPass(e)
           ? new StoreUnavailableException(message, null)
           : new LockStoreException(message, null);
     }
+  }
+
+  /**
+   * In every database, class 08 is a failed connection and class 40 a rollback, as in a deadlock.
+   */
+  private static boolean mayPass(SQLException e) {
+    String state = String.valueOf(e.getSQLState());
+    return state.startsWith("08") || state.startsWith("40") || PASSING.contains(state);
   }
 
   private static void discard(Connection connection) {
