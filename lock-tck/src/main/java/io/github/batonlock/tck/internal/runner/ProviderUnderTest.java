@@ -25,8 +25,13 @@ public final class ProviderUnderTest {
   public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
 
   private static final Pattern USER_INFO = Pattern.compile("//(?:[^:@/]*:)?(.+)@");
+
+  /**
+   * Not a flag such as {@code allowPublicKeyRetrieval=true}, or a report would hide its answers.
+   */
   private static final Pattern SECRET_OPTION =
-      Pattern.compile("(?i)(?:pass|pwd|secret|token|key|credential)\\w*=([^&;]+)");
+      Pattern.compile(
+          "(?i)(?:pass|pwd|secret|token|key|credential)\\w*=(?!(?:true|false)(?:[&;]|$))([^&;]+)");
 
   public final String url;
   public final @Nullable String providerName;
