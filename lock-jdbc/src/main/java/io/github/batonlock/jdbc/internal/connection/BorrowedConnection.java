@@ -9,9 +9,14 @@ public final class BorrowedConnection implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
   private static final int UNCHANGED = -1;
 
+  /** Puts a setting back. */
+  public interface Undo {
+    void run() throws SQLException;
+  }
+
   private final Connection connection;
   private int earlierTimeout = UNCHANGED;
-  private boolean autoCommitWasOff;
+  private Undo undo = () -> {};
   private boolean discarded;
 
   public BorrowedConnection(Connection connection) {
@@ -28,9 +33,8 @@ public final class BorrowedConnection implements AutoCloseable {
     connection.setNetworkTimeout(Runnable::run, millis);
   }
 
-  public void turnOnAutoCommit() throws SQLException {
-    connection.setAutoCommit(true);
-    autoCommitWasOff = true;
+  public void undoWith(Undo action) {
+    undo = action;
   }
 
   /** Makes sure that no pool lends the connection again. */
@@ -52,9 +56,7 @@ public final class BorrowedConnection implements AutoCloseable {
 
   private boolean restore() {
     try {
-      if (autoCommitWasOff) {
-        connection.setAutoCommit(false);
-      }
+      undo.run();
       if (earlierTimeout != UNCHANGED) {
         connection.setNetworkTimeout(Runnable::run, earlierTimeout);
       }

@@ -19,6 +19,10 @@ public final class Failures {
   /** A password may have spaces, so all the rest of the line goes. */
   private static final Pattern SECRET = Pattern.compile("(?i)(jdbc:\\w+:.*)|(password|pwd)\\s*=.*");
 
+  /** The words of MariaDB's driver, of MySQL's, and of PgBouncer. */
+  private static final Pattern MISTAKE =
+      Pattern.compile("ssl not enabled|Public Key Retrieval is not allowed|authentication failed");
+
   private Failures() {}
 
   /** {@code thrown} is what {@link Workers} threw. */
@@ -48,13 +52,12 @@ public final class Failures {
     return withoutSecrets(String.valueOf(failure.getMessage())).replaceAll("\\s+", " ") + state;
   }
 
-  /** Drivers give these the state of an outage. The words are those of MariaDB's driver. */
-  static boolean isAboutTlsSetUp(Throwable thrown) {
+  /** Drivers and poolers give these the state of an outage. */
+  static boolean isMistakeInSettings(Throwable thrown) {
     return causes(thrown)
         .anyMatch(
             each ->
-                each instanceof CertificateException
-                    || String.valueOf(each.getMessage()).contains("ssl not enabled"));
+                each instanceof CertificateException || MISTAKE.matcher(each.toString()).find());
   }
 
   static Stream<Throwable> causes(Throwable thrown) {

@@ -58,7 +58,7 @@ public enum SqlFailure {
     boolean outage =
         MYSQL_OUTAGES.contains(number)
             || state.matches("|08(?!004)...|(53|57|58|70)...|25P03|40003");
-    return outage && !Failures.isAboutTlsSetUp(thrown) ? OUTAGE : REFUSAL;
+    return outage && !Failures.isMistakeInSettings(thrown) ? OUTAGE : REFUSAL;
   }
 
   public boolean mayPass() {

@@ -22,13 +22,25 @@ public final class Workers {
   /** How many threads may hang in a {@code DataSource} after their callers have given up. */
   private static final int MOST_ABANDONED = 64;
 
+  /**
+   * Neither asks nor releases can take the last permit, and only a few of each wait for one. So
+   * however many there are, a renewal waits for a few jobs at most.
+   */
+  public enum Lane {
+    ASK,
+    RELEASE,
+    RENEW
+  }
+
   private final Semaphore permits;
-  private final Semaphore ordinaryPermits;
+  private final Semaphore asks;
+  private final Semaphore releases;
   private final ThreadPoolExecutor threads;
 
   public Workers(int atOnce) {
     permits = new Semaphore(atOnce, true);
-    ordinaryPermits = new Semaphore(atOnce - 1, true);
+    asks = new Semaphore(atOnce - 1, true);
+    releases = new Semaphore(atOnce - 1, true);
     threads =
         new ThreadPoolExecutor(
             0,
@@ -43,17 +55,25 @@ public final class Workers {
    * Waits for the job until the deadline, through interrupts. What the job throws is the cause of
    * the {@code IOException}.
    */
-  public <T> T run(Deadline deadline, Callable<T> job) throws IOException {
-    deadline.acquire(ordinaryPermits);
+  public <T> T run(Lane lane, Deadline deadline, Callable<T> job) throws IOException {
+    if (lane == Lane.RENEW) {
+      return run(deadline, job);
+    }
+    Semaphore turns = lane == Lane.ASK ? asks : releases;
     try {
-      return runUrgently(deadline, job);
+      // Under overload each job would otherwise start just before its deadline, and none would end.
+      deadline.dividedBy(2).acquire(turns);
+    } catch (IOException late) {
+      throw new IOException("this client's other calls kept its connections busy");
+    }
+    try {
+      return run(deadline, job);
     } finally {
-      ordinaryPermits.release();
+      turns.release();
     }
   }
 
-  /** Like {@link #run}, ahead of the ordinary jobs that wait. They never take the last permit. */
-  public <T> T runUrgently(Deadline deadline, Callable<T> job) throws IOException {
+  private <T> T run(Deadline deadline, Callable<T> job) throws IOException {
     deadline.acquire(permits);
     try {
       Future<T> running = threads.submit(job);

@@ -21,7 +21,8 @@ import java.util.concurrent.ConcurrentHashMap;
  *   <li>{@code {table}}, and {@code {table_by_key}} where rows must be found by their key
  *   <li>{@code {now}}: the database's time at the start of the statement, whatever its time zone
  *   <li>{@code {clock}}: the same, in microseconds since 1970
- *   <li>{@code {end}}: that time plus {@code :lease}, which is in microseconds
+ *   <li>{@code {end}}: {@code :lease} microseconds after the row is written. Counted from the
+ *       start, a statement that had waited for another row could undo a later renewal.
  *   <li>{@code {time_left}}: the microseconds until a row's {@code expires_at}
  * </ul>
  *
@@ -78,6 +79,10 @@ abstract class Dialect {
   /** Runs and commits the SQL, on a connection in auto-commit mode. Reads its last statement. */
   abstract <T> T run(Connection connection, Sql sql, Map<String, ?> values, Reader<T> reader)
       throws SQLException;
+
+  abstract boolean hasAutoCommit(Connection connection) throws SQLException;
+
+  abstract void setAutoCommit(Connection connection, boolean on) throws SQLException;
 
   /** Whether someone has work to commit on this connection, whose auto-commit is off. */
   abstract boolean isInTransaction(Connection connection) throws SQLException;

@@ -23,6 +23,13 @@ import java.util.OptionalLong;
 final class MySqlDialect extends Dialect {
   private static final int TRANSACTION_IN_PROGRESS = 1568;
 
+  /**
+   * Only {@code SYSDATE} moves during a statement, and it is in the session's time zone. A zone's
+   * offset changes by whole quarter hours, so the remainder leaves out a change to summer time.
+   */
+  private static final String SINCE_START =
+      "MOD(GREATEST(0, TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6))), 900000000)";
+
   /** Each assignment sees those before it, so the owner has to come before the expiry. */
   private static final String TAKE_EXCLUSIVELY =
       """
@@ -45,7 +52,7 @@ final class MySqlDialect extends Dialect {
       INSERT INTO {table} (name, sharer, owner, holder_limit, expires_at, token)
       SELECT * FROM (%s) AS granted
       ON DUPLICATE KEY UPDATE
-        owner = new_owner, holder_limit = new_limit, expires_at = new_expiry, token = new_token"""
+        owner = new_owner, holder_limit = new_limit, expires_at = {end}, token = new_token"""
           .formatted(Claims.grantedRows("LAST_INSERT_ID(next_token)", "FOR UPDATE"));
 
   private static final String FIND_TABLE =
@@ -82,7 +89,7 @@ final class MySqlDialect extends Dialect {
         "clock",
         "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))",
         "end",
-        "UTC_TIMESTAMP(6) + INTERVAL :lease MICROSECOND",
+        "UTC_TIMESTAMP(6) + INTERVAL (:lease + " + SINCE_START + ") MICROSECOND",
         "time_left",
         "TIMESTAMPDIFF(MICROSECOND, UTC_TIMESTAMP(6), expires_at)");
   }
@@ -100,6 +107,24 @@ final class MySqlDialect extends Dialect {
       }
       statement.execute();
       return reader.read(statement);
+    }
+  }
+
+  /**
+   * Asks the server. Both drivers may take auto-commit for on where the server starts with it off.
+   */
+  @Override
+  boolean hasAutoCommit(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery("SELECT @@autocommit")) {
+      return row.next() && row.getBoolean(1);
+    }
+  }
+
+  @Override
+  void setAutoCommit(Connection connection, boolean on) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(on ? "SET autocommit = 1" : "SET autocommit = 0");
     }
   }
 

@@ -37,7 +37,7 @@ final class PostgresDialect extends Dialect {
       WHERE NOT EXISTS (
         SELECT FROM {table} held WHERE name = :name AND sharer = '' AND NOT (%1$s))
       ON CONFLICT (name, sharer) DO UPDATE
-      SET owner = excluded.owner, expires_at = excluded.expires_at,
+      SET owner = excluded.owner, expires_at = {end},
         token = GREATEST(held.token + 1, excluded.token), awaited = false
       WHERE %1$s
       RETURNING token"""
@@ -56,7 +56,7 @@ final class PostgresDialect extends Dialect {
           %s
           ON CONFLICT (name, sharer) DO UPDATE
           SET owner = excluded.owner, holder_limit = excluded.holder_limit,
-            expires_at = excluded.expires_at, token = excluded.token, awaited = false
+            expires_at = {end}, token = excluded.token, awaited = false
           RETURNING token"""
               .formatted(Claims.grantedRows("next_token", ""));
 
@@ -88,7 +88,7 @@ final class PostgresDialect extends Dialect {
         "channel", table.substring(table.indexOf('.') + 1),
         "now", "statement_timestamp()",
         "clock", micros.formatted("statement_timestamp()"),
-        "end", "statement_timestamp() + :lease * INTERVAL '1 microsecond'",
+        "end", "clock_timestamp() + :lease * INTERVAL '1 microsecond'",
         "time_left", micros.formatted("expires_at - statement_timestamp()"));
   }
 
@@ -121,6 +121,16 @@ final class PostgresDialect extends Dialect {
     } catch (SQLException broken) {
       connection.abort(Runnable::run);
     }
+  }
+
+  @Override
+  boolean hasAutoCommit(Connection connection) throws SQLException {
+    return connection.getAutoCommit();
+  }
+
+  @Override
+  void setAutoCommit(Connection connection, boolean on) throws SQLException {
+    connection.setAutoCommit(on);
   }
 
   /** A pool may lend a connection on which it has only read, as to set the schema. */

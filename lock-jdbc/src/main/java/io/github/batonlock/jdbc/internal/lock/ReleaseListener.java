@@ -29,7 +29,7 @@ final class ReleaseListener {
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(1);
   private static final Duration TICK = Duration.ofMillis(20);
 
-  private final Database database;
+  private final Sessions sessions;
   private final Watches watches = new Watches();
 
   /** Taken for as long as the thread runs. */
@@ -39,13 +39,13 @@ final class ReleaseListener {
   private volatile Deadline pausedUntil = wantedUntil;
   private volatile boolean closed;
 
-  ReleaseListener(Database database) {
-    this.database = database;
+  ReleaseListener(Sessions sessions) {
+    this.sessions = sessions;
   }
 
   /** See {@link io.github.batonlock.internal.ReleaseFeed#watch}. */
   void watch(String name, Runnable wake) {
-    if (closed || !database.isPostgres() || !pausedUntil.hasPassed()) {
+    if (closed || !sessions.areOnPostgres() || !pausedUntil.hasPassed()) {
       return;
     }
     wantedUntil = Deadline.after(AFTER_LAST_POLL);
@@ -69,7 +69,7 @@ final class ReleaseListener {
   private void listenWhileWanted() {
     try {
       while (isWanted()) {
-        if (!database.lend(this::listenForAWhile)) {
+        if (!sessions.lend(this::listenForAWhile)) {
           pausedUntil = Deadline.after(PAUSE_IF_UNFIT);
         }
       }
@@ -91,7 +91,7 @@ final class ReleaseListener {
     session.update("LISTEN \"{channel}\"", Map.of());
     try {
       for (Deadline due = Deadline.after(LONGEST_LOAN); isWanted() && !due.hasPassed(); ) {
-        if (database.isShortOfConnections()) {
+        if (sessions.areScarce()) {
           return false;
         }
         watches.mark(session);

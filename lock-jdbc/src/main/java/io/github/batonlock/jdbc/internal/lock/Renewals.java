@@ -1,15 +1,17 @@
 package io.github.batonlock.jdbc.internal.lock;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.jdbc.internal.connection.SqlFailure;
+import io.github.batonlock.jdbc.internal.connection.Workers.Lane;
 import io.github.batonlock.spi.Renewal;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -17,23 +19,25 @@ import org.jspecify.annotations.Nullable;
  * Renews a batch of leases, with one statement and one commit for many.
  *
  * <p>A statement tells only how many rows it renewed. If that is not all of them, or if it is
- * blocked, its leases are renewed one by one. So a row that someone has left locked costs no other
- * lease.
+ * blocked, one query finds those that can be renewed, and they go again by themselves. So a lease
+ * that is gone, or a row that someone has left locked, costs the others a few round trips.
  */
 final class Renewals {
   private static final String RENEW =
-      "UPDATE {table_by_key} SET expires_at = {end} WHERE expires_at > {now} AND ";
+      "UPDATE {table_by_key} SET expires_at = {end} WHERE expires_at > {now} AND %s";
+  private static final String RENEWABLE =
+      "SELECT name, owner FROM {table_by_key} WHERE expires_at > {now} AND %s FOR UPDATE SKIP LOCKED";
   private static final String HOLD =
       "name = :name# AND sharer IN ('', :owner#) AND owner = :owner#";
   private static final int MOST_IN_A_STATEMENT = 100;
 
-  /** One locked row blocks two statements in a row at most: one for many, and then its own. */
-  private static final int WHOLE_TABLE_BLOCKED = 3;
+  /** Each takes half the timeout, and the batch has to end in bounded time. */
+  private static final int MOST_BLOCKED = 3;
 
   private record Pending(Renewal renewal, CompletableFuture<Boolean> answer) {}
 
   private final Database database;
-  private int blockedInARow;
+  private int blocked;
   private @Nullable LockStoreException givenUp;
 
   private Renewals(Database database) {
@@ -49,7 +53,8 @@ final class Renewals {
     List<Pending> all =
         renewals.stream().map(renewal -> new Pending(renewal, new CompletableFuture<>())).toList();
     Renewals batch = new Renewals(database);
-    for (List<Pending> alike : all.stream().collect(groupingBy(Renewals::leaseOf)).values()) {
+    for (List<Pending> alike :
+        all.stream().collect(groupingBy(each -> each.renewal.lease())).values()) {
       for (int from = 0; from < alike.size(); from += MOST_IN_A_STATEMENT) {
         batch.answer(alike.subList(from, Math.min(from + MOST_IN_A_STATEMENT, alike.size())));
       }
@@ -58,50 +63,83 @@ final class Renewals {
   }
 
   private void answer(List<Pending> some) {
-    if (givenUp != null) {
-      fail(some, givenUp);
-      return;
-    }
     try {
-      int renewed = renewTogether(database, some.stream().map(Pending::renewal).toList());
-      blockedInARow = 0;
-      if (renewed == some.size() || renewed == 0) {
-        some.forEach(each -> each.answer.complete(renewed > 0));
-        return;
+      if (!tryTogether(some)) {
+        for (List<Pending> part : byWhetherRenewable(some).values()) {
+          // The count is still unclear if a lease was released meanwhile, or is there twice.
+          if (!tryTogether(part)) {
+            part.forEach(each -> tryTogether(List.of(each)));
+          }
+        }
       }
     } catch (LockStoreException e) {
-      if (!isBlocked(e) || ++blockedInARow == WHOLE_TABLE_BLOCKED) {
+      if (givenUp == null && isBlocked(e) && ++blocked < MOST_BLOCKED) {
+        renewThoseNotLocked(some);
+      } else {
         givenUp = e;
       }
-      if (some.size() == 1) {
-        fail(some, e);
-        return;
-      }
+      some.forEach(each -> each.answer.completeExceptionally(e)); // Those without an answer.
     }
-    some.forEach(each -> answer(List.of(each)));
+  }
+
+  private void renewThoseNotLocked(List<Pending> some) {
+    try {
+      tryTogether(byWhetherRenewable(some).getOrDefault(true, List.of()));
+    } catch (LockStoreException e) {
+      givenUp = e;
+    }
+  }
+
+  /** Returns whether each has its answer now. */
+  private boolean tryTogether(List<Pending> some) {
+    if (givenUp != null) {
+      throw givenUp;
+    }
+    int renewed = some.isEmpty() ? 0 : renewTogether(database, renewalsOf(some));
+    if (renewed != 0 && renewed != some.size()) {
+      return false;
+    }
+    some.forEach(each -> each.answer.complete(renewed > 0));
+    return true;
+  }
+
+  private Map<Boolean, List<Pending>> byWhetherRenewable(List<Pending> some) {
+    Set<List<String>> renewable =
+        Set.copyOf(
+            database.call(
+                Lane.RENEW,
+                session ->
+                    session.query(
+                        RENEWABLE.formatted(Sql.anyOf(HOLD, some.size())),
+                        values(renewalsOf(some)),
+                        row -> List.of(Session.text(row, "name"), Session.text(row, "owner")))));
+    return some.stream()
+        .collect(
+            partitioningBy(
+                each -> renewable.contains(List.of(each.renewal.name(), each.renewal.owner()))));
   }
 
   private static int renewTogether(Database database, List<Renewal> alike) {
+    String statement = RENEW.formatted(Sql.anyOf(HOLD, alike.size()));
+    return database.call(Lane.RENEW, session -> session.update(statement, values(alike)));
+  }
+
+  private static Map<String, ?> values(List<Renewal> alike) {
     Map<String, Object> values = new HashMap<>();
     values.put("lease", Claims.micros(alike.get(0).lease()));
     for (int i = 0; i < alike.size(); i++) {
       values.put("name" + i, alike.get(i).name());
       values.put("owner" + i, alike.get(i).owner());
     }
-    return database.callUrgently(
-        session -> session.update(RENEW + Sql.anyOf(HOLD, alike.size()), values));
+    return values;
   }
 
-  private static void fail(List<Pending> some, LockStoreException failure) {
-    some.forEach(each -> each.answer.completeExceptionally(failure));
+  private static List<Renewal> renewalsOf(List<Pending> some) {
+    return some.stream().map(Pending::renewal).toList();
   }
 
   private static boolean isBlocked(LockStoreException failure) {
     return failure.getCause() instanceof SQLException cause
         && SqlFailure.of(cause) == SqlFailure.BLOCKED;
-  }
-
-  private static Duration leaseOf(Pending pending) {
-    return pending.renewal.lease();
   }
 }

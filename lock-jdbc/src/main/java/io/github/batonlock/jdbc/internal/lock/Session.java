@@ -12,6 +12,10 @@ import java.util.Map;
 
 /** Runs {@linkplain Dialect templates} on one connection. Each is committed by itself. */
 record Session(Connection connection, Dialect dialect) {
+  interface Work<T> {
+    T on(Session session) throws SQLException;
+  }
+
   interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
   }

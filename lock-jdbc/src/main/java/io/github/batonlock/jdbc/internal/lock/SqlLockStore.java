@@ -7,6 +7,7 @@ import io.github.batonlock.internal.ReleaseFeed;
 import io.github.batonlock.internal.Servers;
 import io.github.batonlock.jdbc.JdbcOptions;
 import io.github.batonlock.jdbc.internal.connection.Source;
+import io.github.batonlock.jdbc.internal.connection.Workers.Lane;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
@@ -25,22 +26,26 @@ public final class SqlLockStore
   static final System.Logger LOG = System.getLogger("io.github.batonlock");
 
   private final Duration timeout;
+  private final Runnable closeSource;
   private final Database database;
   private final Sweeper sweeper;
   private final ReleaseListener listener;
 
   private SqlLockStore(Source source, JdbcOptions options) {
     this.timeout = options.timeout();
-    this.database = new Database(source, options, new Schema(options, this::startSweeping));
+    this.closeSource = source.onClose();
+    Sessions sessions = new Sessions(source, options);
+    this.database =
+        new Database(source.name(), options, sessions, new Schema(options, this::startSweeping));
     this.sweeper = new Sweeper(database);
-    this.listener = new ReleaseListener(database);
+    this.listener = new ReleaseListener(sessions);
   }
 
   /** Throws if the login is refused or the database is of another kind. Warns of an outage. */
   public static LockStore open(Source source, JdbcOptions options) {
     SqlLockStore store = new SqlLockStore(source, options);
     try {
-      store.database.connect();
+      store.database.tryLogin();
     } catch (StoreUnavailableException e) {
       LOG.log(Level.WARNING, "The database will be tried again on use. " + e.getMessage());
     } catch (RuntimeException e) {
@@ -60,7 +65,7 @@ public final class SqlLockStore
     if (owner.isEmpty()) { // As a sharer, it would have the key of the name's own row.
       throw new IllegalArgumentException("An owner id must not be empty.");
     }
-    return database.call(session -> Claims.acquire(session, name, owner, lease, limit));
+    return database.call(Lane.ASK, session -> Claims.acquire(session, name, owner, lease, limit));
   }
 
   @Override
@@ -75,12 +80,12 @@ public final class SqlLockStore
 
   @Override
   public boolean release(String name, String owner) {
-    return database.callUrgently(session -> Claims.release(session, name, owner));
+    return database.call(Lane.RELEASE, session -> Claims.release(session, name, owner));
   }
 
   @Override
   public Optional<Holder> holder(String name) {
-    return database.call(session -> Claims.holder(session, name));
+    return database.call(Lane.ASK, session -> Claims.holder(session, name));
   }
 
   @Override
@@ -108,6 +113,7 @@ public final class SqlLockStore
     sweeper.close();
     listener.close();
     database.close();
+    closeSource.run();
   }
 
   private void startSweeping() {

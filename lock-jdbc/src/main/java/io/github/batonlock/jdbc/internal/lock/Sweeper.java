@@ -3,6 +3,7 @@ package io.github.batonlock.jdbc.internal.lock;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.time.Threads;
+import io.github.batonlock.jdbc.internal.connection.Workers.Lane;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.HashMap;
@@ -83,6 +84,7 @@ final class Sweeper {
 
   private List<Row> find(String start) {
     return database.call(
+        Lane.ASK,
         session ->
             session.query(
                 FIND,
@@ -102,6 +104,6 @@ final class Sweeper {
       values.put("token" + i, rows.get(i).token);
     }
     return database.call(
-        session -> session.update(DELETE + Sql.anyOf(UNCHANGED, rows.size()), values));
+        Lane.ASK, session -> session.update(DELETE + Sql.anyOf(UNCHANGED, rows.size()), values));
   }
 }

@@ -1,5 +1,6 @@
 package io.github.batonlock.jdbc.tests;
 
+import static io.github.batonlock.servers.SqlProduct.MARIADB;
 import static io.github.batonlock.servers.SqlProduct.POSTGRESQL;
 import static io.github.batonlock.testing.Eventually.await;
 import static java.time.Duration.ofMillis;
@@ -100,6 +101,18 @@ class DataSourceTest extends SqlFixture {
     assertThat(only.getAutoCommit()).isFalse();
     assertThat(only.getNetworkTimeout()).isEqualTo(77_000);
     assertThat(settings(product, only)).isEqualTo(before);
+  }
+
+  @Test
+  void aGrantIsCommittedWhereTheServerStartsWithoutAutoCommitAndTheDriverDoesNotKnow() {
+    SqlServer server = closing(SqlServer.start(MARIADB, "autocommit=0"));
+    String url =
+        server.url().replace("jdbc:mariadb", "jdbc:mysql").replace("=disable", "=DISABLED");
+
+    take(store(url), "own pool", "a");
+    take(store(pool(url + "&useLocalSessionState=true", 2)), "application's pool", "a");
+
+    assertThat(rows(server, "owner = 'a'")).isEqualTo(2);
   }
 
   @OnEachDatabase

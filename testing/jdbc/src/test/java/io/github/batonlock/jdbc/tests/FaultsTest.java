@@ -54,7 +54,12 @@ class FaultsTest extends SqlFixture {
     SqlServer server = Servers.shared(product);
     FaultProxy proxy = closing(FaultProxy.to(server));
     LockStore store = store(server.url(proxy.port()));
-    race(8, i -> take(store, "warm" + i, "a"));
+    take(store, "warm", "a");
+    Connection delay = openTransaction(server, lockRow("warm"));
+    Future<?> filling = inBackground(() -> race(3, i -> take(store, "warm", "a")));
+    await().until(() -> running(server) == 3);
+    delay.rollback();
+    result(filling);
     Thread.sleep(600); // The pool trusts a connection for half a second after its use.
 
     proxy.blackHole();

@@ -4,8 +4,11 @@ import static io.github.batonlock.servers.SqlProduct.POSTGRESQL;
 import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.batonlock.Lease;
+import io.github.batonlock.LockStoreException;
+import io.github.batonlock.Locks;
 import io.github.batonlock.servers.PgBouncer;
 import io.github.batonlock.servers.SqlServer;
 import java.util.concurrent.Future;
@@ -14,6 +17,16 @@ import org.junit.jupiter.api.Test;
 
 @Tag("slow")
 class PgBouncerTest extends SqlFixture {
+  @Test
+  void aWrongPasswordIsNoOutage() {
+    SqlServer server = Servers.shared(POSTGRESQL);
+    String url = server.url(closing(PgBouncer.inFrontOf(server)).port(), SqlServer.USER, "wrong");
+
+    assertThatThrownBy(() -> Locks.open(url))
+        .isExactlyInstanceOf(LockStoreException.class)
+        .hasMessageContaining("authentication failed");
+  }
+
   @Test
   void behindAPoolerNobodyListensAndWaitersStillGetIn() throws Exception {
     SqlServer own = closing(SqlServer.start(POSTGRESQL, "log_statement=all"));

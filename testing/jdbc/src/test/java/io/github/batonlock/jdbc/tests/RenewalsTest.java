@@ -1,22 +1,28 @@
 package io.github.batonlock.jdbc.tests;
 
 import static io.github.batonlock.servers.SqlProduct.POSTGRESQL;
+import static io.github.batonlock.testing.Eventually.await;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.servers.SqlProduct;
 import io.github.batonlock.servers.SqlServer;
 import io.github.batonlock.spi.BatchRenewal;
+import io.github.batonlock.spi.Inspection;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
@@ -26,17 +32,26 @@ class RenewalsTest extends SqlFixture {
   @OnEachDatabase
   void aLargeBatchSharesStatementsAndStillTellsWhichLeaseIsGone(SqlProduct product) {
     SqlServer server = Servers.shared(product);
-    LockStore store = store(server.url());
+    HikariDataSource pool = pool(server.url(), 2);
+    AtomicInteger calls = new AtomicInteger();
+    LockStore store =
+        store(
+            lending(
+                () -> {
+                  calls.incrementAndGet();
+                  return pool.getConnection();
+                }));
     List<Renewal> renewals = hold(store, 250);
     store.release("job7", "a");
+    calls.set(0);
 
     List<Boolean> answers =
         renewAll(store, renewals).stream().map(CompletableFuture::join).toList();
 
     assertThat(answers).isEqualTo(IntStream.range(0, 250).mapToObj(i -> i != 7).toList());
-    // The leases of one statement get the same expiry. The hundred around job7 went one by one.
-    assertThat(server.number("SELECT COUNT(DISTINCT expires_at) FROM " + table))
-        .isLessThanOrEqualTo(102);
+    assertThat(calls)
+        .as("three statements, and three more around job7")
+        .hasValueLessThanOrEqualTo(6);
   }
 
   @OnEachDatabase
@@ -50,6 +65,44 @@ class RenewalsTest extends SqlFixture {
 
     assertThatThrownBy(answers.get(0)::join).hasCauseInstanceOf(StoreUnavailableException.class);
     assertThat(answers.subList(1, 5)).allMatch(CompletableFuture::join);
+  }
+
+  @OnEachDatabase
+  void aLeaseThatIsTwiceInABatchGetsBothAnswers(SqlProduct product) {
+    LockStore store = store(Servers.shared(product).url());
+    Renewal renewal = hold(store, 1).get(0);
+
+    assertThat(renewAll(store, List.of(renewal, renewal))).allMatch(answer -> answer.getNow(false));
+  }
+
+  /** Otherwise it could undo a renewal that was sent later, and answered sooner. */
+  @OnEachDatabase
+  void aStatementThatHadToWaitCountsTheLeaseFromItsWrite(SqlProduct product) throws Exception {
+    SqlServer server = Servers.shared(product);
+    LockStore store = store(server.url() + "&timeout=1m");
+    take(store, "renewed", "a");
+    take(store, "repeated", "a");
+    share(store, "shared", "a", LONG_LEASE, READER);
+    Connection earlier =
+        openTransaction(server, "UPDATE " + table + " SET token = token + 1 WHERE owner = 'a'");
+    List<Future<?>> waiting =
+        List.of(
+            inBackground(() -> store.renew("renewed", "a", A_DAY)),
+            inBackground(() -> store.tryAcquire("repeated", "a", A_DAY)),
+            inBackground(() -> share(store, "shared", "a", A_DAY, READER)));
+    await().until(() -> running(server) == 3);
+    Thread.sleep(1_000);
+
+    long freed = System.nanoTime();
+    earlier.commit();
+
+    for (Future<?> each : waiting) {
+      result(each);
+    }
+    for (String name : List.of("renewed", "repeated", "shared")) {
+      Duration left = ((Inspection) store).holder(name).orElseThrow().remaining().orElseThrow();
+      assertThat(left.plus(since(freed))).as(name).isGreaterThan(A_DAY.minusMillis(100));
+    }
   }
 
   @OnEachDatabase
