@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -93,9 +92,9 @@ final class Claims {
     Map<String, ?> claim =
         Map.of("name", name, "owner", owner, "lease", micros(lease), "limit", limit);
     Dialect dialect = session.dialect();
-    OptionalLong token =
-        limit == 1 ? dialect.takeExclusively(session, claim) : OptionalLong.empty();
-    for (int joins = 0; token.isEmpty() && joins < MOST_JOINS; joins++) {
+    Optional<Attempt> answer =
+        limit == 1 ? dialect.takeExclusively(session, claim) : Optional.empty();
+    for (int joins = 0; answer.isEmpty() && joins < MOST_JOINS; joins++) {
       Seen seen = session.query(LOOK, claim, Seen::new).get(0);
       if (!seen.hasRoomFor(limit)) {
         return Attempt.busy(seen.untilFirstLapse);
@@ -105,9 +104,9 @@ final class Claims {
       } else if (seen.lapsed > 0) {
         session.update(REMOVE_LAPSED, claim);
       }
-      token = dialect.join(session, claim);
+      answer = dialect.join(session, claim);
     }
-    return token.isPresent() ? Attempt.granted(token.getAsLong()) : Attempt.busy();
+    return answer.orElse(Attempt.busy());
   }
 
   static boolean release(Session session, String name, String owner) throws SQLException {
@@ -124,6 +123,10 @@ final class Claims {
             row -> Holder.of(Session.text(row, "owner"), timeLeft(row)))
         .stream()
         .findFirst();
+  }
+
+  static Attempt busyFor(long micros) {
+    return Attempt.busy(Duration.of(micros, ChronoUnit.MICROS));
   }
 
   static long micros(Duration time) {

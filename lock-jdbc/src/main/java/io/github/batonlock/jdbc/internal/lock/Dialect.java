@@ -2,13 +2,13 @@ package io.github.batonlock.jdbc.internal.lock;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.jdbc.JdbcOptions;
+import io.github.batonlock.spi.Attempt;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -95,14 +95,20 @@ abstract class Dialect {
   /** The server's settings that let a crash undo a grant, where Baton cannot override them. */
   abstract List<String> unsafeSettings(Session session) throws SQLException;
 
-  /** Takes a name that is free or this owner's, unless its latest grant was a shared one. */
-  abstract OptionalLong takeExclusively(Session session, Map<String, ?> claim) throws SQLException;
+  /**
+   * Takes a name that is free or this owner's, in one statement. Empty if that cannot tell, as when
+   * the latest grant was a shared one.
+   */
+  abstract Optional<Attempt> takeExclusively(Session session, Map<String, ?> claim)
+      throws SQLException;
 
   /** Adds the name's row, as a free one, if it is missing. */
   abstract void addName(Session session, Map<String, ?> claim) throws SQLException;
 
-  /** Locks the name's row, and then writes the rows that {@link Claims#grantedRows} selects. */
-  abstract OptionalLong join(Session session, Map<String, ?> claim) throws SQLException;
+  /**
+   * Locks the name's row, and then writes the rows that {@link Claims#grantedRows} selects, if any.
+   */
+  abstract Optional<Attempt> join(Session session, Map<String, ?> claim) throws SQLException;
 
   /** Runs a statement that ends a hold, and tells the waiters. Returns whether it changed a row. */
   abstract boolean free(Session session, String template, Map<String, ?> values)

@@ -3,6 +3,7 @@ package io.github.batonlock.jdbc.internal.lock;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.batonlock.jdbc.JdbcOptions;
+import io.github.batonlock.spi.Attempt;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -11,14 +12,14 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * The statements for MySQL and MariaDB. Those that write read only rows that they lock, so they
  * work at any isolation level.
  *
- * <p>MySQL has no {@code RETURNING}. A token comes back as the generated key, which {@code
- * LAST_INSERT_ID(x)} sets. The row count cannot tell a grant from a refusal.
+ * <p>MySQL has no {@code RETURNING}, and the row count cannot tell a grant from a refusal. So the
+ * answer comes back as the generated key, which {@code LAST_INSERT_ID(x)} sets. An even key is
+ * twice a grant's token. An odd one is twice the holder's time left, plus one. 0 is no answer.
  */
 final class MySqlDialect extends Dialect {
   private static final int TRANSACTION_IN_PROGRESS = 1568;
@@ -34,9 +35,11 @@ final class MySqlDialect extends Dialect {
   private static final String TAKE_EXCLUSIVELY =
       """
       INSERT INTO {table} (name, sharer, owner, holder_limit, expires_at, token)
-      VALUES (:name, '', :owner, 1, {end}, LAST_INSERT_ID({clock}))
+      VALUES (:name, '', :owner, 1, {end}, LAST_INSERT_ID(2 * {clock}) DIV 2)
       ON DUPLICATE KEY UPDATE
-        token = IF(%1$s, LAST_INSERT_ID(GREATEST(token + 1, {clock})), token + LAST_INSERT_ID(0)),
+        token = IF(%1$s,
+          LAST_INSERT_ID(2 * GREATEST(token + 1, {clock})) DIV 2,
+          token + 0 * LAST_INSERT_ID(IF(holder_limit = 1, 2 * {time_left} + 1, 0))),
         owner = IF(%1$s, :owner, owner),
         expires_at = IF(%1$s, {end}, expires_at)"""
           .formatted(Claims.mayBeTakenExclusively(""));
@@ -53,7 +56,7 @@ final class MySqlDialect extends Dialect {
       SELECT * FROM (%s) AS granted
       ON DUPLICATE KEY UPDATE
         owner = new_owner, holder_limit = new_limit, expires_at = {end}, token = new_token"""
-          .formatted(Claims.grantedRows("LAST_INSERT_ID(next_token)", "FOR UPDATE"));
+          .formatted(Claims.grantedRows("LAST_INSERT_ID(2 * next_token) DIV 2", "FOR UPDATE"));
 
   private static final String FIND_TABLE =
       """
@@ -160,8 +163,8 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
-  OptionalLong takeExclusively(Session session, Map<String, ?> claim) throws SQLException {
-    return session.run(TAKE_EXCLUSIVELY, claim, MySqlDialect::token);
+  Optional<Attempt> takeExclusively(Session session, Map<String, ?> claim) throws SQLException {
+    return session.run(TAKE_EXCLUSIVELY, claim, MySqlDialect::answer);
   }
 
   @Override
@@ -170,8 +173,8 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
-  OptionalLong join(Session session, Map<String, ?> claim) throws SQLException {
-    return session.run(JOIN, claim, MySqlDialect::token);
+  Optional<Attempt> join(Session session, Map<String, ?> claim) throws SQLException {
+    return session.run(JOIN, claim, MySqlDialect::answer);
   }
 
   @Override
@@ -179,10 +182,13 @@ final class MySqlDialect extends Dialect {
     return session.update(template, values) > 0;
   }
 
-  private static OptionalLong token(Statement statement) throws SQLException {
+  private static Optional<Attempt> answer(Statement statement) throws SQLException {
     try (ResultSet keys = statement.getGeneratedKeys()) {
-      long token = keys.next() ? keys.getLong(1) : 0;
-      return token > 0 ? OptionalLong.of(token) : OptionalLong.empty();
+      long key = keys.next() ? keys.getLong(1) : 0;
+      if (key == 0) {
+        return Optional.empty();
+      }
+      return Optional.of(key % 2 == 0 ? Attempt.granted(key / 2) : Claims.busyFor(key / 2));
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.github.batonlock.jdbc.internal.lock;
 
 import io.github.batonlock.jdbc.JdbcOptions;
+import io.github.batonlock.spi.Attempt;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -9,7 +10,6 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** The statements for PostgreSQL. */
 final class PostgresDialect extends Dialect {
@@ -29,18 +29,22 @@ final class PostgresDialect extends Dialect {
 
   private static final int STATEMENTS_IN_BEGIN = 2;
 
-  /** {@code NOT EXISTS} spares a refusal the row lock, which would be a write. */
+  /** It looks before it inserts, to spare a refusal the row lock, which would be a write. */
   private static final String TAKE_EXCLUSIVELY =
       """
-      INSERT INTO {table} AS held (name, sharer, owner, holder_limit, expires_at, token)
-      SELECT :name, '', :owner, 1, {end}, {clock}
-      WHERE NOT EXISTS (
-        SELECT FROM {table} held WHERE name = :name AND sharer = '' AND NOT (%1$s))
-      ON CONFLICT (name, sharer) DO UPDATE
-      SET owner = excluded.owner, expires_at = {end},
-        token = GREATEST(held.token + 1, excluded.token), awaited = false
-      WHERE %1$s
-      RETURNING token"""
+      WITH refused AS (
+        SELECT holder_limit, {time_left} AS time_left FROM {table} held
+        WHERE name = :name AND sharer = '' AND NOT (%1$s)),
+      granted AS (
+        INSERT INTO {table} AS held (name, sharer, owner, holder_limit, expires_at, token)
+        SELECT :name, '', :owner, 1, {end}, {clock} WHERE NOT EXISTS (SELECT FROM refused)
+        ON CONFLICT (name, sharer) DO UPDATE
+        SET owner = excluded.owner, expires_at = {end},
+          token = GREATEST(held.token + 1, excluded.token), awaited = false
+        WHERE %1$s
+        RETURNING token)
+      SELECT true, token FROM granted
+      UNION ALL SELECT false, time_left FROM refused WHERE holder_limit = 1"""
           .formatted(Claims.mayBeTakenExclusively("held."));
 
   /** If the row is there, this locks it without changing it. */
@@ -57,7 +61,7 @@ final class PostgresDialect extends Dialect {
           ON CONFLICT (name, sharer) DO UPDATE
           SET owner = excluded.owner, holder_limit = excluded.holder_limit,
             expires_at = {end}, token = excluded.token, awaited = false
-          RETURNING token"""
+          RETURNING true, token"""
               .formatted(Claims.grantedRows("next_token", ""));
 
   /** Only if someone listens: commits that notify take turns across the whole server. */
@@ -162,8 +166,8 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  OptionalLong takeExclusively(Session session, Map<String, ?> claim) throws SQLException {
-    return session.run(TAKE_EXCLUSIVELY, claim, PostgresDialect::token);
+  Optional<Attempt> takeExclusively(Session session, Map<String, ?> claim) throws SQLException {
+    return session.run(TAKE_EXCLUSIVELY, claim, PostgresDialect::answer);
   }
 
   @Override
@@ -172,8 +176,8 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  OptionalLong join(Session session, Map<String, ?> claim) throws SQLException {
-    return session.run(JOIN, claim, PostgresDialect::token);
+  Optional<Attempt> join(Session session, Map<String, ?> claim) throws SQLException {
+    return session.run(JOIN, claim, PostgresDialect::answer);
   }
 
   @Override
@@ -181,8 +185,13 @@ final class PostgresDialect extends Dialect {
     return session.run(template + AND_NOTIFY, values, freed -> freed.getResultSet().next());
   }
 
-  private static OptionalLong token(Statement statement) throws SQLException {
-    ResultSet granted = statement.getResultSet();
-    return granted.next() ? OptionalLong.of(granted.getLong(1)) : OptionalLong.empty();
+  /** A row says whether the claim was granted, and has the token or the holder's time. */
+  private static Optional<Attempt> answer(Statement statement) throws SQLException {
+    ResultSet row = statement.getResultSet();
+    if (!row.next()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        row.getBoolean(1) ? Attempt.granted(row.getLong(2)) : Claims.busyFor(row.getLong(2)));
   }
 }
