@@ -33,7 +33,8 @@ record Field(
   }
 
   static Field runOrSkip() {
-    return onSql(Contender.SHEDLOCK, EnumSet.range(Workload.TRY_ONE_THREAD, Workload.TRY_ONE_NAME));
+    return onSql(
+        Contender.SHEDLOCK, EnumSet.range(Workload.TRY_ONE_THREAD, Workload.TRY_ONE_NAME_DELAYED));
   }
 
   static Field waitingOnSql() {

@@ -1,17 +1,20 @@
 package io.github.batonlock.benchmarks;
 
 import io.github.batonlock.Locks;
+import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.ChildProcess;
 import io.github.batonlock.servers.SqlProduct;
 import io.github.batonlock.servers.SqlServer;
+import java.time.Duration;
 import java.util.List;
 
 /** The part {@code sql}: PostgreSQL and MariaDB, each with its default durability. */
 public final class SqlBenchmarks {
-  private record Database(SqlServer server, String title, String versionQuery) implements Arena {
+  private record Database(SqlServer server, FaultProxy delayed, String title, String versionQuery)
+      implements Arena {
     @Override
     public String url(Workload workload) {
-      return server.url();
+      return server.url(workload.delayed ? delayed.port() : server.port());
     }
 
     @Override
@@ -25,9 +28,11 @@ public final class SqlBenchmarks {
 
   static void run(boolean quick) throws Exception {
     try (SqlServer postgres = SqlServer.startDurable(SqlProduct.POSTGRESQL);
-        SqlServer mariaDb = SqlServer.startDurable(SqlProduct.MARIADB)) {
-      Database onPostgres = new Database(postgres, "PostgreSQL", "SHOW server_version");
-      Database onMariaDb = new Database(mariaDb, "MariaDB", "SELECT version()");
+        SqlServer mariaDb = SqlServer.startDurable(SqlProduct.MARIADB);
+        FaultProxy toPostgres = delayed(postgres);
+        FaultProxy toMariaDb = delayed(mariaDb)) {
+      Database onPostgres = new Database(postgres, toPostgres, "PostgreSQL", "SHOW server_version");
+      Database onMariaDb = new Database(mariaDb, toMariaDb, "MariaDB", "SELECT version()");
       SqlClients.createTables(postgres);
       SqlClients.createTables(mariaDb);
       Pace pace = quick ? Pace.QUICK : Pace.SQL;
@@ -43,6 +48,12 @@ public final class SqlBenchmarks {
         Jvm.printOutput(second, "Holding leases on MariaDB");
       }
     }
+  }
+
+  private static FaultProxy delayed(SqlServer server) {
+    FaultProxy proxy = FaultProxy.to(server);
+    proxy.addLatency(Duration.ofMillis(1));
+    return proxy;
   }
 
   private static ChildProcess holder(Database database, boolean quick) throws Exception {

@@ -22,7 +22,8 @@ enum Workload {
 
   TRY_ONE_THREAD("run or skip, 1 thread", RUN_OR_SKIP, 1, 1, 1, false),
   TRY_NAME_EACH("run or skip, 16 threads, a name each", RUN_OR_SKIP, 1, 16, 16, false),
-  TRY_ONE_NAME("run or skip, 4 clients, one name, 5 ms of work", RUN_OR_SKIP, 4, 4, 1, false);
+  TRY_ONE_NAME("run or skip, 4 clients, one name, 5 ms of work", RUN_OR_SKIP, 4, 4, 1, false),
+  TRY_ONE_NAME_DELAYED("the same, 1 ms added to each round trip", RUN_OR_SKIP, 4, 4, 1, true);
 
   final String title;
   final Use.Kind kind;
@@ -42,7 +43,7 @@ enum Workload {
 
   /** Holders overlap only while they work, so the delayed runs of the other kinds have some. */
   Use newUse() {
-    if (this == TRY_ONE_NAME) {
+    if (this == TRY_ONE_NAME || this == TRY_ONE_NAME_DELAYED) {
       return new Use(kind, names, Duration.ofMillis(5)); // So that most calls find it busy.
     }
     return new Use(kind, names, Duration.ofMillis(delayed && kind != EXCLUSIVE ? 2 : 0));
