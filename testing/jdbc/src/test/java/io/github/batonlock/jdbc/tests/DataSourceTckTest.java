@@ -1,6 +1,7 @@
 package io.github.batonlock.jdbc.tests;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.jdbc.JdbcOptions;
 import io.github.batonlock.jdbc.internal.connection.Source;
 import io.github.batonlock.jdbc.internal.lock.SqlLockStore;
@@ -24,9 +25,11 @@ class DataSourceTckTest extends SqlTck {
     pool.setMinimumIdle(1);
     pool.setConnectionTimeout(TIMEOUT.toMillis());
     pool.setInitializationFailTimeout(-1);
-    // As JdbcStore.of does, except that the pool is closed with the store.
+    // As JdbcStore.of does, but the pool has to be closed too. That waits for its logins, which
+    // have no timeout, and is no part of the store's close.
+    Runnable closePool = () -> Threads.daemon("test-close", pool::close).start();
     Source borrowed =
-        new Source(pool::getConnection, pool::getConnection, "the database", true, pool::close);
+        new Source(pool::getConnection, pool::getConnection, "the database", true, closePool);
     return SqlLockStore.open(borrowed, JdbcOptions.defaults().withTimeout(TIMEOUT));
   }
 }

@@ -99,7 +99,7 @@ class OpeningTest extends SqlFixture {
 
   @Test
   void aServerWithoutTheTlsThatTheDriverWantsIsNoOutage() {
-    String wantsTls = Servers.shared(MARIADB).url().replace("&sslMode=disable", "");
+    String wantsTls = Servers.shared(MARIADB).url().replace("=disable", "=verify-full");
 
     assertThatThrownBy(() -> Locks.open(wantsTls))
         .isExactlyInstanceOf(LockStoreException.class)

@@ -19,6 +19,16 @@ final class Servers {
   }
 
   static SqlServer shared(SqlProduct product) {
-    return STARTED.computeIfAbsent(product, SqlServer::start);
+    return STARTED.computeIfAbsent(product, Servers::start);
+  }
+
+  private static SqlServer start(SqlProduct product) {
+    SqlServer server = SqlServer.start(product);
+    if (product == SqlProduct.POSTGRESQL) { // Before version 15, every user may create tables.
+      server.execute(
+          "REVOKE CREATE ON SCHEMA public FROM PUBLIC",
+          "GRANT CREATE ON SCHEMA public TO " + SqlServer.USER);
+    }
+    return server;
   }
 }
