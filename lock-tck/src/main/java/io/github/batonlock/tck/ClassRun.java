@@ -24,6 +24,7 @@ import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.AfterTry;
 import net.jqwik.api.lifecycle.BeforeProperty;
 import net.jqwik.api.lifecycle.BeforeTry;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a subclass of the kit: what its properties share, until the last one has ended. */
 final class ClassRun {
@@ -36,13 +37,16 @@ final class ClassRun {
   private final Map<String, Checks> byUrl = new HashMap<>();
 
   private final Tally tally = new Tally();
-  private final QuietLog log = new QuietLog("io.github.batonlock");
+
+  /** Null outside jqwik, where nothing would end the run. */
+  private final @Nullable QuietLog log;
 
   /** The instance of the latest property. An earlier one may have been torn down. */
   private volatile LockProviderTck kit;
 
   ClassRun(LockProviderTck first) {
     this.kit = first;
+    this.log = first.runsInJqwik ? new QuietLog("io.github.batonlock") : null;
   }
 
   Verdict check(LockProviderTck instance, Rule rule, long seed) throws InterruptedException {
@@ -80,7 +84,9 @@ final class ClassRun {
                 }
               });
     }
-    log.close();
+    if (log != null) {
+      log.close();
+    }
     return reports;
   }
 
@@ -117,7 +123,7 @@ final class ClassRun {
   }
 
   private LockStore open(String url) {
-    return kit.open(url);
+    return kit.openStoreUnderTest(url);
   }
 
   private boolean overridesOpen() {
@@ -125,7 +131,7 @@ final class ClassRun {
         .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
         .anyMatch(
             method ->
-                method.getName().equals("open")
+                method.getName().equals("openStoreUnderTest")
                     && List.of(method.getParameterTypes()).equals(List.of(String.class)));
   }
 

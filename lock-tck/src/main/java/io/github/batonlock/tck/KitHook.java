@@ -43,6 +43,9 @@ final class KitHook implements AroundPropertyHook, AfterContainerHook {
   @Override
   public PropertyExecutionResult aroundProperty(
       PropertyLifecycleContext context, PropertyExecutor property) {
+    if (context.testInstance() instanceof LockProviderTck kit) {
+      kit.runsInJqwik = true;
+    }
     PropertyExecutionResult result = property.execute();
     if (!(context.testInstance() instanceof LockProviderTck kit) || !kit.hasCheckedARule()) {
       return result; // The property is the subclass's own.

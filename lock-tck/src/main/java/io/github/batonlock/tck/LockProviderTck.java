@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>The provider is found by {@link java.util.ServiceLoader}, unless you override {@link #open}.
- * The kit uses names of its own, which contain {@code baton-tck-}, and leaves all others alone. A
- * rule that does not apply to the store is reported as aborted, with the reason. So is one whose
- * check runs into the fault of another rule, which then fails.
+ * <p>The provider is found by {@link java.util.ServiceLoader}, unless you override {@link
+ * #openStoreUnderTest}. The kit uses names of its own, which contain {@code baton-tck-}, and leaves
+ * all others alone. A rule that does not apply to the store is reported as aborted, with the
+ * reason. So is one whose check runs into the fault of another rule, which then fails.
  *
  * <p>Each property has one try, in which the kit plays many scenarios side by side, because most of
  * them wait for a clock. For the same reason it checks a second rule in the background. jqwik
@@ -46,6 +46,9 @@ import org.jspecify.annotations.Nullable;
     edgeCases = EdgeCasesMode.NONE,
     afterFailure = AfterFailureMode.PREVIOUS_SEED)
 public abstract class LockProviderTck {
+
+  /** False if another framework calls the properties as plain methods. */
+  boolean runsInJqwik;
 
   private boolean checkedARule;
   private @Nullable String skipped;
@@ -70,7 +73,7 @@ public abstract class LockProviderTck {
    * <p>With an override, L1 does not apply. And S7 cannot load the store's classes a second time,
    * so it does not notice tokens that come from a static field.
    */
-  protected LockStore open(String url) {
+  protected LockStore openStoreUnderTest(String url) {
     return new ProviderUnderTest(url(), providerName(), expirySlack(), callTimeout()).open(url);
   }
 
@@ -419,7 +422,9 @@ public abstract class LockProviderTck {
   private void check(Rule rule, long jqwikSeed) throws InterruptedException {
     checkedARule = true;
     Verdict verdict = KitHook.runOf(this).check(this, rule, Seeds.chosenOr(jqwikSeed));
-    if (verdict.failsTheRun()) {
+    // Only jqwik's hook makes sure that the rule which blocks this one is reported.
+    boolean unreported = verdict.status() == Verdict.Status.BLOCKED && !runsInJqwik;
+    if (verdict.failsTheRun() || unreported) {
       throw new AssertionError(ClassRun.message(rule, verdict));
     }
     skipped = verdict.status() == Verdict.Status.PASS ? null : ClassRun.message(rule, verdict);

@@ -32,7 +32,7 @@ public final class Verify {
    * otherwise with 0.
    */
   public static void main(String[] args) throws InterruptedException {
-    var unused = new QuietLog("");
+    var unused = new QuietLog(""); // For as long as this JVM lives.
     // Exit even on success, because a provider may have left threads running.
     System.exit(run(List.of(args), System.out, System.err));
   }

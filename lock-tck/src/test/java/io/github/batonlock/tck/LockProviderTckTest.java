@@ -1,6 +1,7 @@
 package io.github.batonlock.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.LockStore;
@@ -98,6 +99,14 @@ class LockProviderTckTest {
     assertThat(thrown(results.containerEvents().failed())).hasMessageStartingWith("S7 is broken: ");
   }
 
+  @Test
+  void aBlockedRuleFailsWhenAnotherFrameworkCallsIt() {
+    LockProviderTck kit = new TokenNeverRises() {};
+
+    assertThatThrownBy(() -> kit.P2_aReleasedNameIsFreeAtOnce(1))
+        .hasMessageStartingWith("P2 is blocked: mend S7 first");
+  }
+
   private static Throwable thrown(Events events) {
     return events
         .list()
@@ -119,7 +128,7 @@ class LockProviderTckTest {
     }
 
     @Override
-    protected LockStore open(String url) {
+    protected LockStore openStoreUnderTest(String url) {
       assertThat(tornDown).isFalse();
       return RedisLockVariant.SETNX_THEN_EXPIRE.open(URI.create(url));
     }
@@ -146,7 +155,8 @@ class LockProviderTckTest {
       assertThat(results.get("N1").getThrowable().orElseThrow())
           .hasMessageContainingAll("N1 is broken", "goes down");
       assertThat(results.get("L1").getThrowable().orElseThrow())
-          .hasMessage("L1 N/A: the test class overrides open(url), so no provider is looked for");
+          .hasMessage(
+              "L1 N/A: the test class overrides openStoreUnderTest, so no provider is looked for");
     }
   }
 

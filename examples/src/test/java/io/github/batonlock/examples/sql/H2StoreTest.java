@@ -13,7 +13,7 @@ class H2StoreTest extends LockProviderTck {
   }
 
   @Override
-  protected LockStore open(String url) {
+  protected LockStore openStoreUnderTest(String url) {
     return new H2Store(url);
   }
 }

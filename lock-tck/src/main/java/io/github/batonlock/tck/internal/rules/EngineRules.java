@@ -36,7 +36,7 @@ final class EngineRules {
   static void discovery(RuleRun run) {
     if (!run.provider.isDiscovered()) {
       throw Finding.notApplicable(
-          "the test class overrides open(url), so no provider is looked for");
+          "the test class overrides openStoreUnderTest, so no provider is looked for");
     }
     run.play(
         play -> {

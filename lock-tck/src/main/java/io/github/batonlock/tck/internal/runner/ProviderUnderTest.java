@@ -69,7 +69,7 @@ public final class ProviderUnderTest {
   public LockStore open(String address) {
     return ownOpen == null
         ? discover().open(StoreConfig.of(address))
-        : Objects.requireNonNull(ownOpen.apply(address), "open(url) returned null.");
+        : Objects.requireNonNull(ownOpen.apply(address), "openStoreUnderTest returned null.");
   }
 
   /** Whether stores come from a {@link LockProvider}, and not from the test's own code. */

@@ -15,15 +15,15 @@ import java.util.logging.Logger;
  * stores, so any other message, such as a warning of eviction, is shown only once.
  */
 public final class QuietLog implements AutoCloseable {
-  private final Set<String> shown = ConcurrentHashMap.newKeySet();
   private final List<Runnable> undo = new ArrayList<>();
 
   /** Repeats are dropped from the loggers whose names start with this. */
   public QuietLog(String loggers) {
     for (Handler handler : Logger.getLogger("").getHandlers()) {
+      Set<String> shown = ConcurrentHashMap.newKeySet();
       Filter before = handler.getFilter();
       handler.setFilter(
-          entry -> (before == null || before.isLoggable(entry)) && isNews(entry, loggers));
+          entry -> (before == null || before.isLoggable(entry)) && isNews(entry, loggers, shown));
       undo.add(() -> handler.setFilter(before));
     }
   }
@@ -33,7 +33,7 @@ public final class QuietLog implements AutoCloseable {
     undo.forEach(Runnable::run);
   }
 
-  private boolean isNews(LogRecord entry, String loggers) {
+  private static boolean isNews(LogRecord entry, String loggers, Set<String> shown) {
     String message = String.valueOf(entry.getMessage());
     // jqwik takes a rule that was skipped in the last run for a failure, and says so for each.
     return !message.startsWith("After Failure Handling")

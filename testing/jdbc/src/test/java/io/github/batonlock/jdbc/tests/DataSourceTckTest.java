@@ -17,7 +17,7 @@ class DataSourceTckTest extends SqlTck {
   }
 
   @Override
-  protected LockStore open(String url) {
+  protected LockStore openStoreUnderTest(String url) {
     HikariDataSource pool = new HikariDataSource();
     pool.setJdbcUrl(url);
     pool.setAutoCommit(false);
