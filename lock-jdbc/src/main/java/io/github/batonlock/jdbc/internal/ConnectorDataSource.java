@@ -26,9 +26,10 @@ final class ConnectorDataSource implements DataSource {
     return connector.connect();
   }
 
+  /** The pool calls this if a system property gives all of HikariCP's pools a user. */
   @Override
   public Connection getConnection(String user, String password) throws SQLException {
-    throw new SQLFeatureNotSupportedException();
+    return connector.connect();
   }
 
   @Override

@@ -39,7 +39,7 @@ final class Logins {
     try {
       return made.join();
     } catch (CompletionException e) {
-      throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
+      throw asSqlException(e.getCause());
     }
   }
 
@@ -78,6 +78,16 @@ final class Logins {
 
   void close() {
     closed.complete(null);
+  }
+
+  /** A service that gives out passwords may come back, but a missing class or method will not. */
+  private static SQLException asSqlException(@Nullable Throwable thrown) {
+    if (thrown instanceof SQLException failure) {
+      return failure;
+    }
+    return thrown instanceof LinkageError
+        ? new SQLException(thrown + ". Is HikariCP or the driver too old?", "HY000", thrown)
+        : new SQLException(String.valueOf(thrown), "08001", thrown);
   }
 
   private void logIn(CompletableFuture<Connection> made) {

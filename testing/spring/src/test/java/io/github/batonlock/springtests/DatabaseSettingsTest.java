@@ -97,6 +97,9 @@ class DatabaseSettingsTest {
             "none is @Primary", dataSource("a", pool(DEAD_URL)), dataSource("b", pool(DEAD_URL))),
         refusal("routes between", dataSource("a", routing)),
         refusal("routes between", dataSource("a", new LazyConnectionDataSourceProxy(routing))),
+        refusal("routes between", dataSource("a", poolAround(routing))),
+        refusal("borrows from another", dataSource("a", poolAround(pool(DEAD_URL)))),
+        refusal("no JDBC driver", dataSource("a", pool("jdbc:none://me:hunter2@db/shop"))),
         refusal("scoped proxy", Scoped.class),
         refusal("has no JDBC URL", dataSource("a", new HikariDataSource())),
         refusal(
@@ -114,7 +117,10 @@ class DatabaseSettingsTest {
   void aDatabaseThatBatonCannotUseFailsTheStartUpWithACure(String reason, Object[] beans) {
     assertThatStartFails(
             () -> Apps.bare(Stream.concat(Stream.of(beans), Stream.of(JDBC)).toArray()))
-        .hasMessageContainingAll(reason, "Set baton.url to a JDBC URL", "baton.url=memory:");
+        .hasMessageContainingAll(reason, "Set baton.url to a JDBC URL", "baton.url=memory:")
+        .extracting(Throwables::getStackTrace)
+        .asString()
+        .doesNotContain("hunter2");
   }
 
   @ParameterizedTest
@@ -144,6 +150,12 @@ class DatabaseSettingsTest {
 
   private static Arguments refusal(String reason, Object... beans) {
     return arguments(reason, beans);
+  }
+
+  private static DataSource poolAround(DataSource inner) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setDataSource(inner);
+    return pool;
   }
 
   private static DataSource pool(String url) {

@@ -27,10 +27,8 @@ record ApplicationDatabase(Connector login, HikariConfig connecting, String name
     if (bean instanceof ScopedObject) {
       throw cannotUse("its DataSource is a scoped proxy, and may change");
     }
-    // First, because it unwraps to whichever database this thread is routed to.
-    if (wraps(bean, DataSourceTypes.ROUTING)) {
-      throw cannotUse("its DataSource routes between databases, and all nodes must lock in one");
-    }
+    refuseRouting(
+        bean); // First, because it unwraps to whichever database this thread is routed to.
     HikariDataSource pool = unwrap(bean, HikariDataSource.class);
     if (pool != null) {
       return like(pool);
@@ -41,6 +39,12 @@ record ApplicationDatabase(Connector login, HikariConfig connecting, String name
     throw cannotUse(
         "its DataSource is a %s, and Baton can connect only as a HikariCP pool or an unpooled DataSource does"
             .formatted(bean.getClass().getName()));
+  }
+
+  private static void refuseRouting(DataSource dataSource) {
+    if (wraps(dataSource, DataSourceTypes.ROUTING)) {
+      throw cannotUse("its DataSource routes between databases, and all nodes must lock in one");
+    }
   }
 
   private static DataSource theDataSource(ApplicationContext context) {
@@ -57,6 +61,13 @@ record ApplicationDatabase(Connector login, HikariConfig connecting, String name
 
   /** Takes what decides where a connection leads and how long it lives, and nothing else. */
   private static ApplicationDatabase like(HikariDataSource pool) {
+    DataSource inner = pool.getDataSource();
+    if (inner != null) {
+      refuseRouting(inner);
+      if (unwrap(inner, HikariDataSource.class) != null) {
+        throw cannotUse("its HikariCP pool borrows from another, which Baton could find exhausted");
+      }
+    }
     HikariConfig connecting = new HikariConfig();
     connecting.setCatalog(pool.getCatalog());
     connecting.setSchema(pool.getSchema());
@@ -64,8 +75,7 @@ record ApplicationDatabase(Connector login, HikariConfig connecting, String name
     connecting.setMaxLifetime(pool.getMaxLifetime());
     connecting.setKeepaliveTime(pool.getKeepaliveTime());
     String url = pool.getJdbcUrl();
-    boolean byUrl =
-        url != null && pool.getDataSource() == null && pool.getDataSourceClassName() == null;
+    boolean byUrl = url != null && inner == null && pool.getDataSourceClassName() == null;
     return new ApplicationDatabase(
         new HikariLogin(pool), connecting, byUrl ? NAME + " at " + StoreConfig.of(url) : NAME);
   }

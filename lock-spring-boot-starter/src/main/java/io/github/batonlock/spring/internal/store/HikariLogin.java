@@ -61,11 +61,15 @@ final class HikariLogin implements Connector {
     if (!StringUtils.hasText(pool.getJdbcUrl())) {
       throw ApplicationDatabase.cannotUse("its HikariCP pool has no JDBC URL");
     }
-    return new DriverDataSource(
-        pool.getJdbcUrl().strip(),
-        pool.getDriverClassName(),
-        pool.getDataSourceProperties(),
-        pool.getUsername(),
-        pool.getPassword());
+    try {
+      return new DriverDataSource(
+          pool.getJdbcUrl().strip(),
+          pool.getDriverClassName(),
+          pool.getDataSourceProperties(),
+          pool.getUsername(),
+          pool.getPassword());
+    } catch (RuntimeException quotesTheUrl) {
+      throw ApplicationDatabase.cannotUse("no JDBC driver accepts the URL of its HikariCP pool");
+    }
   }
 }

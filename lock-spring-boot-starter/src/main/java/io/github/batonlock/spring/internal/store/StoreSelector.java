@@ -55,19 +55,21 @@ public final class StoreSelector {
   }
 
   private LockStore openInDatabase() {
-    if (OptionalLibraries.LOCK_JDBC) {
-      return new SqlStores(properties).inDatabaseOf(context);
-    }
-    LockProvider applicationsOwn;
+    LockProvider provider;
     try {
-      applicationsOwn = provider(StoreConfig.defaults(), "jdbc");
-    } catch (IllegalStateException none) {
-      throw new IllegalStateException(
-          "baton.provider is jdbc, and lock-jdbc is not on the classpath. Add"
-              + " io.github.batonlock:lock-jdbc.",
-          none);
+      // The application may have a provider of its own with this name. If it has both, this fails.
+      provider = provider(StoreConfig.defaults(), "jdbc");
+    } catch (IllegalStateException e) {
+      throw OptionalLibraries.LOCK_JDBC
+          ? e
+          : new IllegalStateException(
+              "baton.provider is jdbc, and lock-jdbc is not on the classpath. Add"
+                  + " io.github.batonlock:lock-jdbc.",
+              e);
     }
-    return openOther(applicationsOwn, StoreConfig.defaults());
+    return OptionalLibraries.LOCK_JDBC && SqlStores.isBatons(provider)
+        ? new SqlStores(properties).inDatabaseOf(context)
+        : openOther(provider, StoreConfig.defaults());
   }
 
   private LockStore openAt(StoreConfig config) {

@@ -9,11 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.zaxxer.hikari.HikariConfig;
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
 import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.jdbc.internal.OwnPool;
+import io.github.batonlock.jdbc.internal.connection.Connector;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.ChildProcess;
 import io.github.batonlock.servers.SqlProduct;
@@ -104,6 +107,28 @@ class OpeningTest extends SqlFixture {
     assertThatThrownBy(() -> Locks.open(wantsTls))
         .isExactlyInstanceOf(LockStoreException.class)
         .hasMessageContaining("ssl");
+  }
+
+  @Test
+  void aLibraryThatIsTooOldIsNoOutage() {
+    Connector tooOld =
+        () -> {
+          throw new NoSuchMethodError("getCredentials");
+        };
+
+    assertThatThrownBy(() -> closing(OwnPool.open(tooOld, new HikariConfig(), "it", options)))
+        .isExactlyInstanceOf(LockStoreException.class)
+        .hasMessageContainingAll("getCredentials", "too old");
+  }
+
+  @Test
+  void aUserThatIsSetForAllPoolsDoesNotBreakBatons() {
+    HikariConfig fromFile = new HikariConfig();
+    fromFile.setUsername("someone else");
+    Connector login = () -> DriverManager.getConnection(Servers.shared(POSTGRESQL).url());
+
+    assertThat(take(closing(OwnPool.open(login, fromFile, "it", options)), "job", "a"))
+        .isPositive();
   }
 
   @Test
