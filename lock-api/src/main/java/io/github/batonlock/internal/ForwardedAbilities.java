@@ -76,6 +76,11 @@ public record ForwardedAbilities(
     return inner(Servers.class).timeout();
   }
 
+  @Override
+  public int asksAtOnce() {
+    return inner(Servers.class).asksAtOnce();
+  }
+
   private Renewal stored(Renewal renewal) {
     return Renewal.of(storedName.apply(renewal.name()), renewal.owner(), renewal.lease());
   }

@@ -12,4 +12,12 @@ public interface Servers {
 
   /** The longest that one request takes. */
   Duration timeout();
+
+  /**
+   * How many asks the store sends at once. More would wait inside it, where the engine can neither
+   * drop those whose callers have gone nor let the newest go first.
+   */
+  default int asksAtOnce() {
+    return Integer.MAX_VALUE;
+  }
 }

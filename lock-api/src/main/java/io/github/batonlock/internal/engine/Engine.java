@@ -47,13 +47,13 @@ public final class Engine {
     this.lifetime = new Lifetime(scheduler, store::close);
 
     // Holders have a queue of their own, so that no number of waiters can delay a release.
-    RequestQueue ofHolders = new RequestQueue(store, scheduler);
+    RequestQueue ofHolders = new RequestQueue(store, scheduler, Integer.MAX_VALUE);
     Watchdog watchdog = new Watchdog(store, scheduler, events);
     this.holdings = new Holdings(scheduler, watchdog, events, losses);
     this.releases = new Releases(store, ofHolders, lifetime, scheduler, events);
     this.confirmations = new Confirmations(watchdog, ofHolders, lifetime, scheduler, events);
 
-    this.asks = new RequestQueue(store, scheduler);
+    this.asks = new RequestQueue(store, scheduler, store.asksAtOnce());
     // Their failures are not logged. The caller has seen the outage, and held no lock.
     BackgroundReleases withdrawals =
         new BackgroundReleases(asks, lifetime, scheduler, events::failedInBackground);

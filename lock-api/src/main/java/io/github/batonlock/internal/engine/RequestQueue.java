@@ -14,12 +14,19 @@ final class RequestQueue {
   /** How many callers may send a request on their own thread, which saves two thread switches. */
   private static final int MAX_CALLERS = 256;
 
+  private static final int MAX_WORKERS = 32;
+
+  private final int mostCallers;
+  private final int mostWorkers;
   private final StoreGateway store;
   private final Scheduler scheduler;
   private final AtomicInteger callers = new AtomicInteger();
   private final Map<Object, ServerQueue> byServer = new ConcurrentHashMap<>();
 
-  RequestQueue(StoreGateway store, Scheduler scheduler) {
+  /** {@code atOnce} lowers the bounds, for callers and for Baton's threads each. */
+  RequestQueue(StoreGateway store, Scheduler scheduler, int atOnce) {
+    this.mostCallers = Math.min(MAX_CALLERS, atOnce);
+    this.mostWorkers = Math.min(MAX_WORKERS, atOnce);
     this.store = store;
     this.scheduler = scheduler;
   }
@@ -79,12 +86,12 @@ final class RequestQueue {
 
   private ServerQueue queueOf(QueuedRequest request) {
     return byServer.computeIfAbsent(
-        store.serverOf(request.name()), server -> new ServerQueue(store, scheduler));
+        store.serverOf(request.name()), server -> new ServerQueue(store, scheduler, mostWorkers));
   }
 
   private boolean admitCaller() {
     return scheduler.callerMayRequest()
-        && callers.getAndUpdate(count -> Math.min(count + 1, MAX_CALLERS)) < MAX_CALLERS;
+        && callers.getAndUpdate(count -> Math.min(count + 1, mostCallers)) < mostCallers;
   }
 
   private record Call<T>(String name, Supplier<T> request, CompletableFuture<T> answer)

@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 final class ServerQueue {
-  private static final int MAX_WORKERS = 32;
   private static final long NEWEST_FIRST_FOR = SECONDS.toNanos(1);
 
   /** While the newest go first, one turn in this many is still the oldest's. */
@@ -52,6 +51,7 @@ final class ServerQueue {
 
   private final StoreGateway store;
   private final Scheduler scheduler;
+  private final int mostWorkers;
   private final Guard guard = new Guard();
   private final Deque<QueuedRequest> urgent = new ArrayDeque<>();
   private final Lane asks = new Lane();
@@ -60,7 +60,8 @@ final class ServerQueue {
   private long answers;
   private long turns;
 
-  ServerQueue(StoreGateway store, Scheduler scheduler) {
+  ServerQueue(StoreGateway store, Scheduler scheduler, int mostWorkers) {
+    this.mostWorkers = mostWorkers;
     this.store = store;
     this.scheduler = scheduler;
   }
@@ -69,7 +70,7 @@ final class ServerQueue {
   void submit(QueuedRequest request) {
     guard.run(
         () -> {
-          if (workers < MAX_WORKERS) {
+          if (workers < mostWorkers) {
             workers++;
             guard.afterwards(() -> scheduler.request(() -> work(request)));
           } else if (request.kind() == Kind.URGENT) {

@@ -93,6 +93,11 @@ final class StoreGateway {
     return (servers == null ? ASSUMED_TIMEOUT : servers.timeout()).toNanos();
   }
 
+  /** See {@link Servers#asksAtOnce}. */
+  int asksAtOnce() {
+    return servers == null ? Integer.MAX_VALUE : servers.asksAtOnce();
+  }
+
   Attempt tryAcquire(Claim claim, Want want) {
     Duration lease = Duration.ofNanos(want.duration());
     if (want.limit() == 1) {
