@@ -27,10 +27,11 @@ import java.util.regex.Pattern;
 public final class JdbcUrl {
   /** What comes between the scheme and the options: a mode, a login, the hosts and a database. */
   private static final Pattern PLACE =
-      Pattern.compile("(?s)((?:\\w+:)?//)(?:(.*)@)?([^/]*)/?(.*?)/*");
+      Pattern.compile("(?s)((?:[\\w-]+:)?//)(?:(.*)@)?([^/]*)/?(.*?)/*");
 
   private static final Pattern BAD_PORT = Pattern.compile(":(?!\\d{1,5}(,|$))");
   private static final Pattern BRACKETED = Pattern.compile("\\[[^]]*]|\\([^)]*\\)");
+  private static final Pattern AMBIGUOUS_LOGIN = Pattern.compile("/|@.*,");
   private static final Pattern SECRET = Pattern.compile("(?i)password|pwd|secret");
   private static final Pattern MISPLACED =
       Pattern.compile("(?i)(password|pwd)\\s*=|[?;&,\\s](user|table|timeout)\\s*=");
@@ -76,7 +77,7 @@ public final class JdbcUrl {
   }
 
   boolean setsForDriver(String option) {
-    return driverOptionNames.contains(key(option));
+    return driverOptionNames.contains(option);
   }
 
   DriverKind driver() {
@@ -102,7 +103,7 @@ public final class JdbcUrl {
   }
 
   private String readPlace(String text) {
-    if (driver == DriverKind.POSTGRESQL && text.matches("[\\w-]+")) {
+    if (driver == DriverKind.POSTGRESQL && text.matches("[\\w.-]+|/")) {
       return text; // A database on this machine.
     }
     Matcher parts = PLACE.matcher(text);
@@ -118,6 +119,10 @@ public final class JdbcUrl {
       throw malformed("a port is not a number. If a password has a ?, write that as %3F");
     }
     if (parts.group(2) != null) {
+      if (AMBIGUOUS_LOGIN.matcher(parts.group(2)).find()) {
+        throw malformed(
+            "it is unclear where the hosts begin. Give the login after the ?, or percent-encode it");
+      }
       String[] login = parts.group(2).split(":", 2);
       UnaryOperator<String> percents = part -> URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
       for (int i = 0; i < login.length; i++) {
@@ -132,7 +137,10 @@ public final class JdbcUrl {
     String name = parts[0].strip();
     String value = parts.length > 1 ? parts[1] : "";
     String key = key(name);
-    if (SECRET.matcher(name).find()) {
+    if (name.contains("@")) {
+      throw malformed(
+          "an option's name has an @. If a password has a ? or an &, percent-encode that");
+    } else if (SECRET.matcher(name).find()) {
       lift(key.equals("password") ? key : name, value, driver::decode);
     } else if (MISPLACED.matcher(value).find()) {
       throw malformed("options are separated by &");
@@ -144,7 +152,7 @@ public final class JdbcUrl {
       throw malformed("Baton's options are table, createTable, timeout and maxConnections");
     } else if (!name.isEmpty()) {
       driverOptions.add(parts.length > 1 ? name + "=" + value.strip() : name);
-      driverOptionNames.add(key);
+      driverOptionNames.add(name);
     }
   }
 

@@ -21,6 +21,7 @@ class JdbcUrlTest {
           jdbc:postgresql://app:x@db/shop?sslpassword=y    | jdbc:postgresql://db/shop
           jdbc:postgresql://db/s?options=-c%20search_path=a | jdbc:postgresql://db/s?options=-c%20search_path=a
           jdbc:postgresql:shop?password=x                  | jdbc:postgresql:shop
+          jdbc:mariadb:load-balance-read://a,b/shop        | jdbc:mariadb:load-balance-read://a,b/shop
           jdbc:mariadb:sequential://a,b/shop? useSsl = true& | jdbc:mariadb:sequential://a,b/shop?useSsl=true
           jdbc:mysql://address=(host=::1)(port=1)/shop     | jdbc:mysql://address=(host=::1)(port=1)/shop
           jdbc:mysql://db/shop?sessionVariables=a=1,wait_timeout=2 | jdbc:mysql://db/shop?sessionVariables=a=1,wait_timeout=2
@@ -37,7 +38,7 @@ class JdbcUrlTest {
           jdbc:postgresql://db/s?user=app@host&password=a%26b+c=d | app@host | a&b c=d
           jdbc:mysql://db/s?User=app&Password=a%26b               | app      | a&b
           jdbc:mariadb://db/s?user=app&password=100%+?            | app      | 100%+?
-          jdbc:mariadb://app:a+b%3F:/@c@db/s                      | app      | a+b?:/@c
+          jdbc:mariadb://app:a+b%3F:%2F@c@db/s                    | app      | a+b?:/@c
           """)
   void theLoginGoesIntoProperties(String typed, String user, String password) {
     assertThat(JdbcUrl.parse(typed).properties(ofSeconds(5)))
@@ -58,7 +59,8 @@ class JdbcUrlTest {
 
   @Test
   void aDriverSettingInTheUrlWinsOverBatonsDefault() {
-    JdbcUrl url = JdbcUrl.parse("jdbc:postgresql://db/s?socketTimeout=9&timeout=1500ms");
+    JdbcUrl url =
+        JdbcUrl.parse("jdbc:postgresql://db/s?socketTimeout=9&connect_timeout=9&timeout=1500ms");
 
     assertThat(url.properties(url.options().timeout()))
         .doesNotContainKey("socketTimeout")
@@ -77,6 +79,9 @@ class JdbcUrlTest {
           jdbc:postgresql://db/s?user=a;password=hunter2 | separated by &
           jdbc:postgresql://db/s?ssl=true?table=t        | separated by &
           jdbc:postgresql://app:hunter2?x@db/s           | %3F
+          jdbc:postgresql://h/hunter2@db                 | where the hosts begin
+          jdbc:mysql://u:p@h1,v:hunter2@h2/s             | where the hosts begin
+          jdbc:postgresql://u:12/hunter2?c@h/s           | name has an @
           jdbc:postgresql://app:hunter2/s                | not a number
           jdbc:postgresql:/app:hunter2@db/s              | //host:port/database
           jdbc:postgresql://db/s?password=hunter2%       | %25

@@ -38,6 +38,14 @@ abstract class Dialect {
   /** What the catalog says of the table. */
   record Table(String comment, boolean survivesCrash) {}
 
+  /** How a connection commits, as it comes from a {@code DataSource}. */
+  enum Commits {
+    EACH_STATEMENT,
+    ON_REQUEST,
+    /** Someone has a transaction open on it. */
+    WITH_OTHER_WORK
+  }
+
   private final Map<String, String> words;
   private final Map<String, Sql> compiled = new ConcurrentHashMap<>();
 
@@ -80,12 +88,9 @@ abstract class Dialect {
   abstract <T> T run(Connection connection, Sql sql, Map<String, ?> values, Reader<T> reader)
       throws SQLException;
 
-  abstract boolean hasAutoCommit(Connection connection) throws SQLException;
+  abstract Commits commitsOf(Connection connection) throws SQLException;
 
   abstract void setAutoCommit(Connection connection, boolean on) throws SQLException;
-
-  /** Whether someone has work to commit on this connection, whose auto-commit is off. */
-  abstract boolean isInTransaction(Connection connection) throws SQLException;
 
   /** The resource with the DDL. */
   abstract String ddlFile();

@@ -68,6 +68,10 @@ final class MySqlDialect extends Dialect {
       SELECT CONCAT('innodb_flush_log_at_trx_commit = ', @@innodb_flush_log_at_trx_commit)
       FROM DUAL WHERE @@innodb_flush_log_at_trx_commit IN (0, 2)""";
 
+  /** Only MariaDB reads the comment, and only it has that variable. */
+  private static final String COMMITS =
+      "SELECT @@autocommit, COALESCE(/*M! @@in_transaction, */ NULL)";
+
   private final int timeoutSeconds;
 
   MySqlDialect(JdbcOptions options) {
@@ -117,10 +121,14 @@ final class MySqlDialect extends Dialect {
    * Asks the server. Both drivers may take auto-commit for on where the server starts with it off.
    */
   @Override
-  boolean hasAutoCommit(Connection connection) throws SQLException {
+  Commits commitsOf(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery("SELECT @@autocommit")) {
-      return row.next() && row.getBoolean(1);
+        ResultSet row = statement.executeQuery(COMMITS)) {
+      row.next();
+      if (row.getObject(2) == null ? isInTransactionOnMySql(connection) : row.getBoolean(2)) {
+        return Commits.WITH_OTHER_WORK;
+      }
+      return row.getBoolean(1) ? Commits.EACH_STATEMENT : Commits.ON_REQUEST;
     }
   }
 
@@ -131,10 +139,10 @@ final class MySqlDialect extends Dialect {
     }
   }
 
-  @Override
-  boolean isInTransaction(Connection connection) throws SQLException {
+  /** The statement changes nothing, and is refused in a transaction. */
+  private static boolean isInTransactionOnMySql(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      statement.execute("SET TRANSACTION READ WRITE");
+      statement.execute("SET @@transaction_read_only = @@transaction_read_only");
       return false;
     } catch (SQLException e) {
       if (e.getErrorCode() == TRANSACTION_IN_PROGRESS) {

@@ -127,9 +127,13 @@ final class PostgresDialect extends Dialect {
     }
   }
 
+  /** A pool may lend a connection on which it has only read, as to set the schema. */
   @Override
-  boolean hasAutoCommit(Connection connection) throws SQLException {
-    return connection.getAutoCommit();
+  Commits commitsOf(Connection connection) throws SQLException {
+    if (!isIdle(connection) && hasWritten(connection)) {
+      return Commits.WITH_OTHER_WORK;
+    }
+    return connection.getAutoCommit() ? Commits.EACH_STATEMENT : Commits.ON_REQUEST;
   }
 
   @Override
@@ -137,9 +141,17 @@ final class PostgresDialect extends Dialect {
     connection.setAutoCommit(on);
   }
 
-  /** A pool may lend a connection on which it has only read, as to set the schema. */
-  @Override
-  boolean isInTransaction(Connection connection) throws SQLException {
+  /** JDBC forbids this call in a transaction, which the driver can tell without a request. */
+  private static boolean isIdle(Connection connection) {
+    try {
+      connection.setReadOnly(connection.isReadOnly());
+      return true;
+    } catch (SQLException inTransaction) {
+      return false;
+    }
+  }
+
+  private static boolean hasWritten(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery("SELECT txid_current_if_assigned() IS NOT NULL")) {
       return row.next() && row.getBoolean(1);

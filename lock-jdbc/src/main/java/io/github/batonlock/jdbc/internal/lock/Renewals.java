@@ -25,11 +25,13 @@ import org.jspecify.annotations.Nullable;
 final class Renewals {
   private static final String RENEW =
       "UPDATE {table_by_key} SET expires_at = {end} WHERE expires_at > {now} AND %s";
-  private static final String RENEWABLE =
-      "SELECT name, owner FROM {table_by_key} WHERE expires_at > {now} AND %s FOR UPDATE SKIP LOCKED";
+  private static final String HELD =
+      "SELECT name, owner FROM {table_by_key} WHERE expires_at > {now} AND %s";
+  private static final String RENEWABLE = HELD + " FOR UPDATE SKIP LOCKED";
   private static final String HOLD =
       "name = :name# AND sharer IN ('', :owner#) AND owner = :owner#";
   private static final int MOST_IN_A_STATEMENT = 100;
+  private static final int MOST_TRIES = 5;
 
   /** Each takes half the timeout, and the batch has to end in bounded time. */
   private static final int MOST_BLOCKED = 3;
@@ -120,8 +122,22 @@ final class Renewals {
   }
 
   private static int renewTogether(Database database, List<Renewal> alike) {
-    String statement = RENEW.formatted(Sql.anyOf(HOLD, alike.size()));
-    return database.call(Lane.RENEW, session -> session.update(statement, values(alike)));
+    String holds = Sql.anyOf(HOLD, alike.size());
+    Map<String, ?> values = values(alike);
+    return database.call(
+        Lane.RENEW,
+        session -> {
+          // With useAffectedRows, MySQL does not count a row whose expiry stays the same to the
+          // microsecond. That happens when renewals aim at one end, as under holdAtMost.
+          int renewed = session.update(RENEW.formatted(holds), values);
+          for (int tries = 1; renewed == 0 && tries < MOST_TRIES; tries++) {
+            if (session.query(HELD.formatted(holds), values, row -> true).isEmpty()) {
+              break;
+            }
+            renewed = session.update(RENEW.formatted(holds), values);
+          }
+          return renewed;
+        });
   }
 
   private static Map<String, ?> values(List<Renewal> alike) {

@@ -28,7 +28,10 @@ final class Sessions {
   private final JdbcOptions options;
   private final Map<Thread, Deadline> checkouts = new ConcurrentHashMap<>();
 
-  /** The connections of Baton's own pool that are known to commit. Nobody else can change that. */
+  /**
+   * The connections of Baton's own pool that began with auto-commit on, and need no more checks.
+   * One on which it had to be turned on does: its driver may reconnect without a word.
+   */
   private final Set<Connection> committing =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
@@ -91,33 +94,32 @@ final class Sessions {
     // if its connection were dropped, it would stay in the server, and such statements pile up.
     borrowed.limitReads((int) Math.max(options.timeout().toMillis(), SHORTEST_READ_MILLIS));
     if (source.isBorrowed()) {
-      commitForNow(borrowed, known);
+      turnOnAutoCommit(borrowed, known);
     } else {
-      commitForGood(borrowed.get().unwrap(Connection.class), known);
+      Connection physical = borrowed.get().unwrap(Connection.class);
+      if (!committing.contains(physical) && !turnOnAutoCommit(borrowed, known)) {
+        committing.add(physical);
+      }
     }
     return new Session(borrowed.get(), known);
   }
 
-  private static void commitForNow(BorrowedConnection borrowed, Dialect dialect)
+  /** Returns whether it was off. */
+  private static boolean turnOnAutoCommit(BorrowedConnection borrowed, Dialect dialect)
       throws SQLException {
     Connection connection = borrowed.get();
-    if (dialect.hasAutoCommit(connection)) {
-      return;
-    }
-    if (dialect.isInTransaction(connection)) { // Auto-commit would commit it.
+    Dialect.Commits commits = dialect.commitsOf(connection);
+    if (commits == Dialect.Commits.WITH_OTHER_WORK) {
       throw new LockStoreException(
           "The DataSource gave Baton a connection on which someone has a transaction open. Give"
               + " the store a DataSource with connections of its own.",
           null);
     }
+    if (commits == Dialect.Commits.EACH_STATEMENT) {
+      return false;
+    }
     dialect.setAutoCommit(connection, true);
     borrowed.undoWith(() -> dialect.setAutoCommit(connection, false));
-  }
-
-  private void commitForGood(Connection connection, Dialect known) throws SQLException {
-    if (!committing.contains(connection)) {
-      known.setAutoCommit(connection, true);
-      committing.add(connection);
-    }
+    return true;
   }
 }

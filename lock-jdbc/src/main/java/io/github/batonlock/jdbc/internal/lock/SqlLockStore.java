@@ -25,14 +25,14 @@ public final class SqlLockStore
     implements LockStore, Sharing, Inspection, BatchRenewal, ReleaseFeed, Servers, InterruptSafe {
   static final System.Logger LOG = System.getLogger("io.github.batonlock");
 
-  private final Duration timeout;
+  private final JdbcOptions options;
   private final Runnable closeSource;
   private final Database database;
   private final Sweeper sweeper;
   private final ReleaseListener listener;
 
   private SqlLockStore(Source source, JdbcOptions options) {
-    this.timeout = options.timeout();
+    this.options = options;
     this.closeSource = source.onClose();
     Sessions sessions = new Sessions(source, options);
     this.database =
@@ -100,7 +100,12 @@ public final class SqlLockStore
 
   @Override
   public Duration timeout() {
-    return timeout;
+    return options.timeout();
+  }
+
+  @Override
+  public int asksAtOnce() {
+    return options.maxConnections() - 1;
   }
 
   @Override

@@ -73,6 +73,17 @@ class DataSourceTest extends SqlFixture {
   }
 
   @OnEachDatabase
+  void aTransactionThatWasBegunInSqlIsNoticedToo(SqlProduct product) throws Exception {
+    SqlServer server = Servers.shared(product);
+    server.execute("CREATE TABLE " + table + " (n INT)");
+    Connection autoCommitting = closing(server.admin());
+    execute(autoCommitting, "START TRANSACTION", "INSERT INTO " + table + " VALUES (1)");
+
+    assertThatThrownBy(() -> store(lending(() -> onClose(autoCommitting, () -> {}))))
+        .hasMessageContaining("has a transaction open");
+  }
+
+  @OnEachDatabase
   void aConnectionGoesBackAsItWasFoundEvenAfterAnError(SqlProduct product) throws Exception {
     SqlServer server = Servers.shared(product);
     Connection only = closing(DriverManager.getConnection(server.url()));

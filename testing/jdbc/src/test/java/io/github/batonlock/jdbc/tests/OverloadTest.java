@@ -1,5 +1,6 @@
 package io.github.batonlock.jdbc.tests;
 
+import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.await;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -62,6 +63,39 @@ class OverloadTest extends SqlFixture {
     await().until(() -> runs.get() > before + 30);
     assertThat(failures).as("calls that the overload turned away").hasPositiveValue();
     assertThat(held).allMatch(Lease::isValid);
+  }
+
+  @OnEachDatabase
+  @Tag("long")
+  void callersThatCancelSoonStillGetLocks(SqlProduct product) throws Exception {
+    SqlServer server = Servers.shared(product);
+    FaultProxy proxy = closing(FaultProxy.to(server));
+    Locks locks = locks(store(server.url(proxy.port())));
+    take(locks.lock("warm"));
+    proxy.addLatency(ofMillis(40));
+    AtomicInteger names = new AtomicInteger();
+    AtomicInteger grants = new AtomicInteger();
+    Callable<?> caller =
+        () -> {
+          while (true) { // Until the test ends and interrupts it.
+            var wait = locks.lock("job" + names.incrementAndGet()).acquireAsync(PATIENCE);
+            var unused = wait.thenCompose(Lease::releaseAsync).thenRun(grants::incrementAndGet);
+            try {
+              Thread.sleep(300);
+            } finally {
+              wait.cancel(false);
+            }
+          }
+        };
+    for (int i = 0; i < 100; i++) {
+      var unused = inBackground(caller);
+      Thread.sleep(3);
+    }
+
+    await().until(() -> names.get() > 1_000);
+    int before = grants.get();
+
+    await().until(() -> grants.get() > before + 30);
   }
 
   @OnEachDatabase

@@ -1,5 +1,6 @@
 package io.github.batonlock.jdbc.tests;
 
+import static io.github.batonlock.servers.SqlProduct.MARIADB;
 import static io.github.batonlock.servers.SqlProduct.POSTGRESQL;
 import static io.github.batonlock.testing.Eventually.await;
 import static java.time.Duration.ofSeconds;
@@ -25,6 +26,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 class RenewalsTest extends SqlFixture {
   private static final Duration A_DAY = Duration.ofDays(1);
@@ -73,6 +75,21 @@ class RenewalsTest extends SqlFixture {
     Renewal renewal = hold(store, 1).get(0);
 
     assertThat(renewAll(store, List.of(renewal, renewal))).allMatch(answer -> answer.getNow(false));
+  }
+
+  @Test
+  void aRenewalThatLeavesTheExpiryAsItWasIsNoLoss() {
+    SqlServer server = Servers.shared(MARIADB);
+    LockStore store = store(server.url() + "&useAffectedRows=true");
+    take(store, "job", "a");
+    server.execute( // As if the next renewal hit the same microsecond.
+        "CREATE SEQUENCE %s_tries".formatted(table),
+        """
+        CREATE TRIGGER %1$s_same BEFORE UPDATE ON %1$s FOR EACH ROW
+        SET NEW.expires_at = IF(NEXTVAL(%1$s_tries) = 1, OLD.expires_at, NEW.expires_at)"""
+            .formatted(table));
+
+    assertThat(store.renew("job", "a", A_DAY)).isTrue();
   }
 
   /** Otherwise it could undo a renewal that was sent later, and answered sooner. */
