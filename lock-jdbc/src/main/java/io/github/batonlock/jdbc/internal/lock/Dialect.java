@@ -85,8 +85,14 @@ abstract class Dialect {
   }
 
   /** Runs and commits the SQL, on a connection in auto-commit mode. Reads its last statement. */
-  abstract <T> T run(Connection connection, Sql sql, Map<String, ?> values, Reader<T> reader)
+  abstract <T> T run(Session session, Sql sql, Map<String, ?> values, Reader<T> reader)
       throws SQLException;
+
+  /**
+   * Gives a connection of Baton's own pool, for good, the settings that would otherwise go with
+   * each statement. Returns whether it could.
+   */
+  abstract boolean setUp(Connection connection) throws SQLException;
 
   abstract Commits commitsOf(Connection connection) throws SQLException;
 

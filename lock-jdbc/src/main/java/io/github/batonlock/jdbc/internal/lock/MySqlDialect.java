@@ -102,10 +102,9 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
-  <T> T run(Connection connection, Sql sql, Map<String, ?> values, Reader<T> reader)
-      throws SQLException {
+  <T> T run(Session session, Sql sql, Map<String, ?> values, Reader<T> reader) throws SQLException {
     try (PreparedStatement statement =
-        connection.prepareStatement(sql.text(), Statement.RETURN_GENERATED_KEYS)) {
+        session.connection().prepareStatement(sql.text(), Statement.RETURN_GENERATED_KEYS)) {
       // A statement that waits for a row does not notice that its client has gone.
       statement.setQueryTimeout(timeoutSeconds);
       for (int i = 0; i < sql.parameters().size(); i++) {
@@ -115,6 +114,12 @@ final class MySqlDialect extends Dialect {
       statement.execute();
       return reader.read(statement);
     }
+  }
+
+  /** Its statements need no settings. */
+  @Override
+  boolean setUp(Connection connection) {
+    return true;
   }
 
   /**

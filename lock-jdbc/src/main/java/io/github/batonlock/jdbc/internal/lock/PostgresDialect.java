@@ -1,6 +1,7 @@
 package io.github.batonlock.jdbc.internal.lock;
 
 import io.github.batonlock.jdbc.JdbcOptions;
+import io.github.batonlock.jdbc.internal.connection.Poolers;
 import io.github.batonlock.spi.Attempt;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -14,18 +15,15 @@ import java.util.Optional;
 /** The statements for PostgreSQL. */
 final class PostgresDialect extends Dialect {
   /**
-   * Goes before every statement, in the same round trip. It sets nothing on the session, which
-   * behind a pooler may be anyone's. With {@code synchronous_commit} off, a crash could undo a
-   * grant.
+   * Takes the timeout, and whether the settings end with the transaction. With {@code
+   * synchronous_commit} off, a crash could undo a grant.
    */
-  private static final String BEGIN =
+  private static final String SETTINGS =
       """
-      BEGIN ISOLATION LEVEL READ COMMITTED;
-      SELECT set_config('statement_timeout', '%1$s', true),
-        set_config('idle_in_transaction_session_timeout', '%1$s', true),
-        CASE current_setting('synchronous_commit')
-          WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
-      """;
+      SELECT set_config('statement_timeout', '%1$s', %2$s),
+        set_config('idle_in_transaction_session_timeout', '%1$s', %2$s),
+        set_config('synchronous_commit',
+          replace(current_setting('synchronous_commit'), 'off', 'on'), %2$s)""";
 
   private static final int STATEMENTS_IN_BEGIN = 2;
 
@@ -78,10 +76,16 @@ final class PostgresDialect extends Dialect {
       FROM pg_class WHERE oid = to_regclass('{table}')""";
 
   private final String begin;
+  private final String setUp;
 
   PostgresDialect(JdbcOptions options) {
     super(words(options.table()));
-    this.begin = BEGIN.formatted(options.timeout().toMillis() / 2);
+    long timeout = options.timeout().toMillis() / 2;
+    this.begin =
+        "BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS.formatted(timeout, true) + "; ";
+    this.setUp =
+        "SET default_transaction_isolation = 'read committed'; "
+            + SETTINGS.formatted(timeout, false);
   }
 
   private static Map<String, String> words(String table) {
@@ -96,14 +100,18 @@ final class PostgresDialect extends Dialect {
         "time_left", micros.formatted("expires_at - statement_timestamp()"));
   }
 
+  /** On a session that may be anyone's, a transaction with the settings goes round the SQL. */
   @Override
-  <T> T run(Connection connection, Sql sql, Map<String, ?> values, Reader<T> reader)
-      throws SQLException {
-    try (PreparedStatement all = connection.prepareStatement(begin + sql.text() + "; COMMIT")) {
-      for (int i = 0; i < sql.parameters().size(); i++) {
-        all.setObject(i + 1, values.get(sql.parameters().get(i)));
+  <T> T run(Session session, Sql sql, Map<String, ?> values, Reader<T> reader) throws SQLException {
+    Connection connection = session.connection();
+    if (session.isSetUp() && sql.statements() == 1) {
+      try (PreparedStatement alone = connection.prepareStatement(sql.text())) {
+        execute(alone, sql, values);
+        return reader.read(alone);
       }
-      all.execute();
+    }
+    try (PreparedStatement all = connection.prepareStatement(begin + sql.text() + "; COMMIT")) {
+      execute(all, sql, values);
       for (int i = 1; i < STATEMENTS_IN_BEGIN + sql.statements(); i++) {
         all.getMoreResults();
       }
@@ -118,6 +126,14 @@ final class PostgresDialect extends Dialect {
     }
   }
 
+  private static void execute(PreparedStatement statement, Sql sql, Map<String, ?> values)
+      throws SQLException {
+    for (int i = 0; i < sql.parameters().size(); i++) {
+      statement.setObject(i + 1, values.get(sql.parameters().get(i)));
+    }
+    statement.execute();
+  }
+
   /** After an error the server skips the COMMIT, and the transaction stays open. */
   private static void rollBack(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement()) {
@@ -125,6 +141,17 @@ final class PostgresDialect extends Dialect {
     } catch (SQLException broken) {
       connection.abort(Runnable::run);
     }
+  }
+
+  @Override
+  boolean setUp(Connection connection) throws SQLException {
+    if (!Poolers.isDirect(connection)) {
+      return false;
+    }
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(setUp);
+    }
+    return true;
   }
 
   /** A pool may lend a connection on which it has only read, as to set the schema. */

@@ -10,8 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Runs {@linkplain Dialect templates} on one connection. Each is committed by itself. */
-record Session(Connection connection, Dialect dialect) {
+/**
+ * Runs {@linkplain Dialect templates} on one connection. Each is committed by itself.
+ *
+ * @param isSetUp see {@link Dialect#setUp}
+ */
+record Session(Connection connection, Dialect dialect, boolean isSetUp) {
   interface Work<T> {
     T on(Session session) throws SQLException;
   }
@@ -21,7 +25,7 @@ record Session(Connection connection, Dialect dialect) {
   }
 
   <T> T run(String template, Map<String, ?> values, Dialect.Reader<T> reader) throws SQLException {
-    return dialect.run(connection, dialect.compile(template), values, reader);
+    return dialect.run(this, dialect.compile(template), values, reader);
   }
 
   /** Returns the number of rows. */

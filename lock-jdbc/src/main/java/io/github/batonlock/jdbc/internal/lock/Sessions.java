@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +28,10 @@ final class Sessions {
   private final Map<Thread, Deadline> checkouts = new ConcurrentHashMap<>();
 
   /**
-   * The connections of Baton's own pool that began with auto-commit on, and need no more checks.
-   * One on which it had to be turned on does: its driver may reconnect without a word.
+   * The connections of Baton's own pool that began with auto-commit on, and whether each is set up.
+   * Any other is checked at each use: its driver may reconnect without a word.
    */
-  private final Set<Connection> committing =
-      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+  private final Map<Connection, Boolean> checked = Collections.synchronizedMap(new WeakHashMap<>());
 
   private volatile @Nullable Dialect dialect;
 
@@ -95,13 +93,15 @@ final class Sessions {
     borrowed.limitReads((int) Math.max(options.timeout().toMillis(), SHORTEST_READ_MILLIS));
     if (source.isBorrowed()) {
       turnOnAutoCommit(borrowed, known);
-    } else {
-      Connection physical = borrowed.get().unwrap(Connection.class);
-      if (!committing.contains(physical) && !turnOnAutoCommit(borrowed, known)) {
-        committing.add(physical);
-      }
+      return new Session(borrowed.get(), known, false);
     }
-    return new Session(borrowed.get(), known);
+    Connection physical = borrowed.get().unwrap(Connection.class);
+    Boolean isSetUp = checked.get(physical);
+    if (isSetUp == null && !turnOnAutoCommit(borrowed, known)) {
+      isSetUp = known.setUp(borrowed.get());
+      checked.put(physical, isSetUp);
+    }
+    return new Session(borrowed.get(), known, isSetUp != null && isSetUp);
   }
 
   /** Returns whether it was off. */

@@ -38,6 +38,6 @@ class PgBouncerTest extends SqlFixture {
     holder.close();
 
     result(waiter).close();
-    assertThat(own.log()).doesNotContain("LISTEN", "execute S_");
+    assertThat(own.log()).doesNotContain("LISTEN", "execute S_", "SET default_");
   }
 }

@@ -95,10 +95,13 @@ class TokensTest extends SqlFixture {
         closing(SqlServer.start(product, product == POSTGRESQL ? lazy : new String[0]));
     LockStore store = store(server.url());
     long before = take(store, "job", "a");
+    server.restart();
+    take(store(pool(server.url(), 2)), "borrowed", "a");
 
     server.restart();
 
     LockStore after = store(server.url());
+    assertThat(after.tryAcquire("borrowed", "b", LONG_LEASE).isGranted()).isFalse();
     assertThat(after.tryAcquire("job", "b", LONG_LEASE).isGranted()).isFalse();
     assertThat(after.release("job", "a")).isTrue();
     assertThat(take(after, "job", "b")).isGreaterThan(before);
