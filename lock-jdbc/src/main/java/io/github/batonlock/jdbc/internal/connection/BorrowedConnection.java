@@ -1,12 +1,11 @@
 package io.github.batonlock.jdbc.internal.connection;
 
-import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
 
 /** A connection from a {@code DataSource}. Closing it undoes what was set on it here. */
 public final class BorrowedConnection implements AutoCloseable {
-  private static final System.Logger LOG = System.getLogger("io.github.batonlock");
   private static final int UNCHANGED = -1;
 
   /** Puts a setting back. */
@@ -29,8 +28,12 @@ public final class BorrowedConnection implements AutoCloseable {
 
   /** Bounds each read from the socket. A query timeout does not, since it needs the network. */
   public void limitReads(int millis) throws SQLException {
-    earlierTimeout = connection.getNetworkTimeout();
-    connection.setNetworkTimeout(Runnable::run, millis);
+    try {
+      earlierTimeout = connection.getNetworkTimeout();
+      connection.setNetworkTimeout(Runnable::run, millis);
+    } catch (SQLSyntaxErrorException closed) { // That is what MariaDB's driver calls it.
+      throw new SQLException(closed.getMessage(), "08003");
+    }
   }
 
   public void undoWith(Undo action) {
@@ -48,9 +51,11 @@ public final class BorrowedConnection implements AutoCloseable {
     try (connection) {
       if (discarded || !restore()) {
         connection.abort(Runnable::run);
+        // This fails, with the state from which a pool learns that a connection is dead.
+        connection.prepareStatement("SELECT 1").close();
       }
     } catch (SQLException e) {
-      LOG.log(Level.DEBUG, "A broken connection failed to close: SQLState " + e.getSQLState());
+      // The connection is dead, and the pool knows it now.
     }
   }
 

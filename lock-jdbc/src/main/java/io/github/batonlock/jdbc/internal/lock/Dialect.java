@@ -35,9 +35,6 @@ abstract class Dialect {
     T read(Statement statement) throws SQLException;
   }
 
-  /** What the catalog says of the table. */
-  record Table(String comment, boolean survivesCrash) {}
-
   /** How a connection commits, as it comes from a {@code DataSource}. */
   enum Commits {
     EACH_STATEMENT,
@@ -101,7 +98,10 @@ abstract class Dialect {
   /** The resource with the DDL. */
   abstract String ddlFile();
 
-  abstract Optional<Table> findTable(Session session) throws SQLException;
+  /**
+   * The template that selects the table's comment and whether it survives a crash, if it exists.
+   */
+  abstract String findTable();
 
   /** The server's settings that let a crash undo a grant, where Baton cannot override them. */
   abstract List<String> unsafeSettings(Session session) throws SQLException;

@@ -163,11 +163,8 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
-  Optional<Table> findTable(Session session) throws SQLException {
-    return session
-        .query(FIND_TABLE, Map.of(), row -> new Table(row.getString(1), row.getBoolean(2)))
-        .stream()
-        .findFirst();
+  String findTable() {
+    return FIND_TABLE;
   }
 
   @Override

@@ -191,11 +191,8 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  Optional<Table> findTable(Session session) throws SQLException {
-    return session
-        .query(FIND_TABLE, Map.of(), row -> new Table(row.getString(1), row.getBoolean(2)))
-        .stream()
-        .findFirst();
+  String findTable() {
+    return FIND_TABLE;
   }
 
   /** {@code fsync} is left out: it is off only on servers whose data is meant to be lost. */

@@ -23,6 +23,9 @@ final class Schema {
   private static final String COLUMNS =
       "SELECT name, sharer, owner, holder_limit, expires_at, token FROM {table} WHERE 1 = 0";
 
+  /** What the catalog says of the table. */
+  private record Table(String comment, boolean survivesCrash) {}
+
   private final JdbcOptions options;
   private final Runnable afterFirstUse;
   private final AtomicBoolean used = new AtomicBoolean();
@@ -38,7 +41,7 @@ final class Schema {
     if (ready) {
       return;
     }
-    Optional<Dialect.Table> found = session.dialect().findTable(session);
+    Optional<Table> found = find(session);
     check(session, found.isPresent() ? found.get() : create(session));
     ready = true;
     if (used.compareAndSet(false, true)) {
@@ -57,7 +60,17 @@ final class Schema {
     ready = false;
   }
 
-  private Dialect.Table create(Session session) throws SQLException {
+  private static Optional<Table> find(Session session) throws SQLException {
+    return session
+        .query(
+            session.dialect().findTable(),
+            Map.of(),
+            row -> new Table(row.getString(1), row.getBoolean(2)))
+        .stream()
+        .findFirst();
+  }
+
+  private Table create(Session session) throws SQLException {
     String ddl = ddl(session.dialect());
     String why = "createTable is off";
     if (options.createTable()) {
@@ -72,7 +85,7 @@ final class Schema {
         why = "Baton cannot create it: " + Failures.describe(e);
       }
     }
-    Optional<Dialect.Table> made = session.dialect().findTable(session);
+    Optional<Table> made = find(session);
     if (made.isPresent()) {
       return made.get();
     }
@@ -82,7 +95,7 @@ final class Schema {
             .formatted(why, ddl, session.dialect().fillIn(grant)));
   }
 
-  private void check(Session session, Dialect.Table table) throws SQLException {
+  private void check(Session session, Table table) throws SQLException {
     if (table.comment().startsWith(FORMAT) && !table.comment().equals(THIS_FORMAT)) {
       throw unfit("is in a newer format than this release's, " + THIS_FORMAT + ". Upgrade Baton.");
     }

@@ -171,29 +171,28 @@ class FaultsTest extends SqlFixture {
   }
 
   @OnEachDatabase
-  void aDemotedPrimaryIsAnOutageAndItsConnectionIsDropped(SqlProduct product) {
+  void aDemotedPrimaryIsAnOutageAndItsConnectionIsDropped(SqlProduct product) throws Exception {
     SqlServer server = Servers.shared(product);
-    take(store(server.url()), "warm", "a");
     HikariDataSource pool = pool(server.url(), 1);
-    AtomicBoolean demoted = new AtomicBoolean(true);
-    LockStore store =
-        store(
-            lending(
-                () -> {
-                  Connection connection = pool.getConnection();
-                  if (demoted.get()) {
-                    String session = product == POSTGRESQL ? "CHARACTERISTICS AS" : "";
-                    execute(connection, "SET SESSION " + session + " TRANSACTION READ ONLY");
-                  }
-                  return connection;
-                }));
+    LockStore store = store(pool);
+    take(store, "warm", "a");
+    try (Connection connection = pool.getConnection()) {
+      String session = product == POSTGRESQL ? "CHARACTERISTICS AS" : "";
+      execute(connection, "SET SESSION " + session + " TRANSACTION READ ONLY");
+    }
 
     assertThatThrownBy(() -> take(store, "job", "a")).isInstanceOf(StoreUnavailableException.class);
 
-    demoted.set(false);
-    await()
-        .ignoreExceptionsInstanceOf(StoreUnavailableException.class)
-        .until(() -> take(store, "job", "a") > 0);
+    assertThat(take(store, "job", "a")).as("on a new connection").isPositive();
+  }
+
+  @OnEachDatabase
+  void aConnectionThatIsClosedAlreadyIsAnOutage(SqlProduct product) throws Exception {
+    Connection closed = DriverManager.getConnection(Servers.shared(product).url());
+    closed.close();
+
+    assertThatThrownBy(() -> take(store(lending(() -> closed)), "job", "a"))
+        .isInstanceOf(StoreUnavailableException.class);
   }
 
   @OnEachDatabase
