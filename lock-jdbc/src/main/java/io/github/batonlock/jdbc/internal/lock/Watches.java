@@ -20,7 +20,7 @@ final class Watches {
   /** A grant may clear the mark without a release before it, as after a lapse. */
   private static final Duration MARK_AGAIN_AFTER = Duration.ofSeconds(1);
 
-  private static final Duration FORGET_AFTER = Duration.ofSeconds(2);
+  private static final Duration FORGET_AFTER = Duration.ofSeconds(5);
 
   /**
    * It passes over a locked row, because the thread does not listen while it waits. A mark need not

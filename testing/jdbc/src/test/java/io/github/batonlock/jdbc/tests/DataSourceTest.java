@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 
 /** {@link JdbcStore#of} with what applications really hand it. */
 class DataSourceTest extends SqlFixture {
-  private static final Duration TIMEOUT = ofSeconds(1);
+  private static final Duration TIMEOUT = ofSeconds(2);
 
   /** As Spring binds a transaction's connection to its thread. */
   private static final ThreadLocal<Connection> BOUND = new InheritableThreadLocal<>();

@@ -33,6 +33,12 @@ import org.junit.jupiter.api.Test;
 
 class FaultsTest extends SqlFixture {
   private static final Duration TIMEOUT = ofSeconds(2);
+  private static final String UNTIL_SOMEONE_WAITS =
+      """
+      DO $$ BEGIN
+        WHILE NOT EXISTS (SELECT FROM pg_locks WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid)))
+        LOOP PERFORM pg_sleep(0.01); END LOOP;
+      END $$""";
 
   @OnEachDatabase
   void aLeaseOutlivesKilledConnectionsAndACrash(SqlProduct product) throws Exception {
@@ -45,7 +51,7 @@ class FaultsTest extends SqlFixture {
       await()
           .ignoreExceptionsInstanceOf(StoreUnavailableException.class)
           .untilAsserted(lease::confirm);
-      assertThat(locks.lock("job").holder()).isPresent();
+      assertThat(rows(server, "owner IS NOT NULL")).isOne();
     }
   }
 
@@ -53,7 +59,7 @@ class FaultsTest extends SqlFixture {
   void connectionsThatAFirewallDroppedWhileIdleCostNoCall(SqlProduct product) throws Exception {
     SqlServer server = Servers.shared(product);
     FaultProxy proxy = closing(FaultProxy.to(server));
-    LockStore store = store(server.url(proxy.port()));
+    LockStore store = store(server.url(proxy.port()) + "&timeout=7s");
     take(store, "warm", "a");
     Connection delay = openTransaction(server, lockRow("warm"));
     Future<?> filling = inBackground(() -> race(3, i -> take(store, "warm", "a")));
@@ -115,9 +121,10 @@ class FaultsTest extends SqlFixture {
   @OnEachDatabase
   void behindALockedRowACallEndsInTimeAndLeavesNothingRunning(SqlProduct product) throws Exception {
     SqlServer server = Servers.shared(product);
+    LockStore patient = store(server.url());
+    take(patient, "job", "a");
+    patient.release("job", "a");
     LockStore store = store(server.url() + "&timeout=" + TIMEOUT);
-    take(store, "job", "a");
-    store.release("job", "a");
     Connection forgotten = openTransaction(server, lockRow("job"));
 
     long start = System.nanoTime();
@@ -158,13 +165,17 @@ class FaultsTest extends SqlFixture {
         openTransaction(
             server,
             product == POSTGRESQL
-                ? "SET deadlock_timeout = '1min'"
+                ? "SET deadlock_timeout = '1min'; SET statement_timeout = '1min'"
                 : "INSERT INTO " + table + "_work VALUES (1)" + ", (1)".repeat(50),
             "SELECT 1 FROM " + table + " WHERE name = 'job' AND sharer = 'a' FOR UPDATE");
     Future<Attempt> repeat = inBackground(() -> share(store, "job", "a", LONG_LEASE, READER));
-    await().until(() -> isRowLocked(server, "job"));
-
-    execute(rival, lockRow("job"));
+    if (product == POSTGRESQL) {
+      // The server itself waits, because Baton's session looks for a deadlock only once, after 1 s.
+      execute(rival, UNTIL_SOMEONE_WAITS + "; " + lockRow("job"));
+    } else {
+      await().until(() -> isRowLocked(server, "job"));
+      execute(rival, lockRow("job"));
+    }
     rival.rollback();
 
     assertThat(result(repeat).isGranted()).isTrue();

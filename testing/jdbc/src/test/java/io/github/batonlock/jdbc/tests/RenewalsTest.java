@@ -59,7 +59,7 @@ class RenewalsTest extends SqlFixture {
   @OnEachDatabase
   void aRowThatSomeoneLeftLockedCostsNoOtherLease(SqlProduct product) throws Exception {
     SqlServer server = Servers.shared(product);
-    LockStore store = store(server.url() + "&timeout=3s");
+    LockStore store = store(server.url());
     List<Renewal> renewals = hold(store, 5);
     openTransaction(server, lockRow("job0"));
 
@@ -125,8 +125,8 @@ class RenewalsTest extends SqlFixture {
   @OnEachDatabase
   void aBatchOnALockedTableGivesUpAfterAFewStatements(SqlProduct product) throws Exception {
     SqlServer server = Servers.shared(product);
+    List<Renewal> renewals = hold(store(server.url()), 60);
     LockStore store = store(server.url() + "&timeout=2s");
-    List<Renewal> renewals = hold(store, 60);
     openTransaction(server, "LOCK TABLE " + table + (product == POSTGRESQL ? "" : " WRITE"));
 
     assertThat(result(inBackground(() -> renewAll(store, renewals))))

@@ -74,6 +74,7 @@ class TokensTest extends SqlFixture {
       take(store, name, "a");
       store.release(name, "a");
     }
+    store.close(); // So that its own first sweep is over.
     server.execute("UPDATE " + table + " SET token = token - " + A_QUARTER_HOUR);
     String grant =
         "UPDATE %s SET token = token + 1, holder_limit = 2 WHERE name = 'job' AND sharer = ''";
