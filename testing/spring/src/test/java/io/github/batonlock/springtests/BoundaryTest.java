@@ -31,6 +31,7 @@ class BoundaryTest {
         .containsExactly(
             "io.github.batonlock.internal",
             "io.github.batonlock.jdbc.internal",
+            "io.github.batonlock.jdbc.internal.connection",
             "io.github.batonlock.reactor.internal",
             "io.github.batonlock.redis.internal.integration");
   }
