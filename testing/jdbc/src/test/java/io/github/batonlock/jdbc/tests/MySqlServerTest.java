@@ -13,7 +13,8 @@ import org.junit.jupiter.api.Test;
 class MySqlServerTest extends SqlFixture {
   @Test
   void aGrantIsCommittedAfterTheDriverHasReconnectedByItself() throws Exception {
-    SqlServer server = closing(SqlServer.start(SqlProduct.MYSQL, "autocommit=0"));
+    SqlServer server = closing(SqlServer.start(SqlProduct.MYSQL));
+    server.execute("SET GLOBAL autocommit = 0"); // As an option, it stops 8.0 from initializing.
     String url =
         server
             .url()
