@@ -113,7 +113,7 @@ abstract class Dialect {
   abstract Optional<Attempt> takeExclusively(Session session, Map<String, ?> claim)
       throws SQLException;
 
-  /** Adds the name's row, as a free one, if it is missing. */
+  /** Adds the name's row, as a free one, if it is missing and {@link #join} needs it. */
   abstract void addName(Session session, Map<String, ?> claim) throws SQLException;
 
   /**

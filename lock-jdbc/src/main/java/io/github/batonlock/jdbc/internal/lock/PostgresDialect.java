@@ -206,10 +206,9 @@ final class PostgresDialect extends Dialect {
     return session.run(TAKE_EXCLUSIVELY, claim, PostgresDialect::answer);
   }
 
+  /** {@link #JOIN} adds it, in the same commit as the grant. */
   @Override
-  void addName(Session session, Map<String, ?> claim) throws SQLException {
-    session.update(ADD_NAME, claim);
-  }
+  void addName(Session session, Map<String, ?> claim) {}
 
   @Override
   Optional<Attempt> join(Session session, Map<String, ?> claim) throws SQLException {
