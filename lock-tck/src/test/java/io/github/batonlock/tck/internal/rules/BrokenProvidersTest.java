@@ -8,6 +8,7 @@ import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.stores.QueueStore;
+import io.github.batonlock.tck.stores.RefusalRestartsLease;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TableStore.Table;
 import io.github.batonlock.tck.stores.TestProvider;
@@ -173,14 +174,7 @@ class BrokenProvidersTest {
         Rule.S6,
         "a refusal that restarts the lease",
         "Expected: (busy|granted)",
-        table ->
-            new TableStore(table) {
-              @Override
-              protected Attempt refuse(String name, Row row, Duration lease) {
-                put(name, row.until(end(lease)));
-                return Attempt.busy();
-              }
-            });
+        RefusalRestartsLease::new);
     fails(
         Rule.S9,
         "a close that frees",

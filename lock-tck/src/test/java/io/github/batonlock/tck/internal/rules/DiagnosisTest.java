@@ -3,16 +3,15 @@ package io.github.batonlock.tck.internal.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.LockStoreException;
-import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.tck.internal.model.Rule;
 import io.github.batonlock.tck.internal.runner.Diagnosis;
 import io.github.batonlock.tck.internal.runner.RuleScheduler;
 import io.github.batonlock.tck.internal.runner.Verdict;
+import io.github.batonlock.tck.stores.RefusalRestartsLease;
 import io.github.batonlock.tck.stores.TableStore;
 import io.github.batonlock.tck.stores.TableStore.Table;
 import io.github.batonlock.tck.stores.TestProvider;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.DynamicTest;
@@ -36,17 +35,7 @@ class DiagnosisTest {
               }
             });
     blames(
-        Rule.S6,
-        "a refusal that restarts the lease",
-        List.of(Rule.P3),
-        table ->
-            new TableStore(table) {
-              @Override
-              protected Attempt refuse(String name, Row row, Duration lease) {
-                put(name, row.until(end(lease)));
-                return Attempt.busy();
-              }
-            });
+        Rule.S6, "a refusal that restarts the lease", List.of(Rule.P3), RefusalRestartsLease::new);
     blames(
         Rule.P3,
         "a lock that never lapses",
