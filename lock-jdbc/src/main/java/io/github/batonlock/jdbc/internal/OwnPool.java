@@ -2,6 +2,7 @@ package io.github.batonlock.jdbc.internal;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.jdbc.JdbcOptions;
 import io.github.batonlock.jdbc.internal.connection.Connector;
@@ -9,11 +10,13 @@ import io.github.batonlock.jdbc.internal.connection.Source;
 import io.github.batonlock.jdbc.internal.lock.SqlLockStore;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
+import java.util.concurrent.FutureTask;
 
 /** Opens a store on a small HikariCP pool, which is closed with it. */
 public final class OwnPool {
   private static final long HIKARI_SHORTEST_MILLIS = 250;
   private static final Duration IDLE_FOR = Duration.ofMinutes(1);
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(1);
 
   private OwnPool() {}
 
@@ -49,9 +52,20 @@ public final class OwnPool {
     Runnable close =
         () -> {
           logins.close();
-          pool.close();
+          shutDown(pool);
         };
     Connector pooled = () -> logins.borrowFrom(pool::getConnection);
     return SqlLockStore.open(new Source(pooled, logins::tryOnce, name, false, close), options);
+  }
+
+  /**
+   * Waits only briefly, and lets the pool finish by itself. HikariCP waits for up to 10 s at each of
+   * several steps: for a driver on a silent network, and for its own thread if that has just closed
+   * a broken connection, and now needs the monitor that the shutdown holds.
+   */
+  private static void shutDown(HikariDataSource pool) {
+    FutureTask<Boolean> closing = new FutureTask<>(pool::close, true);
+    Threads.daemon("jdbc-close", closing).start();
+    Deadline.after(LONGEST_CLOSE).awaitQuietly(closing);
   }
 }

@@ -19,11 +19,16 @@ import io.github.batonlock.servers.SqlProduct;
 import io.github.batonlock.servers.SqlServer;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
@@ -114,6 +119,34 @@ class FaultsTest extends SqlFixture {
     locks(store).lock("job").acquire(PATIENCE).close();
     network.release(late.size());
     for (Connection each : late) {
+      await().until(each::isClosed);
+    }
+  }
+
+  @Test
+  void closingDoesNotWaitForAPoolThatIsSlowToShutDown() throws Exception {
+    SqlServer server = Servers.shared(POSTGRESQL);
+    CompletableFuture<Void> network = new CompletableFuture<>();
+    AtomicBoolean hanging = new AtomicBoolean();
+    List<Connection> made = new CopyOnWriteArrayList<>();
+    Connector login =
+        () -> {
+          Connection connection = DriverManager.getConnection(server.url());
+          made.add(connection);
+          return beforeClosing(connection, () -> hanging.get() ? network.join() : null);
+        };
+    LockStore store = OwnPool.open(login, new HikariConfig(), "it", options);
+    take(store, "job", "a");
+    hanging.set(true);
+
+    try {
+      // HikariCP by itself waits for 10 s.
+      await().atMost(ofSeconds(8)).until(CompletableFuture.runAsync(store::close)::isDone);
+    } finally {
+      network.complete(null);
+    }
+
+    for (Connection each : made) {
       await().until(each::isClosed);
     }
   }
@@ -224,6 +257,23 @@ class FaultsTest extends SqlFixture {
     delay.rollback();
 
     assertThat(result(renewal)).isNotEqualTo(result(third).isGranted());
+  }
+
+  private static Connection beforeClosing(Connection connection, Callable<?> action) {
+    InvocationHandler calls =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("close")) {
+            action.call();
+          }
+          try {
+            return method.invoke(connection, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    return (Connection)
+        Proxy.newProxyInstance(
+            FaultsTest.class.getClassLoader(), new Class<?>[] {Connection.class}, calls);
   }
 
   private boolean isRowLocked(SqlServer server, String name) {
