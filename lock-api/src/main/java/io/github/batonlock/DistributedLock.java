@@ -1,12 +1,14 @@
 package io.github.batonlock;
 
 import io.github.batonlock.internal.config.Limits;
+import io.github.batonlock.internal.engine.Answer;
 import io.github.batonlock.internal.engine.AsyncCall;
 import io.github.batonlock.internal.engine.Engine;
 import io.github.batonlock.internal.engine.Holding;
 import io.github.batonlock.internal.engine.JdkLock;
 import io.github.batonlock.internal.engine.Terms;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
 import java.util.Objects;
@@ -117,16 +119,12 @@ public final class DistributedLock {
    * failing at the end, or at once if trying again cannot help.
    */
   public Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
-    long nanos = Limits.waitNanos(wait);
-    if (Thread.interrupted()) {
-      throw new InterruptedException("Interrupted before acquiring '" + name + "'.");
-    }
-    return engine.acquire(name, terms, nanos).map(this::lease);
+    return leaseIn(await(wait));
   }
 
   /** Like {@link #tryAcquire(Duration)}, but throws {@link LockTimeoutException} if busy. */
   public Lease acquire(Duration wait) throws InterruptedException {
-    return orTimeout(tryAcquire(wait), wait);
+    return orTimeout(await(wait), wait);
   }
 
   /** Waits for the lock for as long as it takes, through outages too. */
@@ -195,13 +193,13 @@ public final class DistributedLock {
    */
   public CompletableFuture<Optional<Lease>> tryAcquireAsync(Duration wait) {
     CompletableFuture<Optional<Lease>> future = new CompletableFuture<>();
-    return waitAsync(wait, future, future::complete);
+    return waitAsync(wait, future, answer -> future.complete(leaseIn(answer)));
   }
 
   /** Like {@link #tryAcquireAsync}, but fails with {@link LockTimeoutException} if busy. */
   public CompletableFuture<Lease> acquireAsync(Duration wait) {
     CompletableFuture<Lease> future = new CompletableFuture<>();
-    return waitAsync(wait, future, lease -> future.complete(orTimeout(lease, wait)));
+    return waitAsync(wait, future, answer -> future.complete(orTimeout(answer, wait)));
   }
 
   /**
@@ -214,7 +212,7 @@ public final class DistributedLock {
     CompletableFuture<T> future = new CompletableFuture<>();
     AsyncCall<Lease, T> call =
         new AsyncCall<>(work, future, Lease::releaseAsync, Lease::ensureValid);
-    return waitAsync(wait, future, lease -> call.start(orTimeout(lease, wait)));
+    return waitAsync(wait, future, answer -> call.start(orTimeout(answer, wait)));
   }
 
   /**
@@ -238,6 +236,14 @@ public final class DistributedLock {
    */
   public Optional<Holder> holder() {
     return engine.holder(name);
+  }
+
+  /**
+   * All holders of the lock, and the length of its queue. Like {@link #holder}, it is for people.
+   * Throws {@link UnsupportedOperationException} if the store has no {@link Listing}.
+   */
+  public LockStatus status() {
+    return engine.status(name);
   }
 
   /**
@@ -299,10 +305,16 @@ public final class DistributedLock {
     }
   }
 
-  LockTimeoutException timeout(Duration wait) {
+  LockTimeoutException timeout(Duration wait, @Nullable String holder) {
     long millis = Limits.waitNanos(wait) / 1_000_000;
     return new LockTimeoutException(
-        this + " was still busy after " + millis + " ms." + engine.selfWaitHint(name, terms));
+        name,
+        this
+            + " was still busy after "
+            + millis
+            + " ms."
+            + Answer.describe(holder)
+            + engine.selfWaitHint(name, terms));
   }
 
   private DistributedLock with(Terms changed) {
@@ -318,14 +330,25 @@ public final class DistributedLock {
   }
 
   private <T extends @Nullable Object> CompletableFuture<T> waitAsync(
-      Duration wait, CompletableFuture<T> future, Predicate<Optional<Lease>> deliver) {
+      Duration wait, CompletableFuture<T> future, Predicate<Answer> deliver) {
     checkNeedsNoThread();
-    engine.acquireAsync(
-        name, terms, Limits.waitNanos(wait), future, got -> deliver.test(got.map(this::lease)));
+    engine.acquireAsync(name, terms, Limits.waitNanos(wait), future, deliver);
     return future;
   }
 
-  private Lease orTimeout(Optional<Lease> lease, Duration wait) {
-    return lease.orElseThrow(() -> timeout(wait));
+  private Answer await(Duration wait) throws InterruptedException {
+    long nanos = Limits.waitNanos(wait);
+    if (Thread.interrupted()) {
+      throw new InterruptedException("Interrupted before acquiring '" + name + "'.");
+    }
+    return engine.acquire(name, terms, nanos);
+  }
+
+  private Optional<Lease> leaseIn(Answer answer) {
+    return Optional.ofNullable(answer.holding()).map(this::lease);
+  }
+
+  private Lease orTimeout(Answer answer, Duration wait) {
+    return leaseIn(answer).orElseThrow(() -> timeout(wait, answer.holder()));
   }
 }

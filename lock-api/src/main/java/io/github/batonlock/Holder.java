@@ -1,5 +1,6 @@
 package io.github.batonlock;
 
+import io.github.batonlock.internal.Printable;
 import io.github.batonlock.internal.engine.OwnerIds;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,6 +43,7 @@ public final class Holder {
 
   @Override
   public String toString() {
-    return owner + (remaining == null ? " (no expiry)" : " (" + remaining.toMillis() + " ms left)");
+    return Printable.of(owner)
+        + (remaining == null ? " (no expiry)" : " (" + remaining.toMillis() + " ms left)");
   }
 }

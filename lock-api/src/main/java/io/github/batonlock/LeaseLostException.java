@@ -30,8 +30,8 @@ public final class LeaseLostException extends LockException {
   /** Why the lease ended. */
   private final Reason reason;
 
-  LeaseLostException(String name, Reason reason, @Nullable Throwable cause) {
-    super("Lost the lease on '" + name + "': " + reason.words + ".", cause);
+  LeaseLostException(String name, Reason reason, @Nullable Throwable cause, String hint) {
+    super("Lost the lease on '" + name + "': " + reason.words + "." + hint, cause);
     this.name = name;
     this.reason = reason;
   }

@@ -145,6 +145,9 @@ public final class LockGroup {
 
   private LeaseGroup orTimeout(Group.Outcome outcome, Duration wait) {
     return leases(outcome)
-        .orElseThrow(() -> Objects.requireNonNull(locks.get(outcome.busyName())).timeout(wait));
+        .orElseThrow(
+            () ->
+                Objects.requireNonNull(locks.get(outcome.busyName()))
+                    .timeout(wait, outcome.holder()));
   }
 }

@@ -6,6 +6,7 @@ import io.github.batonlock.internal.engine.Engine;
 import io.github.batonlock.internal.engine.JdkLock;
 import io.github.batonlock.internal.engine.OwnerIds;
 import io.github.batonlock.internal.engine.Terms;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,6 +56,21 @@ public final class Locks implements AutoCloseable {
    */
   public DistributedLock lock(String name) {
     return new DistributedLock(engine, holds, Limits.name(name), defaults);
+  }
+
+  /**
+   * The locks that are held now, by any node, and whose names start with the prefix. They are in
+   * the order of their names. If there are more than {@code limit}, it gives any that many.
+   *
+   * <p>The prefix is plain text, and may be empty. The answer is for people: it can be out of date
+   * as it arrives. On Redis the call walks through all keys in small steps, so its time grows with
+   * the size of the database.
+   *
+   * @throws IllegalArgumentException if the limit is below 1, or no name could have that prefix
+   * @throws UnsupportedOperationException if the store has no {@link Listing}
+   */
+  public List<LockStatus> held(String prefix, int limit) {
+    return engine.held(Limits.prefix(prefix), Limits.listed(limit));
   }
 
   /**

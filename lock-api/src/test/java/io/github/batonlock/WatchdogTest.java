@@ -84,7 +84,9 @@ class WatchdogTest extends SimulatedTest {
         .hasMessage("Lost the lease on 'job': it was not renewed in time.")
         .hasRootCauseMessage("Connection refused");
     assertThat(log.messages())
-        .containsOnlyOnce("Lost the lease on 'job': it was not renewed in time.");
+        .containsOnlyOnce(
+            "Lost the lease on 'job': it was not renewed in time. The thread '%s' had held it for 29648 ms."
+                .formatted(Thread.currentThread().getName()));
   }
 
   @Test

@@ -1,10 +1,13 @@
 package io.github.batonlock.internal;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
+import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.spi.Sharing;
@@ -17,7 +20,15 @@ import java.util.function.UnaryOperator;
 /** The abilities of a wrapped store, under the names of its wrapper. */
 public record ForwardedAbilities(
     LockStore store, LockStore wrapped, UnaryOperator<String> storedName)
-    implements BoundAbility, WaitQueue, ReleaseFeed, BatchRenewal, Inspection, Sharing, Servers {
+    implements BoundAbility,
+        WaitQueue,
+        ReleaseFeed,
+        BatchRenewal,
+        Inspection,
+        Listing,
+        Sharing,
+        Servers {
+  private static final String PROBE = "x";
 
   /** An ability that is not known here is left out, because it may take names too. */
   public <T> Optional<T> ability(Class<T> type) {
@@ -67,6 +78,27 @@ public record ForwardedAbilities(
   }
 
   @Override
+  public LockStatus status(String name) {
+    return named(name, inner(Listing.class).status(storedName.apply(name)));
+  }
+
+  /** A stored name can only be turned back into the caller's if it has the same ending. */
+  @Override
+  public List<LockStatus> held(String prefix, int limit) {
+    String start = storedName.apply(prefix);
+    if (!storedName.apply(prefix + PROBE).equals(start + PROBE)) {
+      throw new LockStoreException(
+          "Cannot list locks: "
+              + store.getClass().getName()
+              + " changes names in another way than by a prefix. Ask for each name's status().",
+          null);
+    }
+    return inner(Listing.class).held(start, limit).stream()
+        .map(found -> named(prefix + found.name().substring(start.length()), found))
+        .toList();
+  }
+
+  @Override
   public Object serverOf(String name) {
     return inner(Servers.class).serverOf(storedName.apply(name));
   }
@@ -79,6 +111,10 @@ public record ForwardedAbilities(
   @Override
   public int asksAtOnce() {
     return inner(Servers.class).asksAtOnce();
+  }
+
+  private static LockStatus named(String name, LockStatus status) {
+    return LockStatus.of(name, status.holders(), status.queued());
   }
 
   private Renewal stored(Renewal renewal) {

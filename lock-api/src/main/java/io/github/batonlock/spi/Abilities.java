@@ -10,8 +10,8 @@ public final class Abilities {
 
   /**
    * The answer for a wrapper's {@link LockStore#ability}. It keeps the wrapped store's queue of
-   * waiters, sharing, batch renewal and inspection. Their requests go straight to the wrapped
-   * store, and not through the wrapper's three operations.
+   * waiters, sharing, batch renewal, inspection and listing. Their requests go straight to the
+   * wrapped store, and not through the wrapper's three operations.
    *
    * <pre>{@code
    * public <T> Optional<T> ability(Class<T> type) {
@@ -20,7 +20,8 @@ public final class Abilities {
    * }</pre>
    *
    * @param storedName must change a name exactly as the wrapper's operations do, on any thread. If
-   *     they change none, pass {@link UnaryOperator#identity}.
+   *     they change none, pass {@link UnaryOperator#identity}. {@link Listing#held} fails if it
+   *     does more than put a prefix in front.
    */
   public static <T> Optional<T> forward(
       LockStore wrapper, LockStore wrapped, Class<T> type, UnaryOperator<String> storedName) {

@@ -21,24 +21,24 @@ public final class Limits {
 
   public static String name(String name) {
     Objects.requireNonNull(name, "A lock's name must not be null.");
-    if (name.length() > MAX_NAME_BYTES || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
-      throw new IllegalArgumentException(
-          "A lock's name is at most 1,024 bytes of UTF-8. Shorten it, or use a hash of it.");
-    }
+    checkSize(name);
     if (name.isBlank()) {
       throw new IllegalArgumentException("A lock's name must not be empty or blank.");
     }
-    for (int i = 0; i < name.length(); ) {
-      int c = name.codePointAt(i);
-      if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
-        throw new IllegalArgumentException(
-            String.format(
-                "A lock's name has a %s, U+%04X, at index %d. Remove or encode it.",
-                Character.isISOControl(c) ? "control character" : "lone surrogate", c, i));
-      }
-      i += Character.charCount(c);
+    return checkCharacters(name);
+  }
+
+  /** The start of a name. Unlike a name, it may be empty or blank. */
+  public static String prefix(String prefix) {
+    checkSize(Objects.requireNonNull(prefix, "The prefix must not be null. It may be empty."));
+    return checkCharacters(prefix);
+  }
+
+  public static int listed(int limit) {
+    if (limit < 1) {
+      throw new IllegalArgumentException("The limit must be 1 or more, not " + limit + ".");
     }
-    return name;
+    return limit;
   }
 
   /** A lease or maximum in nanoseconds, rounded up to whole milliseconds. */
@@ -67,6 +67,27 @@ public final class Limits {
 
   public static long wholeMillis(long nanos) {
     return (nanos + 999_999) / 1_000_000 * 1_000_000;
+  }
+
+  private static void checkSize(String name) {
+    if (name.length() > MAX_NAME_BYTES || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+      throw new IllegalArgumentException(
+          "A lock's name is at most 1,024 bytes of UTF-8. Shorten it, or use a hash of it.");
+    }
+  }
+
+  private static String checkCharacters(String name) {
+    for (int i = 0; i < name.length(); ) {
+      int c = name.codePointAt(i);
+      if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
+        throw new IllegalArgumentException(
+            String.format(
+                "A lock's name has a %s, U+%04X, at index %d. Remove or encode it.",
+                Character.isISOControl(c) ? "control character" : "lone surrogate", c, i));
+      }
+      i += Character.charCount(c);
+    }
+    return name;
   }
 
   private static long between(String setting, Duration time, Duration shortest) {

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Drives a {@link Group} for a caller that blocks. */
 final class BlockingGroupWait {
-  /** How the caller blocks for one lock. Returns null if it did not get it. */
+  /** How the caller blocks for one lock. */
   interface Block<E extends Exception> {
-    @Nullable Holding on(BlockingWait wait) throws E;
+    Answer on(BlockingWait wait) throws E;
   }
 
   private final Group group;
@@ -25,9 +25,9 @@ final class BlockingGroupWait {
     while (true) {
       List<Holding> taken = new ArrayList<>(group.members.size());
       try {
-        Member busy = takeInOrder(taken, block);
+        Group.Outcome busy = takeInOrder(taken, block);
         if (busy != null) {
-          return Group.busy(busy);
+          return busy;
         }
         if (group.stands(taken)) {
           return handOut(taken);
@@ -38,9 +38,9 @@ final class BlockingGroupWait {
     }
   }
 
-  /** Returns the member that was busy. Otherwise all are taken, or one is lost. */
-  private <E extends Exception> @Nullable Member takeInOrder(List<Holding> taken, Block<E> block)
-      throws E {
+  /** Returns the outcome if a member was busy. Otherwise all are taken, or one is lost. */
+  private <E extends Exception> Group.@Nullable Outcome takeInOrder(
+      List<Holding> taken, Block<E> block) throws E {
     CompletableFuture<Void> anyLost = new CompletableFuture<>();
     for (Member member : group.members) {
       long time = group.timeLeft();
@@ -49,9 +49,10 @@ final class BlockingGroupWait {
       if (time > 0) {
         var unused = anyLost.thenRun(wait::callOff);
       }
-      Holding holding = block.on(wait);
+      Answer answer = block.on(wait);
+      Holding holding = answer.holding();
       if (holding == null) {
-        return wait.outcome() == null ? null : member;
+        return wait.outcome() == null ? null : Group.busy(member, answer);
       }
       taken.add(holding);
       holding.onLost(loss -> anyLost.complete(null));
@@ -71,6 +72,6 @@ final class BlockingGroupWait {
         all.get(i).interruptOnLoss(Thread.currentThread());
       }
     }
-    return new Group.Outcome(all, null);
+    return Group.all(all);
   }
 }

@@ -15,19 +15,19 @@ final class BlockingWait extends Waiter {
     this.done = scheduler.signal();
   }
 
-  /** One request, which an interrupt does not end. Returns null if the lock is busy. */
-  @Nullable Holding tryOnce(Lines lines, Events events) {
+  /** One request, which an interrupt does not end. */
+  Answer tryOnce(Lines lines, Events events) {
     lines.add(this);
     done.awaitUninterruptibly();
     return report(events);
   }
 
   /**
-   * Returns null if the lock was busy to the end, or the wait was {@linkplain #callOff called off}.
-   * A lease that came before an interrupt was noticed is returned, with the flag still set.
+   * The answer has no lease if the lock was busy to the end, or the wait was {@linkplain #callOff
+   * called off}. A lease that came before an interrupt was noticed is returned, with the flag still
+   * set.
    */
-  @Nullable Holding await(Lines lines, Holdings holdings, Events events)
-      throws InterruptedException {
+  Answer await(Lines lines, Holdings holdings, Events events) throws InterruptedException {
     lines.add(this);
     if (outcome() == null && !isSingleTry() && holdings.isKeptOutByOwnLease(name, terms)) {
       Events.LOG.log(Level.WARNING, "Waiting for '" + name + "'. " + Holdings.SELF_WAIT_HINT);
@@ -38,7 +38,7 @@ final class BlockingWait extends Waiter {
     if ((outcome == null || outcome instanceof Failed) && Thread.currentThread().isInterrupted()) {
       throw interrupted(outcome instanceof Failed failed ? failed.failure() : null);
     }
-    return outcome == null ? null : report(events);
+    return outcome == null ? new Answer(null, null) : report(events);
   }
 
   /**

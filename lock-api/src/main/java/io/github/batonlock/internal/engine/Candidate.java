@@ -88,7 +88,8 @@ public final class Candidate {
       return;
     }
     long forEver = Limits.LONGEST_WAIT.toNanos();
-    with.acquireAsync(name, terms, forEver, wait, got -> got.isPresent() && begin(got.get()));
+    with.acquireAsync(
+        name, terms, forEver, wait, got -> got.holding() != null && begin(got.holding()));
     // A wait goes on through an outage by itself. This is for a failure such as a wrong password.
     var unused =
         wait.exceptionally(
@@ -152,6 +153,7 @@ public final class Candidate {
     term.holding.interruptOnLoss(self);
     try {
       if (isLeader()) {
+        with.events().elected(term.holding);
         task.run(term.holding);
       }
     } catch (Throwable e) {

@@ -2,14 +2,18 @@ package io.github.batonlock.internal.engine;
 
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockListener;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
+import io.github.batonlock.internal.Activity;
 import io.github.batonlock.internal.BoundAbility;
 import io.github.batonlock.internal.InterruptSafe;
 import io.github.batonlock.internal.LossFeed;
 import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.internal.time.ThreadScheduler;
 import io.github.batonlock.spi.LockStore;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,13 +24,16 @@ import java.util.function.Supplier;
 /**
  * Wires the parts behind one {@link Locks}, and is the API's way to them. Waits are nanoseconds.
  */
-public final class Engine {
+public final class Engine implements Activity {
+  private static final int LISTINGS_AT_ONCE = 2;
+
   private final Terms defaults;
   private final Scheduler scheduler;
   private final Events events;
   private final StoreGateway store;
   private final Lifetime lifetime;
   private final RequestQueue asks;
+  private final RequestQueue listings;
   private final Holdings holdings;
   private final Releases releases;
   private final Confirmations confirmations;
@@ -54,6 +61,7 @@ public final class Engine {
     this.confirmations = new Confirmations(watchdog, ofHolders, lifetime, scheduler, events);
 
     this.asks = new RequestQueue(store, scheduler, store.asksAtOnce());
+    this.listings = new RequestQueue(store, scheduler, LISTINGS_AT_ONCE);
     // Their failures are not logged. The caller has seen the outage, and held no lock.
     BackgroundReleases withdrawals =
         new BackgroundReleases(asks, lifetime, scheduler, events::failedInBackground);
@@ -63,30 +71,28 @@ public final class Engine {
     this.candidates = new Candidates(waiting, lifetime);
 
     opened.ability(LossFeed.class).ifPresent(feed -> feed.onLoss(holdings::gone));
+    for (LockListener listener : listeners) {
+      if (listener instanceof Activity.Watcher watcher) {
+        watcher.watch(this);
+      }
+    }
   }
 
   /** One request, which an interrupt does not end. Empty if the lock is busy. */
   public Optional<Holding> tryAcquire(String name, Terms terms) {
-    return Optional.ofNullable(blocking(name, terms, 0).tryOnce(lines, events));
+    return Optional.ofNullable(blocking(name, terms, 0).tryOnce(lines, events).holding());
   }
 
-  /** Empty if the lock was busy for the whole wait. */
-  public Optional<Holding> acquire(String name, Terms terms, long wait)
-      throws InterruptedException {
-    return Optional.ofNullable(blocking(name, terms, wait).await(lines, holdings, events));
+  public Answer acquire(String name, Terms terms, long wait) throws InterruptedException {
+    return blocking(name, terms, wait).await(lines, holdings, events);
   }
 
   /**
    * Waits without a thread. If the wait fails, so does the future. Otherwise {@code deliver} gets
-   * the lease, or nothing if the lock was busy. It returns false if nobody wants that lease any
-   * more, which is then passed on.
+   * the answer. It returns false if nobody wants the lease in it any more, which is then passed on.
    */
   public void acquireAsync(
-      String name,
-      Terms terms,
-      long wait,
-      CompletableFuture<?> future,
-      Predicate<Optional<Holding>> deliver) {
+      String name, Terms terms, long wait, CompletableFuture<?> future, Predicate<Answer> deliver) {
     waiting.acquireAsync(name, terms.withDefaultAtMost(defaults), wait, future, deliver);
   }
 
@@ -165,6 +171,36 @@ public final class Engine {
 
   public Optional<Holder> holder(String name) {
     return call(name, store.inspection(name));
+  }
+
+  public LockStatus status(String name) {
+    return call(name, store.status(name));
+  }
+
+  /**
+   * A listing can take many requests, so it stays out of the queue of the asks. Listeners do not
+   * hear of its failure, which is about no one lock.
+   */
+  public List<LockStatus> held(String prefix, int limit) {
+    Supplier<List<LockStatus>> request = store.held(prefix, limit);
+    Lifetime.Pass pass = lifetime.admit();
+    try {
+      return listings.call(prefix, request).stream()
+          .sorted(Comparator.comparing(LockStatus::name))
+          .toList();
+    } finally {
+      pass.end();
+    }
+  }
+
+  @Override
+  public int waiters() {
+    return lines.waiters();
+  }
+
+  @Override
+  public Duration oldestHold() {
+    return Duration.ofNanos(holdings.oldest());
   }
 
   public boolean forceRelease(String name, String owner) {

@@ -1,17 +1,22 @@
 package io.github.batonlock.internal.engine;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockListener;
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.internal.Printable;
 import io.github.batonlock.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Tells listeners and the log what happened, and catches what a listener throws. */
 final class Events {
@@ -45,18 +50,46 @@ final class Events {
     this.electionWarnings = new RateLimitedLog(3, scheduler);
   }
 
-  // These four call the listeners on this thread.
+  // These log and call the listeners on this thread.
 
-  void acquired(String name, long waited) {
+  void acquired(Holding holding, long waited) {
+    String name = holding.name();
+    if (LOG.isLoggable(Level.DEBUG)) {
+      debug(
+          holding.threadName(),
+          "acquired '%s' after %d ms, with token %d.",
+          name,
+          millis(waited),
+          holding.fencingToken());
+    }
     onThisThread(listener -> listener.onAcquired(name, Duration.ofNanos(waited)));
   }
 
-  void busy(String name, long waited) {
+  void busy(Waiter waiter, long waited, @Nullable String holder) {
+    String name = waiter.name;
+    if (LOG.isLoggable(Level.DEBUG)) {
+      debug(
+          waiter.threadName,
+          "skipped '%s': still busy after %d ms.%s",
+          name,
+          millis(waited),
+          Answer.describe(holder));
+    }
     onThisThread(listener -> listener.onBusy(name, Duration.ofNanos(waited)));
   }
 
-  void released(String name, long held) {
+  void released(Holding holding, long held) {
+    String name = holding.name();
+    if (LOG.isLoggable(Level.DEBUG)) {
+      debug(holding.threadName(), "released '%s' after %d ms.", name, millis(held));
+    }
     onThisThread(listener -> listener.onReleased(name, Duration.ofNanos(held)));
+  }
+
+  void elected(Holding holding) {
+    if (LOG.isLoggable(Level.DEBUG)) {
+      debug(holding.threadName(), "leads '%s', having won the election.", holding.name());
+    }
   }
 
   void failed(String name, LockStoreException failure) {
@@ -65,7 +98,7 @@ final class Events {
 
   // The rest do not block.
 
-  void lost(long held, Supplier<LeaseLostException> loss) {
+  void lost(String thread, long held, Supplier<LeaseLostException> loss) {
     for (LockListener listener : listeners) {
       tell(
           () -> {
@@ -73,17 +106,18 @@ final class Events {
             listener.onLost(lost.name(), Duration.ofNanos(held), lost);
           });
     }
-    leaseWarnings.warn(() -> loss.get().getMessage());
+    leaseWarnings.warn(
+        () ->
+            loss.get().getMessage() + " " + about(thread, "had held it for %d ms.", millis(held)));
   }
 
   void threadEnded(String name, String thread) {
     leaseWarnings.warn(
         () ->
-            "The thread '"
-                + thread
-                + "' ended while it held '"
-                + name
-                + "', so the lock is given up. Call unlock() in a finally block.");
+            about(
+                thread,
+                "ended while it held '%s', so the lock is given up. Call unlock() in a finally block.",
+                name));
   }
 
   /** A failure that no caller will see. */
@@ -131,6 +165,24 @@ final class Events {
     } catch (Throwable e) {
       LOG.log(Level.WARNING, "A lock listener threw; the lock is not affected.", e);
     }
+  }
+
+  /** A log that throws must not cost the caller its lease. */
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
+  private static void debug(String thread, String format, Object... values) {
+    callListener(() -> LOG.log(Level.DEBUG, about(thread, format, values)));
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private static String about(String thread, String format, Object... values) {
+    return "The thread '"
+        + Printable.of(thread)
+        + "' "
+        + String.format(Locale.ROOT, format, values);
+  }
+
+  private static long millis(long nanos) {
+    return NANOSECONDS.toMillis(nanos);
   }
 
   private void tellFailures() {

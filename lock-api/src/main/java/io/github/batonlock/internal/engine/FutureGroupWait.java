@@ -75,8 +75,8 @@ final class FutureGroupWait {
         });
   }
 
-  private void reportBusy(Member member) {
-    boolean unused = deliver.test(Group.busy(member));
+  private void reportBusy(Group.Outcome busy) {
+    boolean unused = deliver.test(busy);
   }
 
   private final class Round {
@@ -84,7 +84,7 @@ final class FutureGroupWait {
      * Completes when all are taken, or one is busy or lost. It is the future of each of the round's
      * waits, so a failure of any fails it, and whatever completes it ends the current wait.
      */
-    final CompletableFuture<Optional<Member>> end =
+    final CompletableFuture<Optional<Group.Outcome>> end =
         new CompletableFuture<>() {
           /** The lines have to see a call that is cancelled while it works. See TurnOrder. */
           @Override
@@ -118,19 +118,20 @@ final class FutureGroupWait {
       }
     }
 
-    private boolean answered(int index, Optional<Holding> got) {
-      if (got.isEmpty()) {
-        return end.complete(Optional.of(group.members.get(index)));
+    private boolean answered(int index, Answer answer) {
+      Holding got = answer.holding();
+      if (got == null) {
+        return end.complete(Optional.of(Group.busy(group.members.get(index), answer)));
       }
-      if (!guard.get(() -> !end.isDone() && taken.add(got.get()))) {
+      if (!guard.get(() -> !end.isDone() && taken.add(got))) {
         return false;
       }
-      got.get().onLost(loss -> end.complete(Optional.empty()));
+      got.onLost(loss -> end.complete(Optional.empty()));
       askFor(index + 1);
       return true;
     }
 
-    private void ended(@Nullable Member busy, @Nullable Throwable failure) {
+    private void ended(Group.@Nullable Outcome busy, @Nullable Throwable failure) {
       List<Holding> leases = guard.get(() -> List.copyOf(taken));
       if (failure != null) {
         freeAndEnd(leases, () -> future.completeExceptionally(failure));
@@ -148,7 +149,7 @@ final class FutureGroupWait {
           return;
         }
         pass.endInBackground();
-        if (!deliver.test(new Group.Outcome(leases, null))) {
+        if (!deliver.test(Group.all(leases))) {
           var unused = with.releases().discardAllAsync(leases);
         }
       } catch (LeaseLostException loss) {

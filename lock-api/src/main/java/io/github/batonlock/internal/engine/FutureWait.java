@@ -1,14 +1,13 @@
 package io.github.batonlock.internal.engine;
 
 import io.github.batonlock.internal.time.Scheduler;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /** Drives a wait for a future. Completing that future from outside withdraws the waiter. */
 final class FutureWait extends Waiter {
   private final CompletableFuture<?> future;
-  private final Predicate<Optional<Holding>> deliver;
+  private final Predicate<Answer> deliver;
   private final Scheduler scheduler;
   private final Releases releases;
   private final Events events;
@@ -19,7 +18,7 @@ final class FutureWait extends Waiter {
       Terms terms,
       long wait,
       CompletableFuture<?> future,
-      Predicate<Optional<Holding>> deliver,
+      Predicate<Answer> deliver,
       Scheduler scheduler,
       Releases releases,
       Events events) {
@@ -49,8 +48,9 @@ final class FutureWait extends Waiter {
   /** Takes the outcome to the future, and so runs the user's stages on this thread. */
   void complete() {
     try {
-      Holding holding = report(events);
-      if (!deliver.test(Optional.ofNullable(holding)) && holding != null) {
+      Answer answer = report(events);
+      Holding holding = answer.holding();
+      if (!deliver.test(answer) && holding != null) {
         releases.releaseUnwanted(holding);
       }
     } catch (RuntimeException e) {

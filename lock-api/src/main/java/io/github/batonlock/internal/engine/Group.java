@@ -14,8 +14,12 @@ public final class Group {
   /** One lock of the group. */
   public record Member(String name, Terms terms) {}
 
-  /** Either all the leases, in order, or none and the name that was busy. */
-  public record Outcome(List<Holding> holdings, @Nullable String busyName) {}
+  /**
+   * Either all the leases, in order, or none and the name that was busy, with its {@linkplain
+   * Answer holder}.
+   */
+  public record Outcome(
+      List<Holding> holdings, @Nullable String busyName, @Nullable String holder) {}
 
   final List<Member> members;
 
@@ -31,8 +35,12 @@ public final class Group {
     this.with = with;
   }
 
-  static Outcome busy(Member member) {
-    return new Outcome(List.of(), member.name);
+  static Outcome all(List<Holding> holdings) {
+    return new Outcome(holdings, null, null);
+  }
+
+  static Outcome busy(Member member, Answer refusal) {
+    return new Outcome(List.of(), member.name, refusal.holder());
   }
 
   /** A loss that only starts a new round must not interrupt the caller. */

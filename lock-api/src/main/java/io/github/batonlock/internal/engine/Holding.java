@@ -26,7 +26,8 @@ public final class Holding {
 
     void lost(Holding holding, List<Consumer<LeaseLostException>> listeners);
 
-    LeaseLostException exception(String name, Reason reason, @Nullable Throwable cause);
+    LeaseLostException exception(
+        String name, Reason reason, @Nullable Throwable cause, String hint);
   }
 
   /** What a release has to do. */
@@ -61,6 +62,7 @@ public final class Holding {
   private volatile @Nullable Reason end;
 
   private volatile long deadline;
+  private volatile String threadName;
   private volatile @Nullable Runnable afterThreadEnds;
   private @Nullable Thread toInterrupt;
   private boolean deadlineIsAtMost;
@@ -75,6 +77,7 @@ public final class Holding {
     this.claim = claim;
     this.terms = waiter.terms;
     this.thread = waiter.thread;
+    this.threadName = waiter.threadName;
     this.toInterrupt = terms.interruptOnLoss() ? thread : null;
     this.scheduler = scheduler;
     this.observer = observer;
@@ -125,12 +128,22 @@ public final class Holding {
 
   /** A new exception each time: try-with-resources cannot add one to itself as suppressed. */
   public LeaseLostException loss() {
+    return loss("");
+  }
+
+  LeaseLostException loss(String hint) {
     Reason reason = Objects.requireNonNull(end);
-    return observer.exception(name(), reason, reason == Reason.NOT_RENEWED ? lastFailure : null);
+    return observer.exception(
+        name(), reason, reason == Reason.NOT_RENEWED ? lastFailure : null, hint);
   }
 
   long deadline() {
     return deadline;
+  }
+
+  /** For the log: the thread that asked for the lease, or that runs a leader's task. */
+  String threadName() {
+    return threadName;
   }
 
   long heldFor() {
@@ -149,6 +162,7 @@ public final class Holding {
     guard.run(
         () -> {
           toInterrupt = worker;
+          threadName = worker.getName();
           if (isLost()) {
             interruptUnlessReleased();
           }

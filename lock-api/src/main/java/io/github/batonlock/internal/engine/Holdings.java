@@ -47,6 +47,11 @@ final class Holdings implements Holding.Observer {
     return byOwner.size();
   }
 
+  /** The age of the oldest lease, or 0 if there is none. */
+  long oldest() {
+    return byOwner.values().stream().mapToLong(Holding::heldFor).max().orElse(0);
+  }
+
   /** Whether this thread has taken a lease that leaves no room for a claim on these terms. */
   boolean isKeptOutByOwnLease(String name, Terms terms) {
     Holding own = latestOfThreads.get(new NameAndThread(name, Thread.currentThread()));
@@ -95,11 +100,12 @@ final class Holdings implements Holding.Observer {
   @Override
   public void lost(Holding holding, List<Consumer<LeaseLostException>> listeners) {
     listeners.forEach(listener -> events.tell(() -> listener.accept(holding.loss())));
-    events.lost(holding.heldFor(), holding::loss);
+    events.lost(holding.threadName(), holding.heldFor(), holding::loss);
   }
 
   @Override
-  public LeaseLostException exception(String name, Reason reason, @Nullable Throwable cause) {
-    return losses.create(name, reason, cause);
+  public LeaseLostException exception(
+      String name, Reason reason, @Nullable Throwable cause, String hint) {
+    return losses.create(name, reason, cause, hint);
   }
 }

@@ -31,6 +31,11 @@ public final class JdkLock implements Lock, ReentrantView {
     }
   }
 
+  private static final String STILL_LOCKED_HINT =
+      " This thread locked it earlier and has not unlocked it since, so this call is a re-entry. It"
+          + " can take the lock again after unlock(). Call that in a finally block, also when the"
+          + " lease is lost.";
+
   private record Key(String name, Thread thread) {}
 
   private record Identity(Holds holds, String name) {}
@@ -230,7 +235,9 @@ public final class JdkLock implements Lock, ReentrantView {
     if (hold == null) {
       return false;
     }
-    hold.lease.ensureValid();
+    if (!hold.lease.isValid()) {
+      throw holds.holdingOf.apply(hold.lease).loss(STILL_LOCKED_HINT);
+    }
     checkReentry(hold.lease);
     hold.add(terms, 1);
     return true;

@@ -54,7 +54,7 @@ final class LastTry implements Waiter.Keeper, Place.User {
     } else if (place.isQueued()) {
       leaveBriefly(); // That was the answer to a request from before the time was up.
     } else {
-      giveUp(Waiter.BUSY);
+      giveUp(new Waiter.Busy(place.holder()));
     }
   }
 
@@ -66,7 +66,7 @@ final class LastTry implements Waiter.Keeper, Place.User {
   @Override
   public void timeUp(Waiter same) {
     if (leavingAfterAnswer) {
-      giveUp(Waiter.BUSY);
+      giveUp(new Waiter.Busy(place.holder()));
     }
   }
 
@@ -99,7 +99,7 @@ final class LastTry implements Waiter.Keeper, Place.User {
   private void leaveBriefly() {
     long until = waiter.endsAt + PATIENCE;
     if (scheduler.now() >= until) {
-      giveUp(Waiter.BUSY);
+      giveUp(new Waiter.Busy(place.holder()));
     } else {
       leavingAfterAnswer = true;
       waiter.timeUpAt(until);

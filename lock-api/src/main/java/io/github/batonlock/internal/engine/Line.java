@@ -65,6 +65,9 @@ final class Line implements Waiter.Keeper, Place.User {
   /** The same, without the shared grants. They do not show that the next sharer has to wait. */
   private long fullAt = Long.MIN_VALUE;
 
+  /** Who had the lock when the store last answered, if it said. */
+  private @Nullable String holder;
+
   private int placesGivenUpInARow;
   private boolean servingFuture;
 
@@ -121,6 +124,7 @@ final class Line implements Waiter.Keeper, Place.User {
   @Override
   public void heard(Place place) {
     heardAt = with.scheduler().now();
+    holder = place.hasGrant() ? place.owner() : place.holder();
     if (!place.hasGrant() || place.want.limit() == 1) {
       fullAt = heardAt;
     }
@@ -181,7 +185,7 @@ final class Line implements Waiter.Keeper, Place.User {
       new LastTry(waiter, surplus, with.scheduler()).start(answered);
       giveUp(surplus);
     } else if (busy) {
-      dismiss(waiter, Waiter.BUSY);
+      dismiss(waiter, new Waiter.Busy(holder));
     } else if (heard && waiter.ownPlace == null) {
       // It has only waited for other sharers to be let in, so it asks for itself.
       Place last = home.newPlace(waiter, guard);

@@ -52,6 +52,10 @@ final class Lines implements Line.Home {
     }
   }
 
+  int waiters() {
+    return waiters.get();
+  }
+
   /** The name has been released. */
   void freed(String name) {
     Line line = byName.get(name);

@@ -6,5 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link LeaseLostException}, whose constructor only the API's package can reach. */
 public interface LossFactory {
-  LeaseLostException create(String name, Reason reason, @Nullable Throwable cause);
+  /** The hint, which may be empty, ends the message. */
+  LeaseLostException create(String name, Reason reason, @Nullable Throwable cause, String hint);
 }

@@ -71,6 +71,7 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
   private long backOff = FIRST_BACK_OFF;
   private boolean queued;
   private boolean stricterThanHolders;
+  private @Nullable String holder;
 
   /** A request failed or a grant was set aside, so the store may have more than it last said. */
   private boolean inDoubt;
@@ -111,6 +112,10 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
     return stamp > 0 || isAsking();
   }
 
+  String owner() {
+    return claim.owner();
+  }
+
   boolean isQueued() {
     return queued;
   }
@@ -118,6 +123,11 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
   /** See {@link WaitQueue.Place#isStricterThanHolders}. */
   boolean isStricterThanHolders() {
     return queued && stricterThanHolders;
+  }
+
+  /** Who had the lock, if the store's latest answer was a refusal that said so. */
+  @Nullable String holder() {
+    return holder;
   }
 
   boolean hasGrant() {
@@ -299,6 +309,7 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
     state = State.IDLE;
     inDoubt |= queued && step == Step.ASK && !nowQueued; // Polling does not leave the queue.
     queued = nowQueued && !attempt.isGranted();
+    holder = attempt.holder().orElse(null);
     if (attempt.isGranted()) {
       grant = new Grant(attempt.fencingToken(), sentAt, asked);
       handedOver = false;

@@ -235,7 +235,7 @@ final class Releases {
 
     private void tellReleased() {
       if (wasHeld) {
-        events.released(claim.name(), held);
+        events.released(holding, held);
       }
     }
   }

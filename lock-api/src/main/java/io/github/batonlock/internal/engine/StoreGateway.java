@@ -1,6 +1,7 @@
 package io.github.batonlock.internal.engine;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.BoundAbility;
 import io.github.batonlock.internal.ReleaseFeed;
@@ -9,6 +10,7 @@ import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.spi.Sharing;
@@ -180,6 +182,16 @@ final class StoreGateway {
     return () -> send(() -> inspection.holder(name));
   }
 
+  Supplier<LockStatus> status(String name) {
+    Listing listing = listing();
+    return () -> send(() -> listing.status(name));
+  }
+
+  Supplier<List<LockStatus>> held(String prefix, int limit) {
+    Listing listing = listing();
+    return () -> send(() -> listing.held(prefix, limit));
+  }
+
   void close() {
     try {
       send(
@@ -190,6 +202,16 @@ final class StoreGateway {
     } catch (LockStoreException e) {
       Events.LOG.log(Level.WARNING, "The lock store failed to close.", e);
     }
+  }
+
+  private Listing listing() {
+    return BoundAbility.own(store, Listing.class)
+        .orElseThrow(
+            () ->
+                new UnsupportedOperationException(
+                    store.getClass().getName()
+                        + " cannot list locks and their holders: it has no Listing ability. If it wraps"
+                        + " a store that has, use Abilities.forward."));
   }
 
   private boolean released(String name, boolean answer) {

@@ -23,14 +23,14 @@ abstract class Waiter {
 
   record Acquired(Holding holding) implements Outcome {}
 
-  record Busy() implements Outcome {}
+  /** For the holder, see {@link Answer}. */
+  record Busy(@Nullable String holder) implements Outcome {}
 
   /** If {@code shared}, others have the same instance, and listeners hear of it elsewhere. */
   record Failed(LockStoreException failure, boolean shared) implements Outcome {}
 
   record Closed() implements Outcome {}
 
-  static final Outcome BUSY = new Busy();
   static final Outcome CLOSED = new Closed();
 
   final String name;
@@ -138,15 +138,12 @@ abstract class Waiter {
     return outcome;
   }
 
-  /**
-   * Tells the listeners of the outcome, on this thread. Returns the lease, or null if the lock was
-   * busy, or throws.
-   */
-  final @Nullable Holding report(Events events) {
+  /** Tells the listeners of the outcome, on this thread. Throws if the wait failed. */
+  final Answer report(Events events) {
     Outcome result = outcome;
     if (result instanceof Acquired acquired) {
-      events.acquired(name, endedAt - startedAt);
-      return acquired.holding;
+      events.acquired(acquired.holding, endedAt - startedAt);
+      return new Answer(acquired.holding, null);
     }
     if (result instanceof Failed failed) {
       if (failed.shared) {
@@ -155,11 +152,11 @@ abstract class Waiter {
       events.failed(name, failed.failure);
       throw failed.failure;
     }
-    if (result instanceof Closed) {
-      throw Lifetime.closed();
+    if (result instanceof Busy busy) {
+      events.busy(this, endedAt - startedAt, busy.holder);
+      return new Answer(null, busy.holder);
     }
-    events.busy(name, endedAt - startedAt);
-    return null;
+    throw Lifetime.closed();
   }
 
   private void tellKeeper(boolean timeUp) {

@@ -1,7 +1,6 @@
 package io.github.batonlock.internal.engine;
 
 import io.github.batonlock.internal.time.Scheduler;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
@@ -21,11 +20,7 @@ record Waiting(
 
   /** See {@link Engine#acquireAsync}. The terms are taken as they are. */
   void acquireAsync(
-      String name,
-      Terms terms,
-      long wait,
-      CompletableFuture<?> future,
-      Predicate<Optional<Holding>> deliver) {
+      String name, Terms terms, long wait, CompletableFuture<?> future, Predicate<Answer> deliver) {
     new FutureWait(name, terms, wait, future, deliver, scheduler, releases, events).start(lines);
   }
 }

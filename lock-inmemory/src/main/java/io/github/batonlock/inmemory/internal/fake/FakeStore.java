@@ -1,6 +1,7 @@
 package io.github.batonlock.inmemory.internal.fake;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.inmemory.internal.fake.Waits.Wait;
@@ -11,16 +12,19 @@ import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One node's connection to a fake fleet's locks: an in-memory store that can be cut off. */
-public final class FakeStore implements LockStore, Sharing, Inspection, WaitQueue, LossFeed {
+public final class FakeStore
+    implements LockStore, Sharing, Inspection, Listing, WaitQueue, LossFeed {
   /** Whether this node's requests reach the locks. */
   public enum Health {
     WELL,
@@ -80,6 +84,18 @@ public final class FakeStore implements LockStore, Sharing, Inspection, WaitQueu
   public Optional<Holder> holder(String name) {
     failUnlessWell();
     return store.holder(name);
+  }
+
+  @Override
+  public LockStatus status(String name) {
+    failUnlessWell();
+    return store.status(name);
+  }
+
+  @Override
+  public List<LockStatus> held(String prefix, int limit) {
+    failUnlessWell();
+    return store.held(prefix, limit);
   }
 
   @Override

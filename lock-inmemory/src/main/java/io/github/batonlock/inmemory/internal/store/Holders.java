@@ -49,11 +49,11 @@ final class Holders {
     return sharers == null ? exclusive : sharers.byEnd.last();
   }
 
-  Collection<String> owners() {
+  Collection<Hold> all() {
     if (sharers != null) {
-      return List.copyOf(sharers.byOwner.keySet());
+      return sharers.byEnd;
     }
-    return exclusive == null ? List.of() : List.of(exclusive.owner);
+    return exclusive == null ? List.of() : List.of(exclusive);
   }
 
   /** The sharing rule: with the newcomer, they must be no more than the lowest limit among them. */

@@ -1,6 +1,7 @@
 package io.github.batonlock.inmemory.internal.store;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.inmemory.internal.store.Holders.Hold;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -67,7 +69,9 @@ final class LockState {
       queue.put(waiter.owner(), place);
     }
     queuedUntil = keptUntil;
-    return isFirst(waiter.owner(), now) ? attempt : Attempt.busy();
+    return isFirst(waiter.owner(), now)
+        ? attempt
+        : Attempt.busy().heldBy(inTheWayOf(waiter.limit()).owner());
   }
 
   Attempt takeOrLeave(Waiter waiter, long now) {
@@ -153,12 +157,18 @@ final class LockState {
 
   /** The holder that has the longest left. */
   Optional<Holder> holder(long now) {
-    return Optional.ofNullable(holders.longest())
-        .map(hold -> Holder.of(hold.owner(), Duration.ofNanos(hold.end() - now)));
+    return Optional.ofNullable(holders.longest()).map(hold -> holder(hold, now));
+  }
+
+  LockStatus status(String name, long now) {
+    List<Holder> all = holders.all().stream().map(hold -> holder(hold, now)).toList();
+    long queued =
+        queue == null ? 0 : queue.values().stream().filter(place -> place.isLive(now)).count();
+    return LockStatus.of(name, all, (int) queued);
   }
 
   Collection<String> owners() {
-    return holders.owners();
+    return holders.all().stream().map(Hold::owner).toList();
   }
 
   boolean isHeldBy(String owner) {
@@ -170,6 +180,10 @@ final class LockState {
     Hold last = holders.longest();
     return Math.max(
         last == null ? 0 : last.end(), queue == null || queue.isEmpty() ? 0 : queuedUntil);
+  }
+
+  private static Holder holder(Hold hold, long now) {
+    return Holder.of(hold.owner(), Duration.ofNanos(hold.end() - now));
   }
 
   /** Returns the asker's hold, or null if the lock is busy. */
@@ -236,7 +250,8 @@ final class LockState {
   }
 
   private Attempt busy(int limit, long now) {
-    return Attempt.busy(Duration.ofNanos(inTheWayOf(limit).end() - now));
+    Hold hold = inTheWayOf(limit);
+    return Attempt.busy(Duration.ofNanos(hold.end() - now)).heldBy(hold.owner());
   }
 
   /**

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.Ticker;
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +91,16 @@ public final class LockTable {
     return run(name, LockState::holder);
   }
 
+  /** The status has the name without the store's prefix. */
+  LockStatus status(String prefix, String name) {
+    return run(prefix + name, (state, now) -> state.status(name, now));
+  }
+
+  /** The names that may be held or awaited. */
+  Stream<String> names() {
+    return states.asMap().keySet().stream();
+  }
+
   public Collection<String> owners(String name) {
     return run(name, (state, now) -> state.owners());
   }
@@ -118,7 +130,7 @@ public final class LockTable {
 
   /** Whether any holder of any name has less than this time left. */
   public boolean anyLapsesWithin(Duration time) {
-    return states.asMap().keySet().stream()
+    return names()
         .anyMatch(name -> run(name, (state, now) -> state.nextLapse() - now < time.toNanos()));
   }
 

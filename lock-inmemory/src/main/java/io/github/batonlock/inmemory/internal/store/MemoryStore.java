@@ -1,19 +1,23 @@
 package io.github.batonlock.inmemory.internal.store;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.InterruptSafe;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.config.Limits;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** One client of a {@link LockTable}. */
-public final class MemoryStore implements LockStore, Sharing, Inspection, WaitQueue, InterruptSafe {
+public final class MemoryStore
+    implements LockStore, Sharing, Inspection, Listing, WaitQueue, InterruptSafe {
   private final LockTable table;
   private final String prefix;
   private volatile boolean closed;
@@ -46,6 +50,23 @@ public final class MemoryStore implements LockStore, Sharing, Inspection, WaitQu
   @Override
   public Optional<Holder> holder(String name) {
     return table().holder(key(name));
+  }
+
+  @Override
+  public LockStatus status(String name) {
+    return table().status(prefix, name);
+  }
+
+  @Override
+  public List<LockStatus> held(String start, int limit) {
+    String keyStart = key(start);
+    return table()
+        .names()
+        .filter(key -> key.startsWith(keyStart))
+        .map(key -> status(key.substring(prefix.length())))
+        .filter(status -> !status.holders().isEmpty())
+        .limit(limit)
+        .toList();
   }
 
   @Override
