@@ -28,6 +28,11 @@ public final class Limits {
     return checkCharacters(name);
   }
 
+  /** Whether {@link #name} accepts it. */
+  public static boolean isName(String text) {
+    return !isTooLong(text) && !text.isBlank() && firstForbidden(text) < 0;
+  }
+
   /** The start of a name. Unlike a name, it may be empty or blank. */
   public static String prefix(String prefix) {
     checkSize(Objects.requireNonNull(prefix, "The prefix must not be null. It may be empty."));
@@ -69,23 +74,37 @@ public final class Limits {
     return (nanos + 999_999) / 1_000_000 * 1_000_000;
   }
 
+  private static boolean isTooLong(String name) {
+    return name.length() > MAX_NAME_BYTES || name.getBytes(UTF_8).length > MAX_NAME_BYTES;
+  }
+
+  /** The index of the first character that no name may have, or -1. */
+  private static int firstForbidden(String name) {
+    for (int i = 0; i < name.length(); ) {
+      int c = name.codePointAt(i);
+      if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
+        return i;
+      }
+      i += Character.charCount(c);
+    }
+    return -1;
+  }
+
   private static void checkSize(String name) {
-    if (name.length() > MAX_NAME_BYTES || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+    if (isTooLong(name)) {
       throw new IllegalArgumentException(
           "A lock's name is at most 1,024 bytes of UTF-8. Shorten it, or use a hash of it.");
     }
   }
 
   private static String checkCharacters(String name) {
-    for (int i = 0; i < name.length(); ) {
-      int c = name.codePointAt(i);
-      if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
-        throw new IllegalArgumentException(
-            String.format(
-                "A lock's name has a %s, U+%04X, at index %d. Remove or encode it.",
-                Character.isISOControl(c) ? "control character" : "lone surrogate", c, i));
-      }
-      i += Character.charCount(c);
+    int index = firstForbidden(name);
+    if (index >= 0) {
+      int c = name.charAt(index);
+      throw new IllegalArgumentException(
+          String.format(
+              "A lock's name has a %s, U+%04X, at index %d. Remove or encode it.",
+              Character.isISOControl(c) ? "control character" : "lone surrogate", c, index));
     }
     return name;
   }

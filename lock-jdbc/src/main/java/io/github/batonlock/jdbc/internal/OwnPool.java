@@ -59,9 +59,9 @@ public final class OwnPool {
   }
 
   /**
-   * Waits only briefly, and lets the pool finish by itself. HikariCP waits for up to 10 s at each of
-   * several steps: for a driver on a silent network, and for its own thread if that has just closed
-   * a broken connection, and now needs the monitor that the shutdown holds.
+   * Waits only briefly, and lets the pool finish by itself. HikariCP waits for up to 10 s at each
+   * of several steps: for a driver on a silent network, and for its own thread if that has just
+   * closed a broken connection, and now needs the monitor that the shutdown holds.
    */
   private static void shutDown(HikariDataSource pool) {
     FutureTask<Boolean> closing = new FutureTask<>(pool::close, true);

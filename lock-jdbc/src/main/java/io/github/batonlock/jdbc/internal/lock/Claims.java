@@ -1,6 +1,5 @@
 package io.github.batonlock.jdbc.internal.lock;
 
-import io.github.batonlock.Holder;
 import io.github.batonlock.spi.Attempt;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -29,6 +28,7 @@ final class Claims {
         COUNT(CASE WHEN sharer <> '' AND expires_at <= {now} THEN 1 END) AS lapsed,
         COUNT(CASE WHEN %1$s THEN 1 END) AS rivals,
         MIN(CASE WHEN %1$s THEN holder_limit END) AS lowest_limit,
+        COALESCE(MIN(CASE WHEN %1$s THEN owner END), '') AS any_rival,
         MIN(CASE WHEN %1$s THEN {time_left} END) AS time_left
       FROM {table} WHERE name = :name"""
           .formatted("owner <> :owner AND expires_at > {now}");
@@ -46,11 +46,6 @@ final class Claims {
       """
       DELETE FROM {table}
       WHERE name = :name AND sharer = :owner AND owner = :owner AND expires_at > {now}""";
-
-  private static final String HOLDER =
-      """
-      SELECT owner, {time_left} AS time_left FROM {table}
-      WHERE name = :name AND owner IS NOT NULL AND expires_at > {now} LIMIT 1""";
 
   /** The first may fail only because the name's row was swept just before it. */
   private static final int MOST_JOINS = 2;
@@ -97,7 +92,7 @@ final class Claims {
     for (int joins = 0; answer.isEmpty() && joins < MOST_JOINS; joins++) {
       Seen seen = session.query(LOOK, claim, Seen::new).get(0);
       if (!seen.hasRoomFor(limit)) {
-        return Attempt.busy(seen.untilFirstLapse);
+        return Attempt.busy(seen.untilFirstLapse).heldBy(seen.anyRival);
       }
       if (seen.rows == 0) {
         dialect.addName(session, claim);
@@ -115,16 +110,6 @@ final class Claims {
         || session.dialect().free(session, RELEASE_SHARED, hold);
   }
 
-  static Optional<Holder> holder(Session session, String name) throws SQLException {
-    return session
-        .query(
-            HOLDER,
-            Map.of("name", name),
-            row -> Holder.of(Session.text(row, "owner"), timeLeft(row)))
-        .stream()
-        .findFirst();
-  }
-
   static Attempt busyFor(long micros) {
     return Attempt.busy(Duration.of(micros, ChronoUnit.MICROS));
   }
@@ -133,18 +118,25 @@ final class Claims {
     return TimeUnit.MICROSECONDS.convert(time);
   }
 
-  private static Duration timeLeft(ResultSet row) throws SQLException {
+  static Duration timeLeft(ResultSet row) throws SQLException {
     return Duration.of(row.getLong("time_left"), ChronoUnit.MICROS);
   }
 
   /** A name's rows, read without a lock. The rivals are the live holders with another owner. */
-  private record Seen(int rows, int lapsed, int rivals, int lowestLimit, Duration untilFirstLapse) {
+  private record Seen(
+      int rows,
+      int lapsed,
+      int rivals,
+      int lowestLimit,
+      String anyRival,
+      Duration untilFirstLapse) {
     Seen(ResultSet row) throws SQLException {
       this(
           row.getInt("all_rows"),
           row.getInt("lapsed"),
           row.getInt("rivals"),
           row.getInt("lowest_limit"),
+          Session.text(row, "any_rival"),
           timeLeft(row));
     }
 

@@ -31,7 +31,7 @@ final class PostgresDialect extends Dialect {
   private static final String TAKE_EXCLUSIVELY =
       """
       WITH refused AS (
-        SELECT holder_limit, {time_left} AS time_left FROM {table} held
+        SELECT owner, holder_limit, {time_left} AS time_left FROM {table} held
         WHERE name = :name AND sharer = '' AND NOT (%1$s)),
       granted AS (
         INSERT INTO {table} AS held (name, sharer, owner, holder_limit, expires_at, token)
@@ -41,8 +41,8 @@ final class PostgresDialect extends Dialect {
           token = GREATEST(held.token + 1, excluded.token), awaited = false
         WHERE %1$s
         RETURNING token)
-      SELECT true, token FROM granted
-      UNION ALL SELECT false, time_left FROM refused WHERE holder_limit = 1"""
+      SELECT true, token, NULL FROM granted
+      UNION ALL SELECT false, time_left, owner FROM refused WHERE holder_limit = 1"""
           .formatted(Claims.mayBeTakenExclusively("held."));
 
   /** If the row is there, this locks it without changing it. */
@@ -220,13 +220,15 @@ final class PostgresDialect extends Dialect {
     return session.run(template + AND_NOTIFY, values, freed -> freed.getResultSet().next());
   }
 
-  /** A row says whether the claim was granted, and has the token or the holder's time. */
+  /** A row says whether the claim was granted, and has the token or the holder's time and id. */
   private static Optional<Attempt> answer(Statement statement) throws SQLException {
     ResultSet row = statement.getResultSet();
     if (!row.next()) {
       return Optional.empty();
     }
     return Optional.of(
-        row.getBoolean(1) ? Attempt.granted(row.getLong(2)) : Claims.busyFor(row.getLong(2)));
+        row.getBoolean(1)
+            ? Attempt.granted(row.getLong(2))
+            : Claims.busyFor(row.getLong(2)).heldBy(row.getString(3)));
   }
 }

@@ -1,6 +1,7 @@
 package io.github.batonlock.jdbc.internal.lock;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.InterruptSafe;
 import io.github.batonlock.internal.ReleaseFeed;
@@ -11,6 +12,7 @@ import io.github.batonlock.jdbc.internal.connection.Workers.Lane;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.spi.Sharing;
@@ -22,7 +24,14 @@ import java.util.concurrent.CompletableFuture;
 
 /** Keeps leases as rows of one table, on the database's clock. */
 public final class SqlLockStore
-    implements LockStore, Sharing, Inspection, BatchRenewal, ReleaseFeed, Servers, InterruptSafe {
+    implements LockStore,
+        Sharing,
+        Inspection,
+        Listing,
+        BatchRenewal,
+        ReleaseFeed,
+        Servers,
+        InterruptSafe {
   static final System.Logger LOG = System.getLogger("io.github.batonlock");
 
   private final JdbcOptions options;
@@ -85,7 +94,17 @@ public final class SqlLockStore
 
   @Override
   public Optional<Holder> holder(String name) {
-    return database.call(Lane.ASK, session -> Claims.holder(session, name));
+    return database.call(Lane.ASK, session -> Holders.any(session, name));
+  }
+
+  @Override
+  public LockStatus status(String name) {
+    return database.call(Lane.ASK, session -> Holders.status(session, name));
+  }
+
+  @Override
+  public List<LockStatus> held(String prefix, int limit) {
+    return database.call(Lane.ASK, session -> Holders.held(session, prefix, limit));
   }
 
   @Override

@@ -11,6 +11,9 @@ record Keys(String prefix, String name, String lock, int slot) {
   /** Marks the helper keys. A name cannot contain it, so a helper key is never a lock's key. */
   private static final char HELPER = '\u0001';
 
+  /** Starts the value of a lock's key while the name is shared. {@code common.lua} has it too. */
+  static final String SHARED_MARKER = HELPER + "shared:";
+
   static Keys of(String prefix, String name) {
     String lock = prefix + name;
     return new Keys(prefix, name, lock, Slots.of(lock));

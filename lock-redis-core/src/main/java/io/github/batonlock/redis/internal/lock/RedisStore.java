@@ -3,6 +3,7 @@ package io.github.batonlock.redis.internal.lock;
 import static io.github.batonlock.redis.internal.lock.Script.millis;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.InterruptSafe;
@@ -18,6 +19,7 @@ import io.github.batonlock.redis.internal.topology.Topology;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.spi.Sharing;
@@ -39,7 +41,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * is possible, the store throws rather than give an answer that may be wrong.
  */
 final class RedisStore
-    implements LockStore, Sharing, Inspection, BatchRenewal, WaitQueue, InterruptSafe, Servers {
+    implements LockStore,
+        Sharing,
+        Inspection,
+        Listing,
+        BatchRenewal,
+        WaitQueue,
+        InterruptSafe,
+        Servers {
   private static final String PLACE_LIFE_MILLIS = millis(PLACE_LIFE);
   private static final String UNWANTED_LIMIT = Integer.toString(UNWANTED_IN_A_ROW);
 
@@ -55,6 +64,7 @@ final class RedisStore
   private final ReplicaWait replicaWait;
   private final GrantDispatcher grants;
   private final Router router;
+  private final Inspector inspector;
   private final StartupCheck startupCheck;
 
   /** By name, the waiter here that polls and is next in the queue. */
@@ -68,6 +78,7 @@ final class RedisStore
     this.replicaWait = new ReplicaWait(options.replicas());
     this.grants = new GrantDispatcher(options.prefix(), options.replicas() == 0);
     this.router = new Router(transport, topology, options, grants);
+    this.inspector = new Inspector(router, options);
     this.startupCheck = new StartupCheck(router, options);
     this.interruptSafe = ConnectionPool.isMultiplexed(transport, options);
   }
@@ -118,13 +129,17 @@ final class RedisStore
 
   @Override
   public Optional<Holder> holder(String name) {
-    List<?> reply =
-        (List<?>) router.run(Script.INSPECT, keys(name), ReplicaWait.NONE, deadline()).reply();
-    if (reply.isEmpty()) {
-      return Optional.empty();
-    }
-    long left = (Long) reply.get(1);
-    return Optional.of(Holder.of((String) reply.get(0), left < 0 ? null : Duration.ofMillis(left)));
+    return inspector.holder(keys(name));
+  }
+
+  @Override
+  public LockStatus status(String name) {
+    return inspector.status(keys(name));
+  }
+
+  @Override
+  public List<LockStatus> held(String prefix, int limit) {
+    return new LockScan(router, inspector, options, prefix, limit).run();
   }
 
   @Override
@@ -176,15 +191,21 @@ final class RedisStore
     Result result = router.run(script, keys, replicaWait, deadline, args.toArray(String[]::new));
     startupCheck.runIfPending();
     List<?> reply = result.reply() instanceof List<?> noted ? noted : List.of(result.reply());
-    List<?> notes = reply.subList(1, reply.size());
     if (checked(result, reply.get(0) instanceof String, leaseEnd)) {
-      return new Answer(Attempt.granted(Long.parseLong((String) reply.get(0))), notes);
+      return new Answer(
+          Attempt.granted(Long.parseLong((String) reply.get(0))), reply.subList(1, reply.size()));
     }
     // "Busy" needs the replicas too. Without them, the key's owner may have failed its own acquire,
     // so nobody would be doing the work.
     replicaWait.confirm(result.server(), result.replies());
-    long left = (Long) reply.get(0);
-    return new Answer(left < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(left)), notes);
+    Attempt busy = busy((Long) reply.get(0), (String) reply.get(1));
+    return new Answer(busy, reply.subList(2, reply.size()));
+  }
+
+  /** The time is negative, and the holder empty, if it is not known. */
+  private static Attempt busy(long millis, String holder) {
+    Attempt busy = millis < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(millis));
+    return holder.isEmpty() ? busy : busy.heldBy(holder);
   }
 
   private boolean release(Script script, String name, String... args) {
@@ -299,7 +320,7 @@ final class RedisStore
       pollingNext.put(keys.name(), waiter);
       long pause = Math.min((System.nanoTime() - queuedAt) / 16_000_000, LONGEST_POLL_MILLIS);
       long remaining = answer.attempt.remaining().map(Duration::toMillis).orElse(pause);
-      return Attempt.busy(Duration.ofMillis(Math.min(pause, remaining)));
+      return busy(Math.min(pause, remaining), answer.attempt.holder().orElse(""));
     }
 
     private String describe(long stamp, Duration longestGrant, String channel) {

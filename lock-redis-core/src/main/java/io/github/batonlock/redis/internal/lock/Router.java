@@ -5,6 +5,7 @@ import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
 import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;
 import io.github.batonlock.redis.internal.connection.Transport;
 import io.github.batonlock.redis.internal.topology.Topology;
@@ -57,10 +58,19 @@ final class Router {
   }
 
   MasterConnections masterOf(Keys keys, Deadline deadline) {
-    if (closed) {
-      throw Failures.closed();
-    }
+    checkOpen();
     return connectionsTo(topology.masterOf(keys.slot(), deadline));
+  }
+
+  /** See {@link Topology#allMasters}. */
+  Set<Endpoint> allMasters(Deadline deadline) {
+    checkOpen();
+    return topology.allMasters(deadline);
+  }
+
+  /** A connection that no other call uses. The caller has to close it. */
+  ReconnectingConnection connectionApart(Endpoint server) {
+    return new ReconnectingConnection(transport, server, options.timeout());
   }
 
   /** Moving slots count as a server of their own, because their requests take a whole timeout. */
@@ -160,6 +170,12 @@ final class Router {
     topology.close();
     byServer.values().forEach(MasterConnections::close);
     transport.close();
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw Failures.closed();
+    }
   }
 
   /**

@@ -28,6 +28,8 @@ enum Script {
   RENEW_SHARED("renew_shared", 5),
   INSPECT("inspect", 1),
   INSPECT_SHARED("inspect", 5),
+  STATUS("status", 5),
+  STATUS_OF_KEY("status", 1),
   PROBE("probe", 1);
 
   /** The reply of a script that has done its share of tidying up, and nothing for its caller. */
@@ -54,7 +56,7 @@ enum Script {
   /** Whether a holder sends it. Such a script does not wait behind those of waiters. */
   boolean isUrgent() {
     return switch (this) {
-      case ACQUIRE, ACQUIRE_SHARED, INSPECT, INSPECT_SHARED -> false;
+      case ACQUIRE, ACQUIRE_SHARED, INSPECT, INSPECT_SHARED, STATUS, STATUS_OF_KEY -> false;
       default -> true;
     };
   }
@@ -62,12 +64,14 @@ enum Script {
   /**
    * What to run instead while the lock's slot is moving, when a script is refused unless all its
    * keys exist on one server. An exclusive lock has no holders' key. A renewal shortens it just as
-   * well as a release within its minimum, and only leaves out the wake-up.
+   * well as a release within its minimum, and only leaves out the wake-up. A status leaves out the
+   * queue.
    */
   Script whileSlotMoves() {
     return switch (this) {
       case RELEASE -> RELEASE_EXCLUSIVE;
       case RELEASE_AFTER -> RENEW;
+      case STATUS -> STATUS_OF_KEY;
       default -> this;
     };
   }

@@ -92,6 +92,14 @@ public final class ClusterMap implements Topology {
   }
 
   @Override
+  public Set<Endpoint> allMasters(Deadline deadline) {
+    refresh(deadline);
+    return IntStream.range(0, Slots.COUNT)
+        .mapToObj(slot -> masterOf(slot, deadline))
+        .collect(toUnmodifiableSet());
+  }
+
+  @Override
   public void refresh(Deadline deadline) {
     refreshRequested = true;
     deadline.awaitQuietly(poller.nextPoll());

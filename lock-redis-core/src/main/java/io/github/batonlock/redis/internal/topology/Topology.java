@@ -10,7 +10,14 @@ public interface Topology {
   /** The master as last seen. If none is known yet, waits for one, and throws if none is found. */
   Endpoint masterOf(int slot, Deadline deadline);
 
+  /** The masters as last seen. It never waits. */
   Set<Endpoint> masters();
+
+  /** Looks the masters up again, and throws unless each slot has one. */
+  default Set<Endpoint> allMasters(Deadline deadline) {
+    refresh(deadline.dividedBy(2));
+    return Set.of(masterOf(0, deadline));
+  }
 
   /** A value that is equal for the slots of one master, as last seen. It never waits. */
   default Object shardOf(int slot) {

@@ -9,10 +9,11 @@
 -- ARGV[5]  only to wait in the queue: how long the place is kept, in ms
 -- ARGV[6]  only for a place that polls: how long it has waited, in microseconds
 -- Replies  the fencing token, as a string, if granted.
---          If busy, an integer: the ms after which to ask again, or -1 for no advice.
 --          {token, "untold"} if the lock had been handed over, and that could not be published.
---          {ms, notes...} for a place in the queue. "next" says that a place that polls is there,
---          and "stricter" that the name is shared by holders whose limits are all above its own.
+--          {ms, holder, notes...} if busy. It should ask again after that time; -1 is no advice.
+--          The holder is an owner id, or "" if there is no one id to give. The note "next" says
+--          that a place that polls is in the queue, and "stricter" that the name is shared by
+--          holders whose limits are all above the caller's.
 --          UNFINISHED.
 
 -- #include grant.lua
@@ -39,6 +40,7 @@ if not current then
   end
   -- #include hand_over.lua
   hand_over(first, ticket, millis, channel)
+  current = first
 end
 
 local remaining, stricter = call('PTTL', lock), shared

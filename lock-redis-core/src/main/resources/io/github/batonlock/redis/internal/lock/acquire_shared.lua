@@ -40,7 +40,7 @@ if (first == nil or first == owner) and has_room(limit) then
 end
 if admitted > 0 then wake_first_if_due() end
 
-shared = marker
+current, shared = taken, marker
 local remaining = time_to_lapse(limit)
 local stricter = marker and limit < lowest
 

@@ -13,7 +13,7 @@ local function admit(owner, ticket, millis, channel)
     return
   end
   if marker then call('DEL', holders) end -- It has nothing left but the marker.
-  taken, marker = true, nil
+  taken, marker = owner, nil
   hand_over(owner, ticket, millis, channel)
 end
 

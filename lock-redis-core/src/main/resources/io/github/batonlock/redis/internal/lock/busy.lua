@@ -1,17 +1,22 @@
 -- The end of an acquire that found the lock busy: it joins the queue, leaves it, or only replies.
 -- It needs queue.lua, the arguments that acquire.lua names, and these:
+-- current    the value of the lock's key, or true if that is not known
 -- shared     whether the name is shared
 -- remaining  the ms until a lapse may make room, or -1 for never
 -- stricter   whether the holders' limits are all above the caller's
 
+-- Another program's value may be of any size.
+local is_id = type(current) == 'string' and #current <= 255 and string.sub(current, 1, #MARKER) ~= MARKER
+local named = is_id and current or ''
+
 -- From Redis 7.2, WAIT covers the holder's write only if this script has written after it.
 -- Joining the queue is such a write. Every other busy reply goes through here.
-local function busy(reply)
+local function busy(advice)
   if replicas ~= '0' and call('PEXPIRE', counter, COUNTER_LIFE_MS) == 0 then
     call('SET', counter, '0', 'PX', COUNTER_LIFE_MS)
     call('DEL', counter)
   end
-  return reply
+  return {advice, named}
 end
 
 if place == 'leave' then
@@ -44,7 +49,7 @@ if waited then
   -- A user who may not write places just goes on polling.
   if is_next and pcall(join, now() - waited) then
     if not first then call('HSET', places, CLAIMED_AT, digits(now())) end
-    return {remaining, 'next', stricter and 'stricter' or nil}
+    return {remaining, named, 'next', stricter and 'stricter' or nil}
   end
   if first or is_next then leave(owner) end
   return busy(remaining)
@@ -63,4 +68,4 @@ if remaining >= 0 and remaining < tonumber(place_life) then
   local first = live_place(FIRST, owner)
   if first == owner or first == UNFINISHED then advice = remaining end
 end
-return stricter and {advice, 'stricter'} or advice
+return {advice, named, stricter and 'stricter' or nil}

@@ -6,6 +6,9 @@ local lock = KEYS[1]
 -- While a name is shared, its key holds a marker that starts with this, and holders.lua has the rest.
 local MARKER = '\1shared:'
 
+-- Stands for the owner id of a key that another program has given another type.
+local NOT_A_STRING = '(a key that is not a string)'
+
 -- Two replies that ask for another run. After UNFINISHED, the script has done its share of tidying
 -- up, and nothing for the caller. After SHARED, it has done nothing, and needs the holders' key.
 local UNFINISHED, SHARED = -3, -4

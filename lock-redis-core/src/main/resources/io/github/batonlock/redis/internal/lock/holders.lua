@@ -8,8 +8,9 @@
 local holders = KEYS[5]
 local LIMIT, NO_LIMIT, AFTER_LIMITS = '\1limit:', 2147483647, '(2147483647'
 
--- Whether the lock's key exists. The marker is set only if the holders belong to it. A marker that
--- has lost its holders is like a foreign owner: nobody gets in until it lapses.
+-- False if the lock's key does not exist, and the owner id if it has one. The marker is set only if
+-- the holders belong to it. A marker that has lost its holders is like a foreign owner: nobody gets
+-- in until it lapses.
 local taken, marker = false, nil
 
 -- What this script knows of the set, to save reading it again. No holder lapses before first_end.

@@ -4,7 +4,7 @@
 
 local owner, shared = holder()
 if not owner then return {} end
-if owner == true then owner = '(a key that is not a string)' end
+if owner == true then owner = NOT_A_STRING end
 if shared then
   local holders = KEYS[5]
   if not holders then return SHARED end

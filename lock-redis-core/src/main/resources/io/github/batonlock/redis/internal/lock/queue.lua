@@ -27,18 +27,24 @@ local function is_heard(channel)
   return reply.err or reply[2] > 0
 end
 
+-- A place is dead if it has expired or nobody hears its channel.
+local function details_if_live(owner)
+  local lapses_at, ticket, millis, channel =
+    string.match(call('HGET', places, owner) or '', '^(%d+) (%S+) (%d+) (.+)$')
+  if lapses_at and tonumber(lapses_at) > now() and is_heard(channel) then
+    return ticket, millis, channel
+  end
+end
+
 -- Drops dead places from one end of the queue, and returns the first live one with its details.
--- A place is dead if it has expired or nobody hears its channel. The caller's is never dead.
+-- The caller's is never dead.
 -- Returns nil if the queue is empty, and UNFINISHED if this script has dropped enough.
 local function live_place(side, caller)
   while drops_left > 0 do
     local owner = call('ZRANGE', queue, side, side)[1]
     if not owner or owner == caller then return owner end
-    local lapses_at, ticket, millis, channel =
-      string.match(call('HGET', places, owner) or '', '^(%d+) (%S+) (%d+) (.+)$')
-    if lapses_at and tonumber(lapses_at) > now() and is_heard(channel) then
-      return owner, ticket, millis, channel
-    end
+    local ticket, millis, channel = details_if_live(owner)
+    if ticket then return owner, ticket, millis, channel end
     leave(owner)
     drops_left = drops_left - 1
   end

@@ -12,6 +12,7 @@ enum DocumentedAcl {
   LOCKS("Locks"),
   HAND_OVER("Hand-over"),
   SHARING("Shared locks"),
+  LISTING("Listing"),
   EVICTION_WARNING("The eviction warning"),
   DATABASE("A database other than 0"),
   REPLICAS("`replicas=N`"),
