@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.batonlock.sim.SimulatedStore;
+import io.github.batonlock.spi.Attempt;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -108,5 +110,22 @@ class InspectionTest extends SimulatedTest {
     world.sleep(ofSeconds(11));
     assertLost(GONE, displaced::ensureValid);
     assertThat(next.isValid()).isTrue();
+  }
+
+  @Test
+  void anotherProgramsOwnerIdPutsNoControlCharacterInAMessage() {
+    TrivialStore refusing =
+        new TrivialStore() {
+          @Override
+          public Attempt tryAcquire(String name, String owner, Duration lease) {
+            return Attempt.busy().heldBy("a\nb");
+          }
+        };
+
+    try (Locks other = Locks.builder().store(refusing).build()) {
+      assertThatThrownBy(() -> other.lock("job").acquire(Duration.ZERO))
+          .hasMessage("Lock 'job' was still busy after 0 ms. It was last seen held by a\\u000ab.");
+    }
+    assertThat(Holder.of("a\nb", null)).hasToString("a\\u000ab (no expiry)");
   }
 }

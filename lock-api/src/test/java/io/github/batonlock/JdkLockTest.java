@@ -128,4 +128,18 @@ class JdkLockTest extends SimulatedTest {
   void thereAreNoConditions() {
     assertThatThrownBy(view::newCondition).isInstanceOf(UnsupportedOperationException.class);
   }
+
+  @Test
+  void aThreadThatSkippedTheUnlockAfterALossIsToldWhyItCannotLockAgain() {
+    Lock view = lock.asJdkLock();
+    view.lock();
+    loseTheLock();
+
+    assertThatThrownBy(view::tryLock)
+        .isInstanceOf(LeaseLostException.class)
+        .hasMessageContainingAll("gone from the store", "has not unlocked it", "finally");
+
+    assertThatThrownBy(view::unlock).hasMessageNotContaining("finally");
+    assertThat(view.tryLock()).isTrue();
+  }
 }

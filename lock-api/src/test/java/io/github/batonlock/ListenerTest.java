@@ -10,6 +10,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.batonlock.internal.Activity;
 import io.github.batonlock.sim.Network;
 import io.github.batonlock.sim.SimulatedStore;
 import io.github.batonlock.sim.Task;
@@ -189,5 +190,33 @@ class ListenerTest extends SimulatedTest {
     public void onLost(String name, Duration held, LeaseLostException loss) {
       throw new IllegalStateException("a bug");
     }
+  }
+
+  @Test
+  void aWatcherSeesTheWaitersAndTheOldestHold() {
+    class Gauges implements LockListener, Activity.Watcher {
+      Activity seen;
+
+      @Override
+      public void watch(Activity activity) {
+        seen = activity;
+      }
+    }
+    Gauges gauges = new Gauges();
+    Locks watched = Locks.builder().store(client("W")).listener(gauges).build();
+    assertThat(gauges.seen.oldestHold()).isZero();
+
+    Lease oldest = take(watched.lock("first"));
+    world.sleep(ofSeconds(4));
+    take(watched.lock("second"));
+    var unused = watched.lock("second").acquireAsync(ofSeconds(2));
+    world.sleep(ofSeconds(1));
+    assertThat(gauges.seen.waiters()).isOne();
+    assertThat(gauges.seen.oldestHold().toSeconds()).isEqualTo(5);
+
+    oldest.close();
+    world.sleep(ofSeconds(2));
+    assertThat(gauges.seen.waiters()).isZero();
+    assertThat(gauges.seen.oldestHold().toSeconds()).isEqualTo(3);
   }
 }

@@ -2,7 +2,6 @@ package io.github.batonlock.internal;
 
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStatus;
-import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.time.Scheduler;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
@@ -28,12 +27,14 @@ public record ForwardedAbilities(
         Listing,
         Sharing,
         Servers {
-  private static final String PROBE = "x";
 
   /** An ability that is not known here is left out, because it may take names too. */
   public <T> Optional<T> ability(Class<T> type) {
     if (type == Scheduler.class) {
       return wrapped.ability(type);
+    }
+    if (type == Listing.class && !keepsEndings()) {
+      return Optional.empty();
     }
     Optional<?> inner =
         type == Sharing.class ? BoundAbility.sharing(wrapped) : BoundAbility.own(wrapped, type);
@@ -82,17 +83,9 @@ public record ForwardedAbilities(
     return named(name, inner(Listing.class).status(storedName.apply(name)));
   }
 
-  /** A stored name can only be turned back into the caller's if it has the same ending. */
   @Override
   public List<LockStatus> held(String prefix, int limit) {
     String start = storedName.apply(prefix);
-    if (!storedName.apply(prefix + PROBE).equals(start + PROBE)) {
-      throw new LockStoreException(
-          "Cannot list locks: "
-              + store.getClass().getName()
-              + " changes names in another way than by a prefix. Ask for each name's status().",
-          null);
-    }
     return inner(Listing.class).held(start, limit).stream()
         .map(found -> named(prefix + found.name().substring(start.length()), found))
         .toList();
@@ -111,6 +104,11 @@ public record ForwardedAbilities(
   @Override
   public int asksAtOnce() {
     return inner(Servers.class).asksAtOnce();
+  }
+
+  /** A listed name can only be turned back into the caller's if the wrapper adds just a prefix. */
+  private boolean keepsEndings() {
+    return storedName.apply("ab").equals(storedName.apply("a") + "b");
   }
 
   private static LockStatus named(String name, LockStatus status) {

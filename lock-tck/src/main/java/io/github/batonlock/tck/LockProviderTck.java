@@ -319,6 +319,15 @@ public abstract class LockProviderTck {
     check(Rule.I1, seed);
   }
 
+  /**
+   * A listing gives exactly the held names that start with a prefix, up to a limit, and all holders
+   * of each.
+   */
+  @Property
+  public void I2_aListingGivesTheHeldNames(@ForAll long seed) throws InterruptedException {
+    check(Rule.I2, seed);
+  }
+
   /** Renewing many at once gives each lease the answer, or the failure, it would get alone. */
   @Property
   public void B1_aBatchRenewsEachLeaseAsIfAlone(@ForAll long seed) throws InterruptedException {

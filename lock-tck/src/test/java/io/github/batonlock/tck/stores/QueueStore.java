@@ -1,10 +1,12 @@
 package io.github.batonlock.tck.stores;
 
 import io.github.batonlock.Holder;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.BatchRenewal;
 import io.github.batonlock.spi.Inspection;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.Renewal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,9 +14,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** A correct store with every optional ability but sharing. */
-public class QueueStore extends TableStore implements WaitQueue, Inspection, BatchRenewal {
+public class QueueStore extends TableStore implements WaitQueue, Inspection, Listing, BatchRenewal {
   public final class QueuePlace implements Place {
     public final String name;
     final String owner;
@@ -158,9 +161,45 @@ public class QueueStore extends TableStore implements WaitQueue, Inspection, Bat
   @Override
   public Optional<Holder> holder(String name) {
     synchronized (table) {
-      return Optional.ofNullable(live(name))
-          .map(row -> Holder.of(row.owner(), Duration.ofMillis(row.ends() - now())));
+      return Optional.ofNullable(live(name)).map(QueueStore::holderOf);
     }
+  }
+
+  @Override
+  public LockStatus status(String name) {
+    synchronized (table) {
+      List<Holder> holders = listed(name).stream().map(QueueStore::holderOf).toList();
+      return LockStatus.of(name, holders, queue(name).size());
+    }
+  }
+
+  @Override
+  public List<LockStatus> held(String prefix, int limit) {
+    return names().stream()
+        .filter(name -> startsWith(name, prefix))
+        .map(this::status)
+        .filter(status -> !status.holders().isEmpty())
+        .limit(limit)
+        .toList();
+  }
+
+  /** Those that are free again included. */
+  protected List<String> names() {
+    synchronized (table) {
+      return Stream.concat(table.rows.keySet().stream(), table.sharers.keySet().stream()).toList();
+    }
+  }
+
+  protected boolean startsWith(String name, String prefix) {
+    return name.startsWith(prefix);
+  }
+
+  protected List<Row> listed(String name) {
+    return Stream.ofNullable(live(name)).toList();
+  }
+
+  private static Holder holderOf(Row row) {
+    return Holder.of(row.owner(), Duration.ofMillis(row.ends() - now()));
   }
 
   @Override

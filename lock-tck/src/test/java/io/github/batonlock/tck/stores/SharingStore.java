@@ -70,6 +70,11 @@ public class SharingStore extends QueueStore implements Sharing {
   }
 
   @Override
+  protected List<Row> listed(String name) {
+    return holders(name);
+  }
+
+  @Override
   protected Row held(String name, String owner) {
     return holders(name).stream().filter(row -> same(row.owner(), owner)).findAny().orElse(null);
   }

@@ -43,6 +43,8 @@ public enum Rule {
   Q2("A waiter that left, closed or went silent holds up the rest for a bounded time."),
   Q3("A grant is announced only to its owner, for the latest of its requests that the store ran."),
   I1("Inspection names the holder and its remaining time, and changes nothing."),
+  I2(
+      "A listing gives exactly the held names that start with a prefix, up to a limit, and all holders of each."),
   B1("Renewing many at once gives each lease the answer, or the failure, it would get alone."),
   H1(
       "A claim is granted exactly when the holders, with it, are no more than the lowest limit among them."),

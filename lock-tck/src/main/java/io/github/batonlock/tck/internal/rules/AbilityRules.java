@@ -30,7 +30,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 
-/** The I and B rules, H8 and H9: inspection, and renewing many leases at once. */
+/** I1, B1, H8 and H9: inspection, and renewing many leases at once. */
 final class AbilityRules {
   /** How many renewals {@link #mixedBatch} sends. */
   private static final int MIXED_BATCH = 9;

@@ -47,6 +47,7 @@ public final class RuleChecks {
       case Q2 -> QueueRules::absentWaiters;
       case Q3 -> QueueRules::announcements;
       case I1 -> AbilityRules::inspection;
+      case I2 -> ListingRules::listing;
       case B1 -> AbilityRules::batchRenewal;
       case H1 -> SharingRules::limits;
       case H2 -> SharingRules::ownExpiry;

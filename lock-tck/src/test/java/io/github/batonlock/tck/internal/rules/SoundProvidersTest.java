@@ -95,6 +95,7 @@ class SoundProvidersTest {
         passes(rule, "a slow store that shares, counts seconds and has no queue", bare, 1000);
       }
     }
+    passes(Rule.I2, "a store that shares, with every ability", able, 0);
     passes(
         Rule.H10, "a store that wakes only the first", TestProvider.serve(WakesTheFirst::new), 0);
     passes(

@@ -19,15 +19,11 @@ import io.github.batonlock.servers.SqlProduct;
 import io.github.batonlock.servers.SqlServer;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
@@ -128,12 +124,18 @@ class FaultsTest extends SqlFixture {
     SqlServer server = Servers.shared(POSTGRESQL);
     CompletableFuture<Void> network = new CompletableFuture<>();
     AtomicBoolean hanging = new AtomicBoolean();
-    List<Connection> made = new CopyOnWriteArrayList<>();
+    AtomicInteger open = new AtomicInteger();
+    Runnable close =
+        () -> {
+          if (hanging.get()) {
+            network.join();
+          }
+          open.decrementAndGet();
+        };
     Connector login =
         () -> {
-          Connection connection = DriverManager.getConnection(server.url());
-          made.add(connection);
-          return beforeClosing(connection, () -> hanging.get() ? network.join() : null);
+          open.incrementAndGet();
+          return onClose(closing(DriverManager.getConnection(server.url())), close);
         };
     LockStore store = OwnPool.open(login, new HikariConfig(), "it", options);
     take(store, "job", "a");
@@ -146,9 +148,7 @@ class FaultsTest extends SqlFixture {
       network.complete(null);
     }
 
-    for (Connection each : made) {
-      await().until(each::isClosed);
-    }
+    await().alias("the pool finishes by itself").until(() -> open.get() <= 0);
   }
 
   @OnEachDatabase
@@ -257,23 +257,6 @@ class FaultsTest extends SqlFixture {
     delay.rollback();
 
     assertThat(result(renewal)).isNotEqualTo(result(third).isGranted());
-  }
-
-  private static Connection beforeClosing(Connection connection, Callable<?> action) {
-    InvocationHandler calls =
-        (proxy, method, arguments) -> {
-          if (method.getName().equals("close")) {
-            action.call();
-          }
-          try {
-            return method.invoke(connection, arguments);
-          } catch (InvocationTargetException e) {
-            throw e.getCause();
-          }
-        };
-    return (Connection)
-        Proxy.newProxyInstance(
-            FaultsTest.class.getClassLoader(), new Class<?>[] {Connection.class}, calls);
   }
 
   private boolean isRowLocked(SqlServer server, String name) {

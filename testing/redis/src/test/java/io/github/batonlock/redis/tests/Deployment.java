@@ -2,6 +2,7 @@ package io.github.batonlock.redis.tests;
 
 import static io.github.batonlock.redis.tests.DocumentedAcl.DATABASE;
 import static io.github.batonlock.redis.tests.DocumentedAcl.HAND_OVER;
+import static io.github.batonlock.redis.tests.DocumentedAcl.LISTING;
 import static io.github.batonlock.redis.tests.DocumentedAcl.LOCKS;
 import static io.github.batonlock.redis.tests.DocumentedAcl.LOGIN;
 
@@ -68,7 +69,7 @@ enum Deployment {
           single(RedisServer.start("requirepass p@ss"), "redis://:p%%40ss@%s/3", 3);
       case LEAST_ACL -> {
         RedisServer redis = RedisServer.start();
-        DocumentedAcl.apply(redis, LOCKS, HAND_OVER);
+        DocumentedAcl.apply(redis, LOCKS, HAND_OVER, LISTING);
         yield single(redis, "redis://" + LOGIN + "%s", 0);
       }
       case TLS -> {
@@ -101,7 +102,7 @@ enum Deployment {
   private static Servers securedSentinel() {
     SentinelSet set = SentinelSet.start(tls());
     for (RedisServer node : set.nodes()) {
-      DocumentedAcl.apply(node, LOCKS, HAND_OVER, DATABASE, DocumentedAcl.REPLICAS);
+      DocumentedAcl.apply(node, LOCKS, HAND_OVER, LISTING, DATABASE, DocumentedAcl.REPLICAS);
     }
     set.sentinels().forEach(DocumentedAcl.SENTINEL::applyTo);
     String url =
@@ -113,7 +114,8 @@ enum Deployment {
   private static Servers securedCluster(ClientKind client) {
     Cluster cluster = Cluster.start(tls());
     for (RedisServer node : cluster.nodes()) {
-      DocumentedAcl.apply(node, LOCKS, HAND_OVER, DocumentedAcl.CLUSTER, DocumentedAcl.REPLICAS);
+      DocumentedAcl.apply(
+          node, LOCKS, HAND_OVER, LISTING, DocumentedAcl.CLUSTER, DocumentedAcl.REPLICAS);
       if (client == ClientKind.OWN_LETTUCE) {
         DocumentedAcl.LETTUCE_CLUSTER_CLIENT.applyTo(node);
       }

@@ -28,7 +28,7 @@ class DeploymentsTckTest extends RedisFixture {
     System.out.printf("%s %s: %s", deployment, client, kit.report());
     assertThat(kit.status()).as("%s %s%n%s", deployment, client, kit.report()).isZero();
     assertThat(kit.report())
-        .contains("S1 PASS", "L4 PASS", "Q1 PASS", "I1 PASS", "B1 PASS", "H1 PASS");
+        .contains("S1 PASS", "L4 PASS", "Q1 PASS", "I1 PASS", "I2 PASS", "B1 PASS", "H1 PASS");
     // The network rules need one host and port, for the kit's proxy to stand in for.
     if (!url.matches("\\w+\\+.*")) {
       assertThat(kit.report()).doesNotContainPattern("N\\d N/A");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.Locks;
 import io.github.batonlock.redis.internal.config.RedisSettings;
 import io.github.batonlock.redis.internal.config.RedisUrl;
@@ -53,6 +54,7 @@ class DeploymentsTest extends RedisFixture {
     Lease holder = take(nodes.get(0).lock("job").withLease(SHORT_LEASE));
     assertThat(nodes.get(1).lock("job").tryAcquire()).isEmpty();
     assertThat(nodes.get(1).lock("job").holder()).isPresent();
+    assertThat(nodes.get(1).held("", 9)).map(LockStatus::name).containsExactly("job");
     await().alias("a renewal").until(() -> calls(master, "pexpire") > 0);
 
     List<Integer> order = new CopyOnWriteArrayList<>();
