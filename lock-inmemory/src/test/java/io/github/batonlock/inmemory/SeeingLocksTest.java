@@ -35,8 +35,8 @@ class SeeingLocksTest extends FleetFixture {
   @Test
   void aStatusHasEveryHolderAndTheQueue() throws Exception {
     assertThat(b.lock("job").status()).hasToString("Lock 'job' is free");
-    a.lock("job").shared().tryAcquire().orElseThrow();
-    b.lock("job").shared().tryAcquire().orElseThrow();
+    assertThat(a.lock("job").shared().tryAcquire()).isPresent();
+    assertThat(b.lock("job").shared().tryAcquire()).isPresent();
     var unused = waiter(a, FOREVER, 1);
 
     LockStatus status = b.lock("job").status();
