@@ -23,6 +23,7 @@
     <module>jdbc</module>
     <module>kotlin</module>
     <module>spring</module>
+    <module>migration</module>
     <module>releases</module>
     <module>chaos</module>
     <module>benchmarks</module>
@@ -31,6 +32,10 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+
+    <redisson.version>4.8.0</redisson.version>
+    <shedlock.version>7.10.1</shedlock.version>
+    <spring-integration.version>7.2.0</spring-integration.version>
   </properties>
 
   <profiles>

@@ -46,22 +46,22 @@
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
-      <version>4.8.0</version>
+      <version>${redisson.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-redis</artifactId>
-      <version>7.2.0</version>
+      <version>${spring-integration.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-jdbc</artifactId>
-      <version>7.2.0</version>
+      <version>${spring-integration.version}</version>
     </dependency>
     <dependency>
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-provider-jdbc-template</artifactId>
-      <version>7.10.1</version>
+      <version>${shedlock.version}</version>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

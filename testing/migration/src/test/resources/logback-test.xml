@@ -1,0 +1,8 @@
+<configuration>
+  <!-- Without a file, Logback prints Netty's and Redisson's DEBUG lines. -->
+  <include resource="org/springframework/boot/logging/logback/defaults.xml"/>
+  <include resource="org/springframework/boot/logging/logback/console-appender.xml"/>
+  <root level="WARN">
+    <appender-ref ref="CONSOLE"/>
+  </root>
+</configuration>
