@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.partitioningBy;
 
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.StoreUnavailableException;
+import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.jdbc.internal.connection.SqlFailure;
 import io.github.batonlock.jdbc.internal.connection.Workers.Lane;
 import io.github.batonlock.spi.Renewal;
@@ -11,6 +13,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,9 @@ final class Renewals {
   private int blocked;
   private @Nullable LockStoreException givenUp;
 
+  /** If a statement has renewed some of the leases at hand, the earliest that those can lapse. */
+  private @Nullable Deadline lapsesAt;
+
   private Renewals(Database database) {
     this.database = database;
   }
@@ -65,6 +71,7 @@ final class Renewals {
   }
 
   private void answer(List<Pending> some) {
+    lapsesAt = null;
     try {
       if (!tryTogether(some)) {
         for (List<Pending> part : byWhetherRenewable(some).values()) {
@@ -97,12 +104,28 @@ final class Renewals {
     if (givenUp != null) {
       throw givenUp;
     }
-    int renewed = some.isEmpty() ? 0 : renewTogether(database, renewalsOf(some));
+    if (some.isEmpty()) {
+      return true;
+    }
+    Deadline leaseEnd = Deadline.after(some.get(0).renewal.lease());
+    int renewed = renewTogether(database, renewalsOf(some));
     if (renewed != 0 && renewed != some.size()) {
+      lapsesAt = Objects.requireNonNullElse(lapsesAt, leaseEnd);
       return false;
     }
-    some.forEach(each -> each.answer.complete(renewed > 0));
+    if (renewed == 0 && lapsesAt != null && lapsesAt.hasPassed()) {
+      // "No" would report a loss for a lease that may have been renewed, and has only run out
+      // since.
+      some.forEach(each -> each.answer.completeExceptionally(tooSlow()));
+    } else {
+      some.forEach(each -> each.answer.complete(renewed > 0));
+    }
     return true;
+  }
+
+  private static StoreUnavailableException tooSlow() {
+    return new StoreUnavailableException(
+        "The database took longer than the lease to renew it.", null);
   }
 
   private Map<Boolean, List<Pending>> byWhetherRenewable(List<Pending> some) {

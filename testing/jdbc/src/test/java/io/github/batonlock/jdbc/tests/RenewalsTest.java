@@ -57,6 +57,26 @@ class RenewalsTest extends SqlFixture {
   }
 
   @OnEachDatabase
+  void aLeaseThatWasRenewedAndHasLapsedSinceIsNotReportedAsGone(SqlProduct product) {
+    SqlServer server = Servers.shared(product);
+    HikariDataSource pool = pool(server.url(), 2);
+    Duration brief = Duration.ofMillis(50);
+    LockStore slow =
+        store(
+            lending(
+                () -> {
+                  Thread.sleep(2 * brief.toMillis());
+                  return pool.getConnection();
+                }));
+    take(slow, "job", "a");
+
+    List<CompletableFuture<Boolean>> answers =
+        renewAll(slow, List.of(Renewal.of("job", "a", brief), Renewal.of("gone", "a", brief)));
+
+    assertThatThrownBy(answers.get(0)::join).hasCauseInstanceOf(StoreUnavailableException.class);
+  }
+
+  @OnEachDatabase
   void aRowThatSomeoneLeftLockedCostsNoOtherLease(SqlProduct product) throws Exception {
     SqlServer server = Servers.shared(product);
     LockStore store = store(server.url());

@@ -32,8 +32,9 @@ class ListingTest extends SharingFixture {
     Locks locks = open(client, redis.url() + "?prefix=a%5B*:");
     take(locks.lock("job"));
     take(locks.lock("read").shared());
-    queueFor(locks.lock("job"), redis);
-    queueFor(locks.lock("job"), redis);
+    for (int i = 0; i < 2; i++) {
+      var unused = queueFor(locks.lock("job"), redis);
+    }
     redis.call("SET", "a[x:elsewhere", "someone");
 
     assertThat(locks.held("", ALL))
