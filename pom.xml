@@ -42,6 +42,7 @@
     <module>lock-tck</module>
     <module>lock-reactor</module>
     <module>lock-spring-boot-starter</module>
+    <module>lock-cli</module>
     <module>examples</module>
     <module>testing</module>
   </modules>
