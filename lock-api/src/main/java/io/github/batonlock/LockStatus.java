@@ -1,5 +1,6 @@
 package io.github.batonlock;
 
+import io.github.batonlock.internal.Printable;
 import java.util.List;
 import java.util.Objects;
 
@@ -41,6 +42,10 @@ public final class LockStatus {
   @Override
   public String toString() {
     String state = holders.isEmpty() ? "is free" : "is held by " + holders;
-    return "Lock '" + name + "' " + state + (queued == 0 ? "" : ", with " + queued + " queued");
+    return "Lock '"
+        + Printable.of(name)
+        + "' "
+        + state
+        + (queued == 0 ? "" : ", with " + queued + " queued");
   }
 }

@@ -64,7 +64,7 @@ public final class Locks implements AutoCloseable {
    *
    * <p>The prefix is plain text, and may be empty. The answer is for people: it can be out of date
    * as it arrives. On Redis the call walks through all keys in small steps, so its time grows with
-   * the size of the database.
+   * the size of the database. An interrupt does not end it.
    *
    * @throws IllegalArgumentException if the limit is below 1, or no name could have that prefix
    * @throws UnsupportedOperationException if the store has no {@link Listing}

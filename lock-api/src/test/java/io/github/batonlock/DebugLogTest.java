@@ -3,8 +3,12 @@ package io.github.batonlock;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.logging.Handler;
 import java.util.logging.Level;
+import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -80,5 +84,39 @@ class DebugLogTest extends SimulatedTest {
     lock.runIfFree(lease -> rival.tryAcquire());
 
     assertThat(log.messages()).isEmpty();
+  }
+
+  @Test
+  void aReleaseWithinTheMinimumSaysThatTheLockStaysTaken() {
+    take(lock.holdAtLeast(ofSeconds(5))).close();
+
+    assertThat(log.messages()).last().asString().matches(".* stays taken for 4\\d{3} ms more.*");
+  }
+
+  @Test
+  void aLogThatThrowsLeaksNoLease() {
+    Handler broken =
+        new StreamHandler() {
+          @Override
+          public synchronized void publish(LogRecord entry) {
+            throw new IllegalStateException("The disk is full.");
+          }
+        };
+    LockListener failing =
+        new LockListener() {
+          @Override
+          public void onAcquired(String name, Duration waited) {
+            throw new IllegalStateException("A bug.");
+          }
+        };
+    Locks listened = Locks.builder().store(client("L")).listener(failing).build();
+    LOGGER.addHandler(broken);
+    try {
+      assertThat(listened.lock("job").runIfFree(lease -> {})).isTrue();
+    } finally {
+      LOGGER.removeHandler(broken);
+    }
+
+    assertThat(isTaken()).isFalse();
   }
 }

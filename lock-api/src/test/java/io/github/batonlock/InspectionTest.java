@@ -127,5 +127,6 @@ class InspectionTest extends SimulatedTest {
           .hasMessage("Lock 'job' was still busy after 0 ms. It was last seen held by a\\u000ab.");
     }
     assertThat(Holder.of("a\nb", null)).hasToString("a\\u000ab (no expiry)");
+    assertThat(LockStatus.of("a\u202e", List.of(), 0)).hasToString("Lock 'a\\u202e' is free");
   }
 }

@@ -27,8 +27,17 @@ class ListingTest {
   }
 
   @Test
-  void aWrapperThatChangesNamesInAnotherWayCannotList() {
-    assertCannotList(forwarding(name -> name + ":eu"));
+  void aWrapperThatChangesNamesInAnotherWayHasStatusesButNoList() {
+    List<UnaryOperator<String>> changes =
+        List.of(name -> "{" + name + "}", name -> "eu:" + name.replace("o", "%6F"));
+    for (UnaryOperator<String> storedName : changes) {
+      try (Locks locks = forwarding(storedName)) {
+        assertThat(locks.lock("job").status().name()).isEqualTo("job");
+        assertThatThrownBy(() -> locks.held("", 9))
+            .isInstanceOf(UnsupportedOperationException.class)
+            .hasMessageContaining("more to a name than add a prefix");
+      }
+    }
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.spi.Sharing;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -32,9 +33,6 @@ public record ForwardedAbilities(
   public <T> Optional<T> ability(Class<T> type) {
     if (type == Scheduler.class) {
       return wrapped.ability(type);
-    }
-    if (type == Listing.class && !keepsEndings()) {
-      return Optional.empty();
     }
     Optional<?> inner =
         type == Sharing.class ? BoundAbility.sharing(wrapped) : BoundAbility.own(wrapped, type);
@@ -86,9 +84,14 @@ public record ForwardedAbilities(
   @Override
   public List<LockStatus> held(String prefix, int limit) {
     String start = storedName.apply(prefix);
-    return inner(Listing.class).held(start, limit).stream()
-        .map(found -> named(prefix + found.name().substring(start.length()), found))
-        .toList();
+    checkStoredAs(prefix + "x", start + "x"); // Or the search would find nothing, and not fail.
+    List<LockStatus> held = new ArrayList<>();
+    for (LockStatus found : inner(Listing.class).held(start, limit)) {
+      String name = prefix + found.name().substring(start.length());
+      checkStoredAs(name, found.name());
+      held.add(named(name, found));
+    }
+    return held;
   }
 
   @Override
@@ -106,9 +109,14 @@ public record ForwardedAbilities(
     return inner(Servers.class).asksAtOnce();
   }
 
-  /** A listed name can only be turned back into the caller's if the wrapper adds just a prefix. */
-  private boolean keepsEndings() {
-    return storedName.apply("ab").equals(storedName.apply("a") + "b");
+  /** A stored name can only be turned back into the caller's if the wrapper adds just a prefix. */
+  private void checkStoredAs(String name, String expected) {
+    if (!storedName.apply(name).equals(expected)) {
+      throw new UnsupportedOperationException(
+          store.getClass().getName()
+              + " cannot list locks, because it does more to a name than add a prefix. Ask for each"
+              + " name's status().");
+    }
   }
 
   private static LockStatus named(String name, LockStatus status) {

@@ -20,8 +20,8 @@ public final class Abilities {
    * }</pre>
    *
    * @param storedName must change a name exactly as the wrapper's operations do, on any thread. If
-   *     they change none, pass {@link UnaryOperator#identity}. {@link Listing} is kept only if it
-   *     does no more than add a prefix.
+   *     they change none, pass {@link UnaryOperator#identity}. {@link Listing#held} works only if
+   *     it does no more than add a prefix.
    */
   public static <T> Optional<T> forward(
       LockStore wrapper, LockStore wrapped, Class<T> type, UnaryOperator<String> storedName) {

@@ -25,6 +25,7 @@ import java.util.function.Supplier;
  * Wires the parts behind one {@link Locks}, and is the API's way to them. Waits are nanoseconds.
  */
 public final class Engine implements Activity {
+  /** For callers and for Baton's threads each. */
   private static final int LISTINGS_AT_ONCE = 2;
 
   private final Terms defaults;
@@ -188,6 +189,8 @@ public final class Engine implements Activity {
       return listings.call(prefix, request).stream()
           .sorted(Comparator.comparing(LockStatus::name))
           .toList();
+    } catch (LockStoreException e) {
+      throw e.getCause() instanceof UnsupportedOperationException cannotSearch ? cannotSearch : e;
     } finally {
       pass.end();
     }

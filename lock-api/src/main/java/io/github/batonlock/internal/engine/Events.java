@@ -78,10 +78,12 @@ final class Events {
     onThisThread(listener -> listener.onBusy(name, Duration.ofNanos(waited)));
   }
 
-  void released(Holding holding, long held) {
+  void released(Holding holding, long held, long restOfMinimum) {
     String name = holding.name();
     if (LOG.isLoggable(Level.DEBUG)) {
-      debug(holding.threadName(), "released '%s' after %d ms.", name, millis(held));
+      long rest = millis(restOfMinimum);
+      String stays = rest > 0 ? " It stays taken for " + rest + " ms more, for holdAtLeast." : "";
+      debug(holding.threadName(), "released '%s' after %d ms.%s", name, millis(held), stays);
     }
     onThisThread(listener -> listener.onReleased(name, Duration.ofNanos(held)));
   }
@@ -163,14 +165,22 @@ final class Events {
     try {
       call.run();
     } catch (Throwable e) {
-      LOG.log(Level.WARNING, "A lock listener threw; the lock is not affected.", e);
+      log(Level.WARNING, "A lock listener threw; the lock is not affected.", e);
     }
   }
 
-  /** A log that throws must not cost the caller its lease. */
+  /** A log that throws must not come between a caller and the lease that it was granted. */
+  private static void log(Level level, String message, @Nullable Throwable thrown) {
+    try {
+      LOG.log(level, message, thrown);
+    } catch (RuntimeException brokenLog) {
+      // There is nowhere left to report it.
+    }
+  }
+
   @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
   private static void debug(String thread, String format, Object... values) {
-    callListener(() -> LOG.log(Level.DEBUG, about(thread, format, values)));
+    log(Level.DEBUG, about(thread, format, values), null);
   }
 
   @SuppressWarnings("AnnotateFormatMethod")

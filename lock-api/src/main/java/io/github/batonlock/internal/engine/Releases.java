@@ -235,7 +235,7 @@ final class Releases {
 
     private void tellReleased() {
       if (wasHeld) {
-        events.released(holding, held);
+        events.released(holding, held, restOfMinimum());
       }
     }
   }

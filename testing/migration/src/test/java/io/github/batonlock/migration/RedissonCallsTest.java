@@ -14,6 +14,7 @@ import io.github.batonlock.LockStoreException;
 import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.Locks;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -52,6 +53,17 @@ class RedissonCallsTest extends RedisFixture {
       }
     } finally {
       if (lock.isHeldByCurrentThread()) {
+        lock.unlock();
+      }
+    }
+  }
+
+  private void unguardedOnBaton(Runnable work) throws InterruptedException {
+    Lock lock = locks.lock("stock").asJdkLock();
+    if (lock.tryLock(5, SECONDS)) {
+      try {
+        work.run();
+      } finally {
         lock.unlock();
       }
     }
@@ -112,14 +124,33 @@ class RedissonCallsTest extends RedisFixture {
   }
 
   @Test
-  void aGuardOfIsPresentReportsTheLossOnceAndTheThreadLocksAgain() throws Exception {
-    assertThatThrownBy(() -> onPool(this::guardedOnBaton, this::loseTheLease))
-        .cause()
-        .isInstanceOf(LeaseLostException.class);
-    onPool(this::guardedOnBaton, runs::incrementAndGet);
+  void withNoGuardOrOneOfIsPresentALossIsReportedOnceAndTheThreadLocksAgain() throws Exception {
+    for (Form form : List.<Form>of(this::unguardedOnBaton, this::guardedOnBaton)) {
+      assertThatThrownBy(() -> onPool(form, this::loseTheLease))
+          .cause()
+          .isInstanceOf(LeaseLostException.class);
+      onPool(form, runs::incrementAndGet);
+    }
 
-    assertThat(runs).hasValue(1);
+    assertThat(runs).hasValue(2);
     assertThat(locks.lock("stock").holder()).isEmpty();
+  }
+
+  @Test
+  void onlyAGuardFreesTheOuterHoldWhenAnInnerAttemptIsInterrupted() {
+    DistributedLock stock = locks.lock("stock");
+    stock.asJdkLock().lock();
+
+    interrupt(this::unguardedOnBaton);
+    assertThat(stock.holder()).isPresent();
+    interrupt(this::guardedOnBaton);
+    assertThat(stock.holder()).isEmpty();
+  }
+
+  private void interrupt(Form form) {
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> form.run(runs::incrementAndGet))
+        .isInstanceOf(InterruptedException.class);
   }
 
   @Test
@@ -140,10 +171,9 @@ class RedissonCallsTest extends RedisFixture {
 
   @Test
   void aGuardOfIsPresentSkipsTheUnlockIfTheWaitFailed() {
-    Thread.currentThread().interrupt();
+    interrupt(this::guardedOnBaton);
 
-    assertThatThrownBy(() -> guardedOnBaton(runs::incrementAndGet))
-        .isInstanceOf(InterruptedException.class);
+    assertThat(runs).hasValue(0);
   }
 
   @Test
@@ -155,7 +185,7 @@ class RedissonCallsTest extends RedisFixture {
           throw failure;
         };
 
-    assertThatThrownBy(() -> guardedOnBaton(failAfterALoss))
+    assertThatThrownBy(() -> unguardedOnBaton(failAfterALoss))
         .isInstanceOf(LeaseLostException.class)
         .hasNoSuppressedExceptions();
     assertThatThrownBy(() -> withALease(failAfterALoss)).isSameAs(failure);

@@ -28,6 +28,8 @@ public final class Workers {
    */
   public enum Lane {
     ASK,
+    /** An ask that may take long. One runs at a time, so that they leave room for the others. */
+    LIST,
     RELEASE,
     RENEW
   }
@@ -35,6 +37,7 @@ public final class Workers {
   private final Semaphore permits;
   private final Semaphore asks;
   private final Semaphore releases;
+  private final Semaphore listings = new Semaphore(1, true);
   private final ThreadPoolExecutor threads;
 
   public Workers(int atOnce) {
@@ -59,7 +62,7 @@ public final class Workers {
     if (lane == Lane.RENEW) {
       return run(deadline, job);
     }
-    Semaphore turns = lane == Lane.ASK ? asks : releases;
+    Semaphore turns = lane == Lane.LIST ? listings : lane == Lane.ASK ? asks : releases;
     try {
       // Under overload each job would otherwise start just before its deadline, and none would end.
       deadline.dividedBy(2).acquire(turns);
@@ -67,7 +70,7 @@ public final class Workers {
       throw new IOException("this client's other calls kept its connections busy");
     }
     try {
-      return run(deadline, job);
+      return lane == Lane.LIST ? run(Lane.ASK, deadline, job) : run(deadline, job);
     } finally {
       turns.release();
     }

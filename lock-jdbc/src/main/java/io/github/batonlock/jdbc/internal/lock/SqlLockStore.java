@@ -104,7 +104,7 @@ public final class SqlLockStore
 
   @Override
   public List<LockStatus> held(String prefix, int limit) {
-    return database.call(Lane.ASK, session -> Holders.held(session, prefix, limit));
+    return database.call(Lane.LIST, session -> Holders.held(session, prefix, limit));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.internal.lock;
 
+import io.github.batonlock.Holder;
 import io.github.batonlock.redis.internal.topology.Slots;
 
 /**
@@ -12,7 +13,14 @@ record Keys(String prefix, String name, String lock, int slot) {
   private static final char HELPER = '\u0001';
 
   /** Starts the value of a lock's key while the name is shared. {@code common.lua} has it too. */
-  static final String SHARED_MARKER = HELPER + "shared:";
+  private static final String SHARED_MARKER = HELPER + "shared:";
+
+  /**
+   * Whether Baton wrote this value. With an empty prefix, any other may be the application's data.
+   */
+  static boolean isBatons(String value) {
+    return value.startsWith(SHARED_MARKER) || Holder.of(value, null).askedAt().isPresent();
+  }
 
   static Keys of(String prefix, String name) {
     String lock = prefix + name;

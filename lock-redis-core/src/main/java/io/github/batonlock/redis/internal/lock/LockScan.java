@@ -99,18 +99,25 @@ final class LockScan {
       Object value = values.get(i);
       if (value instanceof ErrorReply error && (error.is("MOVED") || error.is("ASK"))) {
         value = inspector.holder(keys.get(i)).map(Holder::owner).orElse("");
-      } else if (value instanceof ErrorReply error && !error.is("WRONGTYPE")) {
+      } else if (value instanceof ErrorReply error && !isAboutOtherData(error)) {
         throw error;
       }
-      if (value instanceof String text && isBatons(text)) {
+      if (value instanceof String text && Keys.isBatons(text)) {
         taken.add(keys.get(i));
       }
     }
     return taken;
   }
 
-  private static boolean isBatons(String value) {
-    return value.startsWith(Keys.SHARED_MARKER) || Holder.of(value, null).askedAt().isPresent();
+  /** A key of another type, or one that this user may not read, is no lock of this store's. */
+  private static boolean isAboutOtherData(ErrorReply error) {
+    return error.is("WRONGTYPE") || (error.is("NOPERM") && error.getMessage().contains("access"));
+  }
+
+  /** Data that only looks like an owner id is unlikely to have an expiry too. */
+  private boolean isLock(LockStatus status) {
+    return status.holders().stream()
+        .anyMatch(holder -> !options.prefix().isEmpty() || holder.remaining().isPresent());
   }
 
   private void addHeld(ReconnectingConnection master, List<Keys> locks) throws IOException {
@@ -128,7 +135,7 @@ final class LockScan {
             replies.all().get(i) instanceof List<?> page
                 ? inspector.status(some.get(i), page)
                 : inspector.status(some.get(i));
-        if (!status.holders().isEmpty()) {
+        if (isLock(status)) {
           found.put(status.name(), status);
         }
       }

@@ -203,9 +203,10 @@ final class RedisStore
   }
 
   /** The time is negative, and the holder empty, if it is not known. */
-  private static Attempt busy(long millis, String holder) {
+  private Attempt busy(long millis, String holder) {
     Attempt busy = millis < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(millis));
-    return holder.isEmpty() ? busy : busy.heldBy(holder);
+    boolean mayBeData = options.prefix().isEmpty() && !Keys.isBatons(holder);
+    return holder.isEmpty() || mayBeData ? busy : busy.heldBy(holder);
   }
 
   private boolean release(Script script, String name, String... args) {

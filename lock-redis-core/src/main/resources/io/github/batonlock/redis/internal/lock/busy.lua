@@ -6,7 +6,8 @@
 -- stricter   whether the holders' limits are all above the caller's
 
 -- Another program's value may be of any size.
-local is_id = type(current) == 'string' and #current <= 255 and string.sub(current, 1, #MARKER) ~= MARKER
+local is_id = type(current) == 'string' and #current <= LONGEST_OWNER
+  and string.sub(current, 1, #MARKER) ~= MARKER
 local named = is_id and current or ''
 
 -- From Redis 7.2, WAIT covers the holder's write only if this script has written after it.

@@ -6,6 +6,8 @@ local lock = KEYS[1]
 -- While a name is shared, its key holds a marker that starts with this, and holders.lua has the rest.
 local MARKER = '\1shared:'
 
+local LONGEST_OWNER = 255
+
 -- Stands for the owner id of a key that another program has given another type.
 local NOT_A_STRING = '(a key that is not a string)'
 

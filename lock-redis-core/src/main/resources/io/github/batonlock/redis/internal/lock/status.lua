@@ -8,7 +8,11 @@
 -- #include grant.lua
 -- #include queue.lua
 
-local current, shared = holder()
+-- Another program's value may be large, and copying it would block the server.
+local start = redis.pcall('GETRANGE', lock, '0', LONGEST_OWNER)
+local current, shared = '(a value that is too long to show)', false
+if type(start) ~= 'string' or #start <= LONGEST_OWNER then current, shared = holder() end
+
 local holders = KEYS[5]
 if shared and not holders then return SHARED end
 

@@ -125,7 +125,7 @@ final class ListingRules {
     try {
       call.run();
       return "an answer";
-    } catch (StoreUnavailableException outage) {
+    } catch (StoreUnavailableException | UnsupportedOperationException noAnswer) {
       return "";
     } catch (RuntimeException e) {
       return "threw " + e;
@@ -216,6 +216,8 @@ final class ListingRules {
       return listed;
     } catch (Finding finding) {
       throw finding;
+    } catch (UnsupportedOperationException e) {
+      throw Finding.notApplicable("the store has no way to search by prefix");
     } catch (RuntimeException e) {
       throw play.suspect("an answer", what + " threw " + e).suspecting(Rule.I2);
     }

@@ -2,6 +2,7 @@ package io.github.batonlock.tck.internal.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.batonlock.LockStatus;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.Abilities;
 import io.github.batonlock.spi.Attempt;
@@ -98,6 +99,18 @@ class SoundProvidersTest {
     passes(Rule.I2, "a store that shares, with every ability", able, 0);
     passes(
         Rule.H10, "a store that wakes only the first", TestProvider.serve(WakesTheFirst::new), 0);
+    doesNotApply(
+        Rule.I2,
+        "a store that cannot search",
+        TestProvider.serve(
+            table ->
+                new QueueStore(table) {
+                  @Override
+                  public List<LockStatus> held(String prefix, int limit) {
+                    throw new UnsupportedOperationException();
+                  }
+                }),
+        "no way to search");
     passes(
         Rule.H7,
         "a wrapper that forwards abilities",

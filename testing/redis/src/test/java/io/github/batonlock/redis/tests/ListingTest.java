@@ -46,18 +46,24 @@ class ListingTest extends SharingFixture {
   void underAPrefixAnotherProgramsKeyIsAHeldLock(ClientKind client) {
     redis.call("SET", "lock:old", "by-hand");
     redis.call("HSET", "lock:hash", "a", "b");
+    redis.call("SETRANGE", "lock:large", 1_000_000, "x");
+    Monitor monitor = closing(new Monitor(redis));
 
     assertThat(open(client, redis.url()).held("", ALL))
         .extracting(LockStatus::toString)
         .containsExactly(
             "Lock 'hash' is held by [(a key that is not a string) (no expiry)]",
+            "Lock 'large' is held by [(a value that is too long to show) (no expiry)]",
             "Lock 'old' is held by [by-hand (no expiry)]");
+    assertThat(monitor.commands())
+        .contains("lua GET lock:old")
+        .doesNotContain("lua GET lock:large");
   }
 
   @OnBothClients
   void withAnEmptyPrefixTheApplicationsDataIsNotListed(ClientKind client) {
     redis.call("SET", "session", "secret", "PX", 600_000);
-    redis.call("SET", "path", "a/b/c/d/e/f");
+    redis.call("SET", "path", "a/b/c/d/2026-01-01T00:00:00Z/report.csv");
     redis.call("HSET", "user", "name", "ann");
     redis.call("SETRANGE", "large", 1_000_000, "x");
     Locks locks = open(client, redis.url() + "?prefix=");
@@ -67,6 +73,21 @@ class ListingTest extends SharingFixture {
 
     assertThat(names(locks.held("", ALL))).containsExactly("job", "read");
     assertThat(monitor.commands()).doesNotContain("lua GET large", "client GET large");
+    assertThatThrownBy(() -> locks.lock("session").acquire(ZERO))
+        .hasMessage("Lock 'session' was still busy after 0 ms.");
+    assertThatThrownBy(() -> locks.lock("job").acquire(ZERO))
+        .hasMessageContaining("held by baton/");
+  }
+
+  @OnBothClients
+  void withAnEmptyPrefixKeysThatTheUserMayNotReadArePassedOver(ClientKind client) {
+    redis.call("SET", "session", "secret");
+    DocumentedAcl.apply(redis, LOCKS, LISTING);
+    redis.call("ACL", "SETUSER", "baton", "~job*", "~\u0001*");
+    Locks locks = open(client, "redis://" + LOGIN + redis.address() + "?prefix=");
+    take(locks.lock("job"));
+
+    assertThat(names(locks.held("", ALL))).containsExactly("job");
   }
 
   @OnBothClients
