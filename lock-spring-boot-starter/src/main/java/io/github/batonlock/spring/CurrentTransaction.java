@@ -35,15 +35,10 @@ public final class CurrentTransaction {
   }
 
   private static ReentrantHold enter(LockSet locks, Duration wait) {
-    ReentrantHold hold;
     try {
-      hold = ReentrantHold.enter(locks, wait);
+      return ReentrantHold.enter(locks, wait);
     } catch (InterruptedException e) {
       throw ReentrantHold.cancelled(locks, e);
     }
-    if (hold == null) {
-      throw new LockTimeoutException(locks + " was still busy after " + wait.toMillis() + " ms.");
-    }
-    return hold;
   }
 }

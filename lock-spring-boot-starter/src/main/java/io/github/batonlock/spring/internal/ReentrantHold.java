@@ -5,10 +5,12 @@ import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseGroup;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockGroup;
+import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.internal.ReentrantView;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -20,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  * equal holds, so a transaction keeps only one of them.
  */
 public final class ReentrantHold {
+  private interface Acquisition {
+    Optional<LeaseGroup> of(LockGroup group) throws InterruptedException;
+  }
+
   /** In the order of their names. */
   private final List<ThreadHold> holds;
 
@@ -29,12 +35,22 @@ public final class ReentrantHold {
 
   /**
    * Re-enters the locks that this thread holds, and takes the rest as a group. This use must end
-   * with {@link #leave}. Returns null if a lock is busy. After a re-entry, a lease may already be
-   * lost.
+   * with {@link #leave}. After a re-entry, a lease may already be lost.
    *
+   * @throws LockTimeoutException if a lock is busy
    * @throws IllegalStateException if a re-entry would be an upgrade
    */
-  public static @Nullable ReentrantHold enter(LockSet locks, Duration wait)
+  public static ReentrantHold enter(LockSet locks, Duration wait) throws InterruptedException {
+    return Objects.requireNonNull(enter(locks, group -> Optional.of(acquire(group, wait))));
+  }
+
+  /** Like {@link #enter(LockSet, Duration)}, but a busy lock gives null and costs no exception. */
+  public static @Nullable ReentrantHold tryEnter(LockSet locks, Duration wait)
+      throws InterruptedException {
+    return enter(locks, group -> wait.isZero() ? group.tryAcquire() : group.tryAcquire(wait));
+  }
+
+  private static @Nullable ReentrantHold enter(LockSet locks, Acquisition acquisition)
       throws InterruptedException {
     SortedMap<String, ThreadHold> entered = new TreeMap<>();
     try {
@@ -48,7 +64,7 @@ public final class ReentrantHold {
           ReentrantView.of(lock).checkReentry(held.lease());
         }
       }
-      if (!missing.isEmpty() && !take(missing, wait, entered)) {
+      if (!missing.isEmpty() && !take(missing, acquisition, entered)) {
         return null;
       }
       ReentrantHold hold = new ReentrantHold(entered);
@@ -60,11 +76,16 @@ public final class ReentrantHold {
   }
 
   private static boolean take(
-      List<DistributedLock> missing, Duration wait, SortedMap<String, ThreadHold> entered)
+      List<DistributedLock> missing, Acquisition acquisition, SortedMap<String, ThreadHold> entered)
       throws InterruptedException {
     entered.values().forEach(held -> held.lease().ensureValid());
-    LockGroup group = LockGroup.of(missing);
-    Optional<LeaseGroup> taken = wait.isZero() ? group.tryAcquire() : group.tryAcquire(wait);
+    Optional<LeaseGroup> taken;
+    try {
+      taken = acquisition.of(LockGroup.of(missing));
+    } catch (LockTimeoutException busy) {
+      entered.values().forEach(held -> held.lease().ensureValid());
+      throw busy;
+    }
     List<Lease> leases =
         taken.stream()
             .flatMap(all -> missing.stream().map(lock -> all.lease(lock.name())))
@@ -79,6 +100,30 @@ public final class ReentrantHold {
       entered.put(missing.get(i).name(), ThreadHold.adopt(missing.get(i), leases.get(i)));
     }
     return taken.isPresent();
+  }
+
+  /**
+   * A call that does not wait works on an interrupted thread too. So does {@link
+   * LockGroup#tryAcquire()}, but that cannot say which lock was busy, or who held it.
+   */
+  private static LeaseGroup acquire(LockGroup group, Duration wait) throws InterruptedException {
+    if (!wait.isZero()) {
+      return group.acquire(wait);
+    }
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return group.acquire(Duration.ZERO);
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   /**

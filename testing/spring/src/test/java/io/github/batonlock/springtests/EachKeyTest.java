@@ -211,10 +211,10 @@ class EachKeyTest {
   }
 
   @Test
-  void aBusyMessageShowsOnlyTheFirstNames() {
+  void aBusyMessageShowsOnlyTheBusyName() {
     try (Lease rival = FLEET.hold("k:7")) {
       assertThatThrownBy(() -> shop.of(IntStream.range(0, 8).toArray()))
-          .hasMessageContaining("'k:4' and 3 more is busy");
+          .hasMessageStartingWith("Lock 'k:7' was still busy");
     }
   }
 

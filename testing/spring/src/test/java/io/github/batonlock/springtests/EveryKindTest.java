@@ -78,11 +78,25 @@ class EveryKindTest {
     Pause work = new Pause();
     try (Lease rival = FLEET.hold("account:b")) {
       assertFailure(start(EACH, A_AND_B, work))
-          .isInstanceOf(LockTimeoutException.class)
-          .hasMessageStartingWith("One of the locks 'account:a', 'account:b' is busy.");
+          .isInstanceOfSatisfying(
+              LockTimeoutException.class, busy -> assertThat(busy.name()).isEqualTo("account:b"))
+          .hasMessageStartingWith("Lock 'account:b' was still busy")
+          .hasMessageContaining(FLEET.held().get("account:b").owner())
+          .hasMessageEndingWith("set waitFor or skipIfBusy on @Locked.");
       assertThat(FLEET.held()).containsOnlyKeys("account:b");
     }
     assertThat(work.hasBegun()).isFalse();
+  }
+
+  @Test
+  void aBusyCallLogsOneLine() {
+    try (Lease rival = FLEET.hold("account:logged")) {
+      assertThat(Logged.atDebug(() -> assertFailure(start(ONE, "logged", Mono::empty))))
+          .filteredOn(line -> line.contains("account:logged"))
+          .singleElement()
+          .asString()
+          .contains("skipped");
+    }
   }
 
   @Test

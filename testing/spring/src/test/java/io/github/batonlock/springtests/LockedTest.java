@@ -117,11 +117,45 @@ class LockedTest {
     try (Lease rival = probe.take("job")) {
       assertThatThrownBy(() -> jobs.run(() -> "ran"))
           .isInstanceOf(LockTimeoutException.class)
-          .hasMessageContaining("'job' is busy");
+          .hasMessageContainingAll("'job' was still busy", probe.owner("job"), "set waitFor");
       assertThatThrownBy(jobs::brief)
-          .isInstanceOf(LockTimeoutException.class)
-          .hasMessageContaining("after 20 ms");
+          .isInstanceOfSatisfying(
+              LockTimeoutException.class, busy -> assertThat(busy.name()).isEqualTo("job"))
+          .hasMessageContainingAll("after 20 ms", probe.owner("job"));
     }
+  }
+
+  @Test
+  void aCallThatDoesNotWaitRunsOnAnInterruptedThreadAndLeavesTheFlagSet() throws Exception {
+    Thread.currentThread().interrupt();
+    try {
+      assertThat(jobs.run(() -> Thread.currentThread().isInterrupted())).isTrue();
+    } finally {
+      assertThat(Thread.interrupted()).isTrue();
+    }
+  }
+
+  @Test
+  void aSkippedCallLogsOneLineWithItsThreadAndTheHolder() {
+    try (Lease rival = probe.take("job")) {
+      assertThat(Logged.atDebug(jobs::skipBoolean))
+          .filteredOn(line -> line.contains("'job'"))
+          .singleElement()
+          .asString()
+          .contains("skipped", Thread.currentThread().getName(), probe.owner("job"));
+    }
+  }
+
+  @Test
+  void aNestedCallUnderALostLeaseIsNotToldToUnlock() {
+    Callable<?> outer =
+        () -> {
+          probe.lose(CurrentLease.get());
+          return jobs.run(() -> "inner");
+        };
+    assertThatThrownBy(() -> jobs.run(outer))
+        .isInstanceOf(LeaseLostException.class)
+        .hasMessageNotContaining("unlock");
   }
 
   @Test

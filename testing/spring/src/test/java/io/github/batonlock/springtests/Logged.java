@@ -3,10 +3,11 @@ package io.github.batonlock.springtests;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.Handler;
+import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** Collects the messages that Baton logs. */
+/** Collects the messages that Baton logs, at every level that is on. */
 final class Logged extends Handler {
   private final List<String> messages = new CopyOnWriteArrayList<>();
 
@@ -22,6 +23,17 @@ final class Logged extends Handler {
       logger.removeHandler(logged);
     }
     return logged.messages;
+  }
+
+  static List<String> atDebug(Runnable work) {
+    Logger logger = Logger.getLogger("io.github.batonlock");
+    Level before = logger.getLevel();
+    logger.setLevel(Level.FINE);
+    try {
+      return during(work);
+    } finally {
+      logger.setLevel(before);
+    }
   }
 
   @Override

@@ -12,6 +12,10 @@ record Probe(Locks locks) {
     return locks.lock(name).holder().isPresent();
   }
 
+  String owner(String name) {
+    return locks.lock(name).holder().orElseThrow().owner();
+  }
+
   Lease take(String name) {
     return locks.lock(name).tryAcquire().orElseThrow();
   }

@@ -351,7 +351,9 @@ class TransactionTest {
         .hasMessageContaining("no transaction");
     try (Lease rival = probe.take("ledger")) {
       assertThatThrownBy(() -> inTransaction(TransactionTest::holdForTransaction))
-          .isInstanceOf(LockTimeoutException.class);
+          .isInstanceOfSatisfying(
+              LockTimeoutException.class, busy -> assertThat(busy.name()).isEqualTo("ledger"))
+          .hasMessageContaining(probe.owner("ledger"));
     }
   }
 

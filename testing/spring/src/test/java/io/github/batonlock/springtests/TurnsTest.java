@@ -55,6 +55,21 @@ class TurnsTest {
   }
 
   @Test
+  void aCallThatGetsNoTurnNamesItsLockAndLogsOneLine() {
+    Supplier<Mono<?>> both =
+        () -> Mono.when(call(EACH, A, Mono::never), call(EACH, A, Mono::empty));
+    Runnable fail =
+        () ->
+            assertFailure(call(EACH, A, both))
+                .isInstanceOfSatisfying(
+                    LockTimeoutException.class,
+                    busy -> assertThat(busy.name()).isEqualTo("account:a"))
+                .hasMessageContaining("had its turn");
+
+    assertThat(Logged.atDebug(fail)).filteredOn(line -> line.contains("skipped")).hasSize(1);
+  }
+
+  @Test
   void aPermitStaysOnePermitAtAnyDepth() {
     assertValue(call(Use.PERMIT, A, () -> call(READ, A, () -> howManyOfFourFit(READ))))
         .isEqualTo(1L);

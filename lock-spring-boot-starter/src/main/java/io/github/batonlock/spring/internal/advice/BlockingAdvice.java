@@ -2,6 +2,7 @@ package io.github.batonlock.spring.internal.advice;
 
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.ReentrantHold;
@@ -29,14 +30,19 @@ final class BlockingAdvice {
     boolean future = method.kind() == ResultKind.ASYNC_FUTURE;
     ReentrantHold hold;
     try {
-      hold = ReentrantHold.enter(locks, method.waitFor());
+      hold =
+          method.skipsIfBusy()
+              ? ReentrantHold.tryEnter(locks, method.waitFor())
+              : ReentrantHold.enter(locks, method.waitFor());
+    } catch (LockTimeoutException busy) {
+      throw method.withCure(busy);
     } catch (InterruptedException e) {
       throw ReflectionUtils.declaresException(invocation.getMethod(), InterruptedException.class)
           ? e
           : ReentrantHold.cancelled(locks, e);
     }
     if (hold == null) {
-      return future ? CompletableFuture.completedFuture(method.busy(locks)) : method.busy(locks);
+      return future ? CompletableFuture.completedFuture(method.skipped()) : method.skipped();
     }
     LockedInvocation call =
         new LockedInvocation(

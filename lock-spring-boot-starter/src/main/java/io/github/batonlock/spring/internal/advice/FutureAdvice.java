@@ -1,5 +1,6 @@
 package io.github.batonlock.spring.internal.advice;
 
+import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.async.AsyncInvocation;
 import io.github.batonlock.spring.internal.async.AsyncLockedCall;
@@ -36,7 +37,7 @@ record FutureAdvice(LockedMethod method, Request request)
   }
 
   @Override
-  public CompletionStage<@Nullable Object> busy() {
-    return CompletableFuture.completedFuture(method.busy(request.locks()));
+  public CompletionStage<@Nullable Object> busy(LockTimeoutException timeout) {
+    return CompletableFuture.completedFuture(method.busy(timeout));
   }
 }

@@ -159,6 +159,10 @@ final class LockedMethod {
     return wait;
   }
 
+  boolean skipsIfBusy() {
+    return skipIfBusy;
+  }
+
   LockSet locksFor(Locks locks, Object[] arguments) {
     if (eachKey == null) {
       return LockSet.of(lock(locks, key == null ? null : key.evaluate(arguments)));
@@ -177,13 +181,22 @@ final class LockedMethod {
   }
 
   /** The value of a call that found a lock busy, without any future or publisher around it. */
-  @Nullable Object busy(LockSet locks) {
+  @Nullable Object busy(LockTimeoutException timeout) {
     if (!skipIfBusy) {
-      throw new LockTimeoutException(
-          wait.isZero()
-              ? locks + " is busy. To wait or to skip, set waitFor or skipIfBusy on @Locked."
-              : locks + " was still busy after " + wait.toMillis() + " ms.");
+      throw withCure(timeout);
     }
+    return skipped();
+  }
+
+  LockTimeoutException withCure(LockTimeoutException timeout) {
+    return wait.isZero()
+        ? new LockTimeoutException(
+            timeout.name(),
+            timeout.getMessage() + " To wait or to skip, set waitFor or skipIfBusy on @Locked.")
+        : timeout;
+  }
+
+  @Nullable Object skipped() {
     if (kind == ResultKind.FLUX) {
       return null;
     }

@@ -1,6 +1,7 @@
 package io.github.batonlock.spring.internal.advice;
 
 import io.github.batonlock.Lease;
+import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.reactor.internal.LockedFlux;
 import io.github.batonlock.reactor.internal.Section;
 import io.github.batonlock.spring.internal.LockedInvocation;
@@ -71,8 +72,8 @@ record ReactiveAdvice(LockedMethod method, Request request, Section<Object> sect
   }
 
   @Override
-  public CompletionStage<@Nullable Void> busy() {
-    return section.run(() -> Mono.justOrEmpty(method.busy(request.locks())));
+  public CompletionStage<@Nullable Void> busy(LockTimeoutException timeout) {
+    return section.run(() -> Mono.justOrEmpty(method.busy(timeout)));
   }
 
   /** An outer call with the same lease does this for both, so listeners do not pile up on it. */

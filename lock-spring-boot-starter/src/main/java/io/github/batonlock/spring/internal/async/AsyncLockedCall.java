@@ -8,10 +8,12 @@ import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockGroup;
 import io.github.batonlock.LockTimeoutException;
+import io.github.batonlock.internal.Printable;
 import io.github.batonlock.internal.ReentrantView;
 import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.async.LeaseScope.Held;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -45,7 +47,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   public interface Work<T extends @Nullable Object> {
     CompletionStage<T> locked(AsyncInvocation call) throws Throwable;
 
-    CompletionStage<T> busy();
+    CompletionStage<T> busy(LockTimeoutException timeout);
   }
 
   /** The transactions of the caller. */
@@ -72,6 +74,9 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     }
   }
 
+  private static final System.Logger LOG = System.getLogger("io.github.batonlock");
+
+  private final String thread = Thread.currentThread().getName();
   private final Request request;
   private final @Nullable AsyncInvocation outer;
   private final Transactions transactions;
@@ -150,7 +155,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     try {
       refuseUpgrades(); // Before any wait, or an upgrade could be reported as a busy lock.
     } catch (IllegalStateException upgrade) {
-      endWait(upgrade, false);
+      endWait(upgrade);
       return;
     }
     for (int i = from; i < parts.size(); i++) {
@@ -159,14 +164,14 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
       CompletableFuture<Void> turn =
           part.owner().turns(part.lock()).queue(limit, !left.isZero(), turnOver);
       if (!turn.isDone()) {
-        awaitTurn(turn, i + 1, left);
+        awaitTurn(turn, i, left);
         return;
       }
     }
     acquire(left);
   }
 
-  private void awaitTurn(CompletableFuture<Void> turn, int next, Duration left) {
+  private void awaitTurn(CompletableFuture<Void> turn, int part, Duration left) {
     long start = System.nanoTime();
     CompletableFuture<Void> inTime = turn.copy().orTimeout(NANOSECONDS.convert(left), NANOSECONDS);
     cancelWithResult(inTime);
@@ -176,11 +181,24 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
             (begun, failure) -> {
               if (failure == null) {
                 Duration rest = left.minusNanos(System.nanoTime() - start);
-                awaitTurns(next, rest.isNegative() ? Duration.ZERO : rest);
+                awaitTurns(part + 1, rest.isNegative() ? Duration.ZERO : rest);
               } else {
-                endWait(failure, failure instanceof TimeoutException);
+                endWait(failure instanceof TimeoutException ? noTurn(parts.get(part)) : failure);
               }
             });
+  }
+
+  /** The engine knows nothing of this wait, so its DEBUG line is written here. */
+  private LockTimeoutException noTurn(Part part) {
+    String name = part.lock().name();
+    String busy =
+        "still busy after "
+            + request.waitFor().toMillis()
+            + " ms. Another call inside the same @Locked method or transaction had its turn.";
+    LOG.log(
+        Level.DEBUG,
+        () -> "The thread '" + Printable.of(thread) + "' skipped '" + name + "': " + busy);
+    return new LockTimeoutException(name, part.lock() + " was " + busy);
   }
 
   private void refuseUpgrades() {
@@ -197,7 +215,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     try {
       refuseUpgrades(); // A call before this one may have taken a lock meanwhile.
     } catch (IllegalStateException upgrade) {
-      endWait(upgrade, false);
+      endWait(upgrade);
       return;
     }
     if (missing.isEmpty()) {
@@ -206,7 +224,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     }
     LeaseLostException lostAlready = lossOfEntered();
     if (lostAlready != null) {
-      endWait(lostAlready, false);
+      endWait(lostAlready);
       return;
     }
     CompletableFuture<Void> released = new CompletableFuture<>();
@@ -219,8 +237,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
                 (lasted, failure) -> {
                   if (waiting.getAndSet(false)) {
                     LeaseLostException loss = lossOfEntered();
-                    boolean busy = loss == null && unwrap(failure) instanceof LockTimeoutException;
-                    endWait(loss == null ? failure : loss, busy);
+                    endWait(loss == null ? failure : loss);
                   }
                   return released.complete(null);
                 });
@@ -271,11 +288,13 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     return owner.ended();
   }
 
-  private void endWait(Throwable failure, boolean busy) {
+  private void endWait(Throwable failure) {
     CompletableFuture<Void> left = leaveOwners();
-    var unused =
-        (busy ? left.thenCompose(free -> work.busy()) : CompletableFuture.<T>failedFuture(failure))
-            .whenComplete(this::complete);
+    if (unwrap(failure) instanceof LockTimeoutException timeout) {
+      var unused = left.thenCompose(free -> work.busy(timeout)).whenComplete(this::complete);
+    } else {
+      complete(null, failure);
+    }
   }
 
   private void run() {
