@@ -17,6 +17,12 @@
   </properties>
 
   <dependencies>
+    <!-- To serve the Actuator endpoint. Boot 3 has all of that in its one auto-configuration jar. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-webflux</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The health types carry these annotations, and the compiler warns if it cannot find them. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

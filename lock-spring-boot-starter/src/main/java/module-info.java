@@ -14,7 +14,9 @@ module io.github.batonlock.spring {
   requires static io.github.batonlock.jdbc;
   requires static kotlin.stdlib;
   requires static kotlinx.coroutines.core;
+  requires static micrometer.commons;
   requires static micrometer.core;
+  requires static micrometer.observation;
   requires static org.jspecify;
   requires static spring.boot.actuator;
   requires static spring.boot.actuator.autoconfigure;

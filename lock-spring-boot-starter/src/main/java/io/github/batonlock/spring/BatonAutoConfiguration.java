@@ -4,6 +4,8 @@ import io.github.batonlock.LockListener;
 import io.github.batonlock.Locks;
 import io.github.batonlock.spring.internal.actuator.LockHealth;
 import io.github.batonlock.spring.internal.actuator.LockMetrics;
+import io.github.batonlock.spring.internal.actuator.LockObservation;
+import io.github.batonlock.spring.internal.actuator.LocksEndpointConfiguration;
 import io.github.batonlock.spring.internal.advice.LockedAdvisor;
 import io.github.batonlock.spring.internal.advice.LockedBeans;
 import io.github.batonlock.spring.internal.advice.LockedMethods;
@@ -13,8 +15,10 @@ import io.github.batonlock.spring.internal.store.MisspelledSettings;
 import io.github.batonlock.spring.internal.store.ShutdownOrder;
 import io.github.batonlock.spring.internal.store.StoreSelector;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -33,16 +37,18 @@ import org.springframework.util.function.SingletonSupplier;
 import reactor.core.publisher.Mono;
 
 /**
- * Sets up the {@link Locks} bean, {@link Locked}, metrics and health. Boot finds it by itself; name
- * it only to exclude it, or to import it into a test slice.
+ * Sets up the {@link Locks} bean, {@link Locked}, metrics, tracing, health and the Actuator
+ * endpoint. Boot finds it by itself; name it only to exclude it, or to import it into a test slice.
  */
 @AutoConfiguration
 @Import({
   BatonAutoConfiguration.Proxies.class,
   BatonAutoConfiguration.Metrics.class,
+  BatonAutoConfiguration.Observations.class,
   BatonAutoConfiguration.Reactive.class,
   LockHealth.Boot3.class,
-  LockHealth.Boot4.class
+  LockHealth.Boot4.class,
+  LocksEndpointConfiguration.class
 })
 public final class BatonAutoConfiguration {
   BatonAutoConfiguration() {}
@@ -114,9 +120,23 @@ public final class BatonAutoConfiguration {
   @ConditionalOnClass(MeterRegistry.class)
   static final class Metrics {
     @Bean
-    LockListener batonMetrics(ObjectProvider<MeterRegistry> registries, LockedMethods methods) {
+    LockListener batonMetrics(
+        ObjectProvider<MeterRegistry> registries, LockedMethods methods, LockedAdvisor advisor) {
       MeterRegistry registry = registries.getIfUnique();
-      return registry == null ? new LockListener() {} : new LockMetrics(registry, methods);
+      return registry == null
+          ? new LockListener() {}
+          : new LockMetrics(registry, methods, advisor::turnWaiters);
+    }
+  }
+
+  @ConditionalOnClass(ObservationRegistry.class)
+  static final class Observations {
+    /** Only once all beans exist, because one that the registry needs may call a locked method. */
+    @Bean
+    SmartInitializingSingleton batonObservations(
+        ObjectProvider<ObservationRegistry> registries, LockedAdvisor advisor) {
+      return () ->
+          registries.ifUnique(registry -> advisor.observeWith(LockObservation.observer(registry)));
     }
   }
 }

@@ -2,6 +2,8 @@ package io.github.batonlock.spring.internal;
 
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
+import io.github.batonlock.spring.internal.CallObserver.Observed;
+import io.github.batonlock.spring.internal.CallObserver.Scope;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +21,7 @@ public class LockedInvocation {
   private final boolean ofEachKey;
   private final @Nullable LockedInvocation outer;
   private final boolean transactional;
+  private final Observed observed;
   private volatile boolean committed;
 
   /**
@@ -27,11 +30,16 @@ public class LockedInvocation {
    * @param transactional whether the method's advice gives it a transaction
    */
   public LockedInvocation(
-      LockSet locks, List<Lease> leases, @Nullable LockedInvocation outer, boolean transactional) {
+      LockSet locks,
+      List<Lease> leases,
+      @Nullable LockedInvocation outer,
+      boolean transactional,
+      Observed observed) {
     this.leases = leases;
     this.ofEachKey = locks.ofEachKey();
     this.outer = outer;
     this.transactional = transactional;
+    this.observed = observed;
   }
 
   /** The call whose method's code is running on this thread. */
@@ -39,15 +47,19 @@ public class LockedInvocation {
     return INNERMOST.get();
   }
 
-  /** Makes this call, or none, the thread's innermost. Returns the one that was. */
-  public static @Nullable LockedInvocation swapInnermost(@Nullable LockedInvocation call) {
+  /** Makes this call the thread's innermost, and the parent of what the thread observes. */
+  public final Scope enterThread() {
     LockedInvocation previous = INNERMOST.get();
-    if (call == null) {
-      INNERMOST.remove();
-    } else {
-      INNERMOST.set(call);
-    }
-    return previous;
+    INNERMOST.set(this);
+    Scope observing = observed.openScope();
+    return () -> {
+      observing.close();
+      if (previous == null) {
+        INNERMOST.remove();
+      } else {
+        INNERMOST.set(previous);
+      }
+    };
   }
 
   /** The loss of a lease, if it was lost and not simply released. */
@@ -80,12 +92,9 @@ public class LockedInvocation {
 
   /** Runs the rest of the advice and the method, as this thread's innermost call. */
   public final @Nullable Object proceed(MethodInvocation invocation) throws Throwable {
-    LockedInvocation previous = swapInnermost(this);
-    try {
+    try (Scope scope = enterThread()) {
       // AspectJ advice looks for the invocation on the thread, which may not be the caller's.
       return ExposeInvocationInterceptor.INSTANCE.invoke(invocation);
-    } finally {
-      swapInnermost(previous);
     }
   }
 

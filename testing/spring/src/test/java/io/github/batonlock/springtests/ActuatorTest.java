@@ -63,6 +63,11 @@ class ActuatorTest {
     assertThat(meters.get("baton.hold").tags(order).timer().count()).isEqualTo(3);
     assertThat(meters.get("baton.busy").tags(order).counter().count()).isOne();
     assertThat(meters.get("baton.hold").tag("lock", "other").timer().count()).isOne();
+    assertThat(meters.get("baton.locked").tags(order).tag("outcome", "ran").timer().count())
+        .isEqualTo(2);
+    assertThat(meters.get("baton.locked").tags(order).tag("outcome", "skipped").timer().count())
+        .isOne();
+    assertThat(meters.get("baton.locked.acquired").tags(order).counter().count()).isEqualTo(2);
     assertThat(held()).isZero();
     assertThat(meters.getMeters())
         .filteredOn(meter -> meter.getId().getName().startsWith("baton."))

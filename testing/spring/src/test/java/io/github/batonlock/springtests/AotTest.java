@@ -10,6 +10,7 @@ import io.github.batonlock.servers.ChildProcess;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.LockProvider;
 import io.github.batonlock.spring.Locked;
+import io.github.batonlock.spring.internal.actuator.LocksEndpoint;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.function.Predicate;
 import javax.tools.ToolProvider;
@@ -33,6 +35,7 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.boot.SpringApplicationAotProcessor;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
@@ -67,6 +70,12 @@ class AotTest {
   static void process() {
 
     try (var context = new AnnotationConfigApplicationContext()) {
+      context
+          .getEnvironment()
+          .getPropertySources()
+          .addFirst(
+              new MapPropertySource(
+                  "test", Map.of("management.endpoints.web.exposure.include", "locks")));
       context.register(Apps.BatonAlone.class, Warehouse.class);
       new ApplicationContextAotGenerator().processAheadOfTime(context, Generation.into(HINTS));
     }
@@ -118,6 +127,13 @@ class AotTest {
   }
 
   @Test
+  void theEndpointsOperationsCanBeCalled() {
+    assertThat(HINTS)
+        .matches(invocation(LocksEndpoint.class, "read"))
+        .matches(invocation(LocksEndpoint.class, "free"));
+  }
+
+  @Test
   void theSettingsAndTheApplicationsRedisCanBeRead() throws Exception {
     assertThat(HINTS)
         .matches(reflection().onField(Class.forName(STORE + "BatonProperties"), "prefix"))
@@ -148,7 +164,8 @@ class AotTest {
     String classpath =
         out
             + File.pathSeparator
-            + ChildProcess.classpathWithout("^jedis|actuator|jdbc|boot-sql|spring-web");
+            + ChildProcess.classpathWithout(
+                "^jedis|actuator|jdbc|boot-sql|spring-web|boot-(web|http|reactor)");
     run(
         ChildProcess.java(
             classpath,

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class OptionalLibrariesTest {
   private static final String EXTRAS =
       "actuator|health|micrometer-(core|jakarta9|metrics)|boot-micrometer|jdbc|boot-sql|kotlin|aspectj"
-          + "|spring-web|mockito|r2dbc";
+          + "|spring-web|boot-(web|http|reactor)|mockito|r2dbc";
   private static final String DATA =
       "|spring-data|boot-data|spring-tx|boot-transaction|boot-persistence";
   private static final String LETTUCE = "|lettuce-core|netty|reactor|reactive-streams";
@@ -38,6 +38,12 @@ class OptionalLibrariesTest {
   @Test
   void memoryNeedsNothingButBoot() throws Exception {
     assertThat(runWithout(EXTRAS + DATA + LETTUCE + JEDIS, "baton.url=memory:"))
+        .contains("Held greeting:world");
+  }
+
+  @Test
+  void theObservationApiMayBeExcluded() throws Exception {
+    assertThat(runWithout(EXTRAS + DATA + LETTUCE + JEDIS + "|micrometer", "baton.url=memory:"))
         .contains("Held greeting:world");
   }
 

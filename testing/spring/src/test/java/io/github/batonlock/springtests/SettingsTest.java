@@ -17,6 +17,9 @@ import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.StoreConfig;
 import io.github.batonlock.spring.Locked;
 import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,13 +27,16 @@ import org.assertj.core.util.Throwables;
 import org.json.JSONObject;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.io.UrlResource;
 
 /** The {@code baton.*} properties and the {@code Locks} bean. */
@@ -301,6 +307,7 @@ class SettingsTest {
             "baton.table",
             "baton.create-table",
             "baton.max-connections",
+            "baton.endpoint-can-free",
             "baton.hold-at-most");
   }
 
@@ -340,6 +347,27 @@ class SettingsTest {
     @Override
     public LockStore open(StoreConfig config) {
       throw new UnsupportedOperationException("Asked to open " + config.url().orElseThrow());
+    }
+  }
+
+  public static class OwnJdbcProvider extends CustomProvider {
+    @Override
+    public String name() {
+      return "jdbc";
+    }
+  }
+
+  @Test
+  void twoProvidersNamedJdbcAreRefused(@TempDir Path jar) throws Exception {
+    Path services = Files.createDirectories(jar.resolve("META-INF/services"));
+    Files.writeString(
+        services.resolve(LockProvider.class.getName()), OwnJdbcProvider.class.getName());
+    try (var loader =
+        new URLClassLoader(new URL[] {jar.toUri().toURL()}, getClass().getClassLoader())) {
+      ApplicationContextInitializer<GenericApplicationContext> withJar =
+          context -> context.setClassLoader(loader);
+      assertThatStartFails(() -> Apps.bare(withJar, "baton.provider=jdbc"))
+          .hasStackTraceContaining("More than one lock provider");
     }
   }
 

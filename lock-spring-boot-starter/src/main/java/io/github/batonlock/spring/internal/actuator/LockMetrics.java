@@ -1,31 +1,58 @@
 package io.github.batonlock.spring.internal.actuator;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockListener;
 import io.github.batonlock.LockStoreException;
+import io.github.batonlock.internal.Activity;
 import io.github.batonlock.spring.internal.advice.LockedMethods;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import java.util.stream.Stream;
 
 /**
  * Reports to Micrometer. Only the names that annotations declare become tags. A lock's full name
  * may contain any key, which would make the number of tags unbounded.
  */
-public final class LockMetrics implements LockListener {
+public final class LockMetrics implements LockListener, Activity.Watcher {
   private final MeterRegistry registry;
   private final LockedMethods methods;
   private final AtomicLong held = new AtomicLong();
 
-  public LockMetrics(MeterRegistry registry, LockedMethods methods) {
+  /**
+   * One for each {@code Locks} that has this listener. Weak, as one does not say when it closes.
+   */
+  private final List<WeakReference<Activity>> watched = new CopyOnWriteArrayList<>();
+
+  public LockMetrics(MeterRegistry registry, LockedMethods methods, IntSupplier turnWaiters) {
     this.registry = registry;
     this.methods = methods;
+    // Micrometer holds a supplier strongly. Given an object and a function, it would not.
     Gauge.builder("baton.held", held::get).description("Leases held now").register(registry);
+    Gauge.builder("baton.waiting", () -> waiters() + turnWaiters.getAsInt())
+        .description("Calls that are waiting for a lock now")
+        .register(registry);
+    TimeGauge.builder("baton.held.oldest", this::oldestHoldNanos, NANOSECONDS)
+        .description("Age of the oldest lease held now")
+        .register(registry);
+  }
+
+  @Override
+  public void watch(Activity activity) {
+    watched.removeIf(reference -> reference.refersTo(null));
+    watched.add(new WeakReference<>(activity));
   }
 
   @Override
@@ -67,6 +94,18 @@ public final class LockMetrics implements LockListener {
   @Override
   public void onStoreFailure(String name, LockStoreException failure) {
     record(name, tags -> registry.counter("baton.store.failures", tags).increment());
+  }
+
+  private int waiters() {
+    return activities().mapToInt(Activity::waiters).sum();
+  }
+
+  private long oldestHoldNanos() {
+    return activities().mapToLong(activity -> activity.oldestHold().toNanos()).max().orElse(0);
+  }
+
+  private Stream<Activity> activities() {
+    return watched.stream().map(WeakReference::get).filter(Objects::nonNull);
   }
 
   private void ended(Tags tags, Duration time) {

@@ -3,6 +3,8 @@ package io.github.batonlock.spring.internal.advice;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockTimeoutException;
+import io.github.batonlock.spring.internal.CallObserver;
+import io.github.batonlock.spring.internal.CallObserver.Observed;
 import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.ReentrantHold;
@@ -25,7 +27,31 @@ final class BlockingAdvice {
       MethodInvocation invocation,
       LockedMethod method,
       LockSet locks,
-      @Nullable MethodTransactions transactions)
+      @Nullable MethodTransactions transactions,
+      CallObserver observer)
+      throws Throwable {
+    Observed observed = observer.start(method.name(), locks, null);
+    Throwable failure = null;
+    try {
+      Object result = lockAndRun(invocation, method, locks, transactions, observed);
+      if (method.kind() == ResultKind.ASYNC_FUTURE && result instanceof Future<?> work) {
+        failure = failureOf(work);
+      }
+      return result;
+    } catch (Throwable e) {
+      failure = e;
+      throw e;
+    } finally {
+      observed.end(failure);
+    }
+  }
+
+  private static @Nullable Object lockAndRun(
+      MethodInvocation invocation,
+      LockedMethod method,
+      LockSet locks,
+      @Nullable MethodTransactions transactions,
+      Observed observed)
       throws Throwable {
     boolean future = method.kind() == ResultKind.ASYNC_FUTURE;
     ReentrantHold hold;
@@ -35,6 +61,7 @@ final class BlockingAdvice {
               ? ReentrantHold.tryEnter(locks, method.waitFor())
               : ReentrantHold.enter(locks, method.waitFor());
     } catch (LockTimeoutException busy) {
+      observed.busy();
       throw method.withCure(busy);
     } catch (InterruptedException e) {
       throw ReflectionUtils.declaresException(invocation.getMethod(), InterruptedException.class)
@@ -42,6 +69,7 @@ final class BlockingAdvice {
           : ReentrantHold.cancelled(locks, e);
     }
     if (hold == null) {
+      observed.busy();
       return future ? CompletableFuture.completedFuture(method.skipped()) : method.skipped();
     }
     LockedInvocation call =
@@ -49,8 +77,10 @@ final class BlockingAdvice {
             locks,
             hold.leases(),
             LockedInvocation.innermost(),
-            transactions != null && transactions.beginsOwnOnThisThread());
+            transactions != null && transactions.beginsOwnOnThisThread(),
+            observed);
     try (AutoCloseable use = () -> leave(hold, call)) {
+      observed.acquired();
       call.leases().forEach(Lease::ensureValid);
       if (transactions != null) {
         transactions.holdForCallers(hold);
@@ -74,6 +104,21 @@ final class BlockingAdvice {
       }
       LockedInvocation.warnOfLossAfterCommit(loss);
     }
+  }
+
+  private static @Nullable Throwable failureOf(Future<?> work) {
+    try {
+      if (work.isDone()) {
+        work.get();
+      }
+    } catch (ExecutionException e) {
+      return e.getCause();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt(); // Some futures throw this even when they are done.
+    } catch (RuntimeException e) {
+      return e;
+    }
+    return null;
   }
 
   /** An interrupt does not stop the work, so it ends the wait only if a lease is lost. */

@@ -1,6 +1,7 @@
 package io.github.batonlock.spring.internal.advice;
 
 import io.github.batonlock.LockTimeoutException;
+import io.github.batonlock.spring.internal.CallObserver;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.async.AsyncInvocation;
 import io.github.batonlock.spring.internal.async.AsyncLockedCall;
@@ -15,7 +16,8 @@ import org.springframework.aop.ProxyMethodInvocation;
 /** Runs a locked method that returns a future, and holds the lock until that completes. */
 record FutureAdvice(LockedMethod method, Request request)
     implements AsyncLockedCall.Work<@Nullable Object> {
-  static CompletableFuture<?> invoke(LockedMethod method, Supplier<Request> requested) {
+  static CompletableFuture<?> invoke(
+      LockedMethod method, Supplier<Request> requested, CallObserver observer) {
     Request request;
     try {
       request = requested.get();
@@ -25,7 +27,11 @@ record FutureAdvice(LockedMethod method, Request request)
     AsyncInvocation outer =
         LockedInvocation.innermost() instanceof AsyncInvocation call ? call : null;
     return AsyncLockedCall.start(
-        request, outer, AsyncLockedCall.Transactions.NONE, new FutureAdvice(method, request));
+        request,
+        outer,
+        AsyncLockedCall.Transactions.NONE,
+        observer.start(method.name(), request.locks(), null),
+        new FutureAdvice(method, request));
   }
 
   @Override

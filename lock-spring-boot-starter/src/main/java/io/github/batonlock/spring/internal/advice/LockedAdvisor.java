@@ -2,12 +2,14 @@ package io.github.batonlock.spring.internal.advice;
 
 import io.github.batonlock.Locks;
 import io.github.batonlock.spring.Locked;
+import io.github.batonlock.spring.internal.CallObserver;
 import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.OptionalLibraries;
 import io.github.batonlock.spring.internal.async.AsyncLockedCall.Request;
 import io.github.batonlock.spring.internal.transaction.MethodTransactions;
 import java.lang.reflect.Method;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -26,11 +28,22 @@ public final class LockedAdvisor extends StaticMethodMatcherPointcut
 
   private final LockedMethods methods;
   private final Supplier<Locks> locks;
+  private final AtomicInteger turnWaiters = new AtomicInteger();
+  private volatile CallObserver observer = CallObserver.NONE;
 
   public LockedAdvisor(LockedMethods methods, Supplier<Locks> locks) {
     this.methods = methods;
     this.locks = locks;
     setClassFilter(type -> !methods.of(type).isEmpty());
+  }
+
+  public void observeWith(CallObserver observer) {
+    this.observer = observer;
+  }
+
+  /** How many asynchronous calls are waiting for their turn inside a hold. */
+  public int turnWaiters() {
+    return turnWaiters.get();
   }
 
   @Override
@@ -46,12 +59,12 @@ public final class LockedAdvisor extends StaticMethodMatcherPointcut
         OptionalLibraries.TRANSACTIONS ? new MethodTransactions(invocation, this) : null;
     if (method.kind().blocks()) {
       LockSet wanted = method.locksFor(locks.get(), invocation.getArguments());
-      return BlockingAdvice.invoke(invocation, method, wanted, transactions);
+      return BlockingAdvice.invoke(invocation, method, wanted, transactions, observer);
     }
     Supplier<Request> request = () -> request(invocation, method, transactions);
     return method.kind().isReactive()
-        ? ReactiveAdvice.invoke(method, request, transactions)
-        : FutureAdvice.invoke(method, request);
+        ? ReactiveAdvice.invoke(method, request, transactions, observer)
+        : FutureAdvice.invoke(method, request, observer);
   }
 
   /** The key is evaluated here, on the caller's thread, whose thread-locals it may read. */
@@ -69,7 +82,8 @@ public final class LockedAdvisor extends StaticMethodMatcherPointcut
         invocation,
         method.locksFor(locks.get(), invocation.getArguments()),
         method.waitFor(),
-        transactions != null && transactions.beginsOwn());
+        transactions != null && transactions.beginsOwn(),
+        turnWaiters);
   }
 
   @Override

@@ -4,6 +4,8 @@ import io.github.batonlock.Lease;
 import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.reactor.internal.LockedFlux;
 import io.github.batonlock.reactor.internal.Section;
+import io.github.batonlock.spring.internal.CallObserver;
+import io.github.batonlock.spring.internal.CallObserver.Observed;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.ResultKind;
 import io.github.batonlock.spring.internal.async.AsyncInvocation;
@@ -29,32 +31,43 @@ import reactor.util.context.Context;
  * Runs a locked method that returns a {@link Mono} or a {@link Flux}, or that suspends. Each
  * subscription takes the lock and then calls the method anew.
  */
-record ReactiveAdvice(LockedMethod method, Request request, Section<Object> section)
+record ReactiveAdvice(
+    LockedMethod method, Request request, Section<Object> section, Observed observed)
     implements AsyncLockedCall.Work<@Nullable Void> {
   static Object invoke(
-      LockedMethod method, Supplier<Request> requested, @Nullable MethodTransactions transactions) {
+      LockedMethod method,
+      Supplier<Request> requested,
+      @Nullable MethodTransactions transactions,
+      CallObserver observer) {
     Flux<Object> locked;
     try {
       Request request = requested.get();
-      locked =
-          LockedFlux.of(
-              section -> new ReactiveAdvice(method, request, section).start(transactions));
+      locked = LockedFlux.of(section -> start(method, request, section, transactions, observer));
     } catch (RuntimeException e) {
       locked = Flux.error(e);
     }
     return method.kind() == ResultKind.FLUX ? locked : locked.singleOrEmpty();
   }
 
-  private CompletableFuture<?> start(@Nullable MethodTransactions transactions) {
+  private static CompletableFuture<?> start(
+      LockedMethod method,
+      Request request,
+      Section<Object> section,
+      @Nullable MethodTransactions transactions,
+      CallObserver observer) {
+    Context context = section.currentContext();
     Transactions callers =
-        transactions == null
-            ? Transactions.NONE
-            : transactions.ofReactiveCaller(section.currentContext());
+        transactions == null ? Transactions.NONE : transactions.ofReactiveCaller(context);
     if (section.isAbandoned()) {
       // A transaction may have rolled back just before it was found, and would keep the lock.
       return new CompletableFuture<>();
     }
-    return AsyncLockedCall.start(request, outer(), callers, this);
+    AsyncInvocation outer = context.getOrDefault(AsyncInvocation.class, null);
+    Observed observed =
+        observer.start(
+            method.name(), request.locks(), context.getOrDefault(CallObserver.CONTEXT_KEY, null));
+    return AsyncLockedCall.start(
+        request, outer, callers, observed, new ReactiveAdvice(method, request, section, observed));
   }
 
   @Override
@@ -104,7 +117,8 @@ record ReactiveAdvice(LockedMethod method, Request request, Section<Object> sect
                   ? Mono.justOrEmpty(work)
                   : work;
             })
-        .contextWrite(context -> withLease(context.put(AsyncInvocation.class, call), call));
+        .contextWrite(
+            context -> withLease(withObservation(context.put(AsyncInvocation.class, call)), call));
   }
 
   /** Where the call has no single lease, that of an outer call must not pass for it. */
@@ -114,7 +128,7 @@ record ReactiveAdvice(LockedMethod method, Request request, Section<Object> sect
         .orElseGet(() -> context.delete(Lease.class));
   }
 
-  private @Nullable AsyncInvocation outer() {
-    return section.currentContext().getOrDefault(AsyncInvocation.class, null);
+  private Context withObservation(Context context) {
+    return context.putNonNull(CallObserver.CONTEXT_KEY, observed.observation());
   }
 }

@@ -1,6 +1,7 @@
 package io.github.batonlock.spring.internal.async;
 
 import io.github.batonlock.Lease;
+import io.github.batonlock.spring.internal.CallObserver.Observed;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import java.util.List;
 import org.aopalliance.intercept.MethodInvocation;
@@ -16,8 +17,11 @@ public final class AsyncInvocation extends LockedInvocation {
   private volatile boolean committing;
 
   AsyncInvocation(
-      AsyncLockedCall.Request request, List<Lease> leases, @Nullable AsyncInvocation outer) {
-    super(request.locks(), leases, outer, request.transactional());
+      AsyncLockedCall.Request request,
+      List<Lease> leases,
+      @Nullable AsyncInvocation outer,
+      Observed observed) {
+    super(request.locks(), leases, outer, request.transactional(), observed);
     this.invocation = request.invocation();
   }
 

@@ -10,6 +10,7 @@ import io.github.batonlock.LockGroup;
 import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.internal.Printable;
 import io.github.batonlock.internal.ReentrantView;
+import io.github.batonlock.spring.internal.CallObserver.Observed;
 import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.LockedInvocation;
 import io.github.batonlock.spring.internal.async.LeaseScope.Held;
@@ -25,6 +26,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +41,17 @@ import org.jspecify.annotations.Nullable;
  * call waits for its turn in each owner, takes the locks that the owners lack, and runs.
  */
 public final class AsyncLockedCall<T extends @Nullable Object> {
-  /** What to lock. See {@link LockedInvocation} for {@code transactional}. */
+  /**
+   * What to lock. See {@link LockedInvocation} for {@code transactional}.
+   *
+   * @param turnWaiters counts the calls that wait for a turn, of which the engine knows nothing
+   */
   public record Request(
-      MethodInvocation invocation, LockSet locks, Duration waitFor, boolean transactional) {}
+      MethodInvocation invocation,
+      LockSet locks,
+      Duration waitFor,
+      boolean transactional,
+      AtomicInteger turnWaiters) {}
 
   /** What the call does. A method may throw where its stage could fail. */
   public interface Work<T extends @Nullable Object> {
@@ -82,6 +92,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   private final Transactions transactions;
   private final List<Part> parts = new ArrayList<>();
   private final Set<LeaseScope> entered = new HashSet<>();
+  private final Observed observed;
   private final Work<T> work;
   private final CompletableFuture<T> result = new CompletableFuture<>();
   private final CompletableFuture<Void> turnOver = new CompletableFuture<>();
@@ -93,10 +104,15 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   private volatile boolean ended;
 
   private AsyncLockedCall(
-      Request request, @Nullable AsyncInvocation outer, Transactions transactions, Work<T> work) {
+      Request request,
+      @Nullable AsyncInvocation outer,
+      Transactions transactions,
+      Observed observed,
+      Work<T> work) {
     this.request = request;
     this.outer = outer;
     this.transactions = transactions;
+    this.observed = observed;
     this.work = work;
   }
 
@@ -104,10 +120,15 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
    * Starts the call. Completing the future from outside ends the wait, but not work that has begun.
    *
    * @param outer the locked call that is making this one
+   * @param observed is ended after the release, even if the caller has given up before
    */
   public static <T extends @Nullable Object> CompletableFuture<T> start(
-      Request request, @Nullable AsyncInvocation outer, Transactions transactions, Work<T> work) {
-    AsyncLockedCall<T> call = new AsyncLockedCall<>(request, outer, transactions, work);
+      Request request,
+      @Nullable AsyncInvocation outer,
+      Transactions transactions,
+      Observed observed,
+      Work<T> work) {
+    AsyncLockedCall<T> call = new AsyncLockedCall<>(request, outer, transactions, observed, work);
     call.enterOwners();
     call.awaitTurns(0, request.waitFor());
     return call.result;
@@ -175,10 +196,12 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     long start = System.nanoTime();
     CompletableFuture<Void> inTime = turn.copy().orTimeout(NANOSECONDS.convert(left), NANOSECONDS);
     cancelWithResult(inTime);
+    request.turnWaiters().incrementAndGet();
     // On another thread, or a queue of calls that end at once would overflow the stack.
     var unused =
         inTime.whenCompleteAsync(
             (begun, failure) -> {
+              request.turnWaiters().decrementAndGet();
               if (failure == null) {
                 Duration rest = left.minusNanos(System.nanoTime() - start);
                 awaitTurns(part + 1, rest.isNegative() ? Duration.ZERO : rest);
@@ -291,6 +314,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   private void endWait(Throwable failure) {
     CompletableFuture<Void> left = leaveOwners();
     if (unwrap(failure) instanceof LockTimeoutException timeout) {
+      observed.busy();
       var unused = left.thenCompose(free -> work.busy(timeout)).whenComplete(this::complete);
     } else {
       complete(null, failure);
@@ -300,12 +324,13 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
   private void run() {
     List<Held> held = parts.stream().map(part -> Objects.requireNonNull(part.held())).toList();
     List<Lease> leases = held.stream().map(Held::lease).toList();
-    AsyncInvocation call = new AsyncInvocation(request, leases, outer);
+    AsyncInvocation call = new AsyncInvocation(request, leases, outer, observed);
     for (int i = 0; i < parts.size(); i++) {
       DistributedLock lock = parts.get(i).lock();
       call.scope().keep(lock, held.get(i).enteredBy(lock), completedFuture(null));
     }
     leases.forEach(transactions::checkBeforeCommit);
+    observed.acquired();
     CompletionStage<T> stage;
     try {
       leases.forEach(Lease::ensureValid);
@@ -354,6 +379,10 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
 
   private void complete(@Nullable T value, @Nullable Throwable failure) {
     ended = true;
+    if (result.isDone()) {
+      observed.cancelled();
+    }
+    observed.end(unwrap(failure));
     if (failure == null) {
       result.complete(value);
     } else {

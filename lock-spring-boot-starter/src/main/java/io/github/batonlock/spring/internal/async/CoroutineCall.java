@@ -1,6 +1,6 @@
 package io.github.batonlock.spring.internal.async;
 
-import io.github.batonlock.spring.internal.LockedInvocation;
+import io.github.batonlock.spring.internal.CallObserver.Scope;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import kotlin.Unit;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * once it is cancelled, although the coroutine may be far from its end.
  */
 public final class CoroutineCall extends AbstractCoroutineContextElement
-    implements ThreadContextElement<@Nullable LockedInvocation> {
+    implements ThreadContextElement<Scope> {
   private static final CoroutineContext.Key<CoroutineCall> KEY = new CoroutineContext.Key<>() {};
 
   private final AsyncInvocation call;
@@ -62,17 +62,17 @@ public final class CoroutineCall extends AbstractCoroutineContextElement
   }
 
   @Override
-  public @Nullable LockedInvocation updateThreadContext(CoroutineContext context) {
+  public Scope updateThreadContext(CoroutineContext context) {
     Job job = context.get(Job.Key);
     if (job != null) {
       follow(job);
     }
-    return LockedInvocation.swapInnermost(call);
+    return call.enterThread();
   }
 
   @Override
-  public void restoreThreadContext(CoroutineContext context, @Nullable LockedInvocation previous) {
-    LockedInvocation.swapInnermost(previous);
+  public void restoreThreadContext(CoroutineContext context, Scope entered) {
+    entered.close();
   }
 
   /** A call through a proxy is no child of its caller's job, so the outer calls follow it too. */

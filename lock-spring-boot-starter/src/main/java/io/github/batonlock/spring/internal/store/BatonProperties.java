@@ -11,8 +11,9 @@ import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.core.env.Environment;
 
 /**
- * The {@code baton.*} properties, each null if unset. {@code spring-configuration-metadata.json}
- * describes them to IDEs. {@link MisspelledSettings} takes every field here for a setting.
+ * The {@code baton.*} properties, each null or false if unset. {@code
+ * spring-configuration-metadata.json} describes them to IDEs. {@link MisspelledSettings} takes
+ * every field here for a setting.
  */
 public record BatonProperties(
     @Nullable String url,
@@ -23,7 +24,8 @@ public record BatonProperties(
     @Nullable Duration timeout,
     @Nullable Boolean createTable,
     @Nullable String table,
-    @Nullable Integer maxConnections) {
+    @Nullable Integer maxConnections,
+    boolean endpointCanFree) {
 
   public static BatonProperties of(Environment environment) {
     String url = Placeholders.resolve(environment, "baton.url");
@@ -42,7 +44,14 @@ public record BatonProperties(
         duration(environment, "baton.timeout"),
         converted(environment, "baton.create-table", Boolean.class, "true or false"),
         Placeholders.resolve(environment, "baton.table"),
-        converted(environment, "baton.max-connections", Integer.class, "a whole number"));
+        converted(environment, "baton.max-connections", Integer.class, "a whole number"),
+        endpointCanFree(environment));
+  }
+
+  /** Read by itself, because it also applies to an application that has its own {@code Locks}. */
+  public static boolean endpointCanFree(Environment environment) {
+    return Boolean.TRUE.equals(
+        converted(environment, "baton.endpoint-can-free", Boolean.class, "true or false"));
   }
 
   /** The application's name, cut to the 64 characters that a label may have. */
