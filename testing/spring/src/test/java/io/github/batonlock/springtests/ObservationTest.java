@@ -78,13 +78,16 @@ class ObservationTest {
   void itCoversTheWaitAndTheWorkAndMarksWhereTheWaitEnded(Kind kind) throws Exception {
     Pause work = new Pause();
     CompletableFuture<?> result;
+    long stillWaitingAt;
     try (Lease rival = FLEET.hold("account:b")) {
       result = start(kind, PATIENT, List.of("b", "a"), work);
       FLEET.awaitWaiters("account:b", 1);
       assertThat(TRACES.steps).containsExactly("start");
+      stillWaitingAt = System.currentTimeMillis();
     }
     work.awaitBegin();
     assertThat(TRACES.steps).containsExactly("start", "acquired");
+    assertThat(TRACES.lastEventMillis).isGreaterThanOrEqualTo(stillWaitingAt);
     work.end();
     resultOf(result);
 

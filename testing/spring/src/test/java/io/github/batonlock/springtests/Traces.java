@@ -15,6 +15,7 @@ class Traces implements ObservationHandler<Observation.Context> {
 
   final List<Observation.Context> stopped = new CopyOnWriteArrayList<>();
   final AtomicInteger openScopes = new AtomicInteger();
+  volatile long lastEventMillis;
 
   /** The handler throws at this step, or at {@code supports}, {@code open} or {@code close}. */
   volatile String failingStep = "";
@@ -45,6 +46,7 @@ class Traces implements ObservationHandler<Observation.Context> {
 
   @Override
   public void onEvent(Observation.Event event, Observation.Context context) {
+    lastEventMillis = event.getWallTime();
     record(event.getName());
   }
 

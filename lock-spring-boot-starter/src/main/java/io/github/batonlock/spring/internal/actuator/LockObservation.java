@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** The Micrometer observation around one locked call. It catches whatever a handler throws. */
 public final class LockObservation implements CallObserver.Observed {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
-  private static final Observation.Event ACQUIRED = Observation.Event.of("acquired");
   private static final int NAMES_SHOWN = 20;
 
   private final ObservationRegistry registry;
@@ -76,7 +75,8 @@ public final class LockObservation implements CallObserver.Observed {
   @Override
   public void acquired() {
     acquired = true;
-    guard(() -> observation.event(ACQUIRED));
+    // Not a constant, because an event has the time at which it was made.
+    guard(() -> observation.event(Observation.Event.of("acquired")));
   }
 
   @Override
