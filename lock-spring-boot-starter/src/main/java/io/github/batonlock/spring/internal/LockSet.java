@@ -14,7 +14,7 @@ import java.util.TreeMap;
  * @param ofEachKey whether they come from a collection, even if that has only one element
  */
 public record LockSet(List<DistributedLock> inOrder, boolean ofEachKey) {
-  private static final int NAMES_SHOWN = 5;
+  private static final int NAMES_SHOWN = 20;
 
   public static LockSet of(DistributedLock lock) {
     return new LockSet(List.of(lock), false);
@@ -28,16 +28,18 @@ public record LockSet(List<DistributedLock> inOrder, boolean ofEachKey) {
     return new LockSet(List.copyOf(byName.values()), true);
   }
 
-  /** The subject of a sentence such as "... is busy". */
-  @Override
-  public String toString() {
-    if (inOrder.size() == 1) {
-      return inOrder.get(0).toString();
-    }
+  /** The first names, and how many more there are. */
+  public String names() {
     int more = inOrder.size() - NAMES_SHOWN;
     return inOrder.stream()
         .limit(NAMES_SHOWN)
-        .map(lock -> "'" + lock.name() + "'")
-        .collect(joining(", ", "One of the locks ", more > 0 ? " and " + more + " more" : ""));
+        .map(DistributedLock::name)
+        .collect(joining(", ", "", more > 0 ? " and " + more + " more" : ""));
+  }
+
+  /** The subject of a sentence such as "... was awaited". */
+  @Override
+  public String toString() {
+    return inOrder.size() == 1 ? inOrder.get(0).toString() : "One of the locks " + names();
   }
 }

@@ -24,6 +24,7 @@ import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,14 @@ class ObservationTest {
     }
     assertThat(ended("busy", "start", "error", "stop").getError())
         .isInstanceOf(LockTimeoutException.class);
+  }
+
+  @Test
+  void aLargeGroupShowsOnlyItsFirstNames() {
+    resultOf(start(Kind.BLOCKING, EACH, IntStream.range(10, 33).toArray(), Mono::empty));
+
+    assertThat(TRACES.stopped.get(0).getHighCardinalityKeyValue("baton.name").getValue())
+        .endsWith("account:29 and 3 more");
   }
 
   @Test

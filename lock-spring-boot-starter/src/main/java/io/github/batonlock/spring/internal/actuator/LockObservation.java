@@ -1,8 +1,5 @@
 package io.github.batonlock.spring.internal.actuator;
 
-import static java.util.stream.Collectors.joining;
-
-import io.github.batonlock.DistributedLock;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.spring.internal.CallObserver;
 import io.github.batonlock.spring.internal.LockSet;
@@ -17,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** The Micrometer observation around one locked call. It catches whatever a handler throws. */
 public final class LockObservation implements CallObserver.Observed {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
-  private static final int NAMES_SHOWN = 20;
 
   private final ObservationRegistry registry;
   private final Observation observation;
@@ -52,7 +48,7 @@ public final class LockObservation implements CallObserver.Observed {
     Observation.Context context = new Observation.Context();
     context.setContextualName("locked " + declaredName);
     context.addLowCardinalityKeyValue(KeyValue.of("lock", declaredName));
-    context.addHighCardinalityKeyValue(KeyValue.of("baton.name", fullNames(locks)));
+    context.addHighCardinalityKeyValue(KeyValue.of("baton.name", locks.names()));
     if (parent instanceof Observation around) {
       context.setParentObservation(around);
     }
@@ -62,14 +58,6 @@ public final class LockObservation implements CallObserver.Observed {
     }
     guard(observation::start);
     return new LockObservation(registry, observation, locks);
-  }
-
-  private static String fullNames(LockSet locks) {
-    int more = locks.inOrder().size() - NAMES_SHOWN;
-    return locks.inOrder().stream()
-        .limit(NAMES_SHOWN)
-        .map(DistributedLock::name)
-        .collect(joining(", ", "", more > 0 ? " and " + more + " more" : ""));
   }
 
   @Override

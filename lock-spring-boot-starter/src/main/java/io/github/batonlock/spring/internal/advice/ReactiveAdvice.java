@@ -73,6 +73,17 @@ record ReactiveAdvice(
   @Override
   public CompletionStage<@Nullable Void> locked(AsyncInvocation call) {
     abortOnLoss(call);
+    return run(call)
+        .whenComplete(
+            (ended, failure) -> {
+              // A cancellation can end the work before the section has the call's future to cancel.
+              if (section.isAbandoned()) {
+                observed.cancelled();
+              }
+            });
+  }
+
+  private CompletionStage<@Nullable Void> run(AsyncInvocation call) {
     Object[] arguments = request.invocation().getArguments().clone();
     if (method.kind() != ResultKind.COROUTINE) {
       return section.run(() -> proceed(call, arguments));
