@@ -121,6 +121,10 @@ public final class LockGroup {
     return "Locks " + locks.keySet();
   }
 
+  LeaseGroup acquireAtOnce() {
+    return orTimeout(engine.tryAcquireAll(members), Duration.ZERO);
+  }
+
   private Group.Outcome await(Duration wait) throws InterruptedException {
     long nanos = Limits.waitNanos(wait);
     if (Thread.interrupted()) {

@@ -32,7 +32,7 @@ public final class Locks implements AutoCloseable {
   private Locks(Engine engine, Terms defaults) {
     this.engine = engine;
     this.defaults = defaults;
-    this.holds = new JdkLock.Holds(engine, Lease::holding);
+    this.holds = new JdkLock.Holds(engine, Lease::holding, LockGroup::acquireAtOnce);
   }
 
   /** Opens the store that the settings and the classpath name: see {@link Builder#build}. */

@@ -1,5 +1,6 @@
 package io.github.batonlock;
 
+import static io.github.batonlock.testing.Eventually.await;
 import static io.github.batonlock.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -8,6 +9,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.github.batonlock.internal.ReentrantView;
+import io.github.batonlock.internal.Servers;
 import io.github.batonlock.internal.time.ThreadScheduler;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
@@ -17,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -365,5 +369,56 @@ class RealThreadsTest {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().startsWith("baton-") && !threadsBefore.contains(thread))
         .toList();
+  }
+
+  @Test
+  void anInterruptDoesNotAbandonAGroupsSingleTryThatAnotherThreadSends() {
+    Thread caller = Thread.currentThread();
+    CompletableFuture<Void> sending = new CompletableFuture<>();
+    CompletableFuture<Void> over = new CompletableFuture<>();
+    class OneCallerAtOnce extends TrivialStore implements Servers {
+      @Override
+      public Attempt tryAcquire(String name, String owner, Duration lease) {
+        if (name.equals("other")) {
+          sending.complete(null);
+          over.join();
+        } else {
+          caller.interrupt();
+          await().until(() -> !caller.isInterrupted()); // It has seen the interrupt.
+        }
+        return super.tryAcquire(name, owner, lease);
+      }
+
+      @Override
+      public Object serverOf(String name) {
+        return this;
+      }
+
+      @Override
+      public Duration timeout() {
+        return Duration.ofMinutes(1);
+      }
+
+      @Override
+      public int asksAtOnce() {
+        return 1;
+      }
+
+      @Override
+      public <T> Optional<T> ability(Class<T> type) {
+        return Optional.of(this).filter(type::isInstance).map(type::cast);
+      }
+    }
+    try (Locks locks = Locks.builder().store(new OneCallerAtOnce()).build()) {
+      new Thread(() -> locks.lock("other").tryAcquire().ifPresent(Lease::close)).start();
+      sending.join();
+      DistributedLock lock = locks.lock("job");
+
+      LeaseGroup taken = ReentrantView.of(lock).acquireAtOnce(LockGroup.of(lock));
+
+      assertThat(Thread.interrupted()).isTrue();
+      assertThat(taken.release()).isTrue();
+      over.complete(null);
+    }
   }
 }

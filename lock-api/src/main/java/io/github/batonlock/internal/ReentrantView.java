@@ -2,6 +2,8 @@ package io.github.batonlock.internal;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseGroup;
+import io.github.batonlock.LockGroup;
 import io.github.batonlock.internal.config.Limits;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +31,12 @@ public interface ReentrantView {
 
   /** The most holders that this view tolerates: 1 if exclusive, or up to {@link #NO_LIMIT}. */
   int limit();
+
+  /**
+   * Like {@link LockGroup#tryAcquire()}, which no interrupt ends, but it throws a timeout that
+   * names the busy lock. The group must be from this view's {@code Locks}.
+   */
+  LeaseGroup acquireAtOnce(LockGroup group);
 
   /** Locks the view with a lease that this thread has just taken. It must have no hold yet. */
   void adopt(Lease lease);

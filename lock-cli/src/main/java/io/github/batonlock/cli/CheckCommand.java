@@ -17,7 +17,6 @@ import picocli.CommandLine.Command;
 @Command(
     name = "check",
     header = "Try the store, and report all that Baton would warn about.",
-    separator = " ",
     description = {
       "",
       "Takes a lock of its own under baton-check/, renews it, waits for it, lists, and releases"

@@ -15,7 +15,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "free",
     header = "Free a lock, if the given holder still has it.",
-    separator = " ",
     description = {
       "",
       "Stop the holder first if you can. A live one works on beside the next holder until its next"
@@ -59,11 +58,12 @@ final class FreeCommand extends Subcommand {
     }
   }
 
-  /** The id may be exact, as from JSON, or have the escapes with which the table shows it. */
+  /** The id may be exact, as from JSON, or as it was pasted from the table, with its escapes. */
   private Optional<Holder> named(List<Holder> holders) {
     return holders.stream()
         .filter(
-            holder -> holder.owner().equals(owner) || Printable.of(holder.owner()).equals(owner))
+            holder ->
+                holder.owner().equals(owner) || Printable.of(holder.owner()).equals(owner.strip()))
         .findFirst();
   }
 

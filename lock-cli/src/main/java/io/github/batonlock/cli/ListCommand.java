@@ -11,7 +11,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "list",
     header = "List the locks that are held.",
-    separator = " ",
     description = {"", StatusTable.HELP, ""})
 final class ListCommand extends Subcommand {
   @Parameters(

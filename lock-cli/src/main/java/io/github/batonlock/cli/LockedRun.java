@@ -47,8 +47,9 @@ final class LockedRun {
     }
     ProcessTree tree = started.get();
     Futures.awaitEither(tree.root().onExit(), loss);
-    // A shell that dies of a signal leaves its children at work, and the lock is about to go.
-    if (!lease.isValid() || signals.first().isDone()) {
+    // A shell that dies of a signal leaves its children at work, and the lock is about to go. The
+    // status shows that too, where the signal reached the shell first or alone.
+    if (!lease.isValid() || signals.first().isDone() || tree.root().waitFor() != 0) {
       tree.end();
     }
     lease.ensureValid();
@@ -60,7 +61,10 @@ final class LockedRun {
    */
   private String holder() {
     try {
-      return lock.holder().map(holder -> " It is held by " + holder + ".").orElse("");
+      return lock.status().holders().stream()
+          .findFirst()
+          .map(holder -> " It is held by " + holder + ".")
+          .orElse("");
     } catch (LockStoreException e) {
       return "";
     }

@@ -42,6 +42,8 @@ public final class Main {
         .setOut(Terminal.OUT)
         .registerConverter(Duration.class, UsageErrors::duration)
         .registerConverter(int.class, UsageErrors::count)
+        .setExecutionStrategy(
+            parsed -> new CommandLine.RunLast().execute(UsageErrors.refuseStrayWords(parsed)))
         .setParameterExceptionHandler((error, args) -> UsageErrors.report(error))
         .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
   }

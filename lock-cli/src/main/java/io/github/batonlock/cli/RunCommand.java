@@ -16,7 +16,6 @@ import picocli.CommandLine.Parameters;
     header = "Run a command while holding a lock.",
     customSynopsis = "baton run NAME [OPTION]... -- COMMAND [ARGUMENT]...",
     sortOptions = false,
-    separator = " ",
     description = {
       "",
       "The command gets its arguments as given, baton's streams and environment, and the lease's"
@@ -27,7 +26,7 @@ import picocli.CommandLine.Parameters;
           + ProcessTree.GRACE_SECONDS
           + " s later.",
       "",
-      "If baton itself is killed with SIGKILL, the command runs on unguarded, and the lock lapses"
+      "If baton itself is killed, as by SIGKILL or SIGUSR1, the command runs on unguarded, and the lock lapses"
           + " after the lease. So stop baton with SIGTERM, or kill its whole process group.",
       "",
       "A duration D has a unit, as in 500ms, 30s or 1h30m.",

@@ -4,11 +4,13 @@ import io.github.batonlock.internal.config.Durations;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import picocli.CommandLine;
 import picocli.CommandLine.MissingParameterException;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.OverwrittenOptionException;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -25,6 +27,19 @@ final class UsageErrors {
     String command = error.getCommandLine().getCommandSpec().qualifiedName();
     Terminal.say(describe(error) + " See '" + command + " --help'.");
     return ExitStatus.USAGE;
+  }
+
+  /**
+   * Picocli overlooks stray words once help is asked for. So {@code run job df -h}, with its {@code
+   * --} forgotten, would exit with 0 and not have run.
+   */
+  static ParseResult refuseStrayWords(ParseResult parsed) {
+    for (CommandLine command : parsed.asCommandLineList()) {
+      if (!command.getUnmatchedArguments().isEmpty()) {
+        throw new UnmatchedArgumentException(command, command.getUnmatchedArguments());
+      }
+    }
+    return parsed;
   }
 
   static Duration duration(String typed) {
@@ -53,17 +68,20 @@ final class UsageErrors {
       return name(twice.getOverwritten()) + " is given twice.";
     }
     if (error.getCause() instanceof TypeConversionException expected) {
-      return name(error.getArgSpec()) + " takes " + expected.getMessage() + ".";
+      boolean isFlag = error.getArgSpec().type() == boolean.class; // Picocli has worded that one.
+      return name(error.getArgSpec())
+          + " takes "
+          + (isFlag ? "no value" : expected.getMessage())
+          + ".";
     }
     return "The arguments are not valid.";
   }
 
   private static String unexpected(UnmatchedArgumentException error) {
     Matcher option = OPTION.matcher(error.getUnmatched().stream().findFirst().orElse(""));
+    boolean isFirst = error.getCommandLine().getParent() == null;
     if (option.lookingAt()) {
-      String name = option.group(1);
-      boolean exists = error.getCommandLine().getCommandSpec().findOption(name) != null;
-      return exists ? name + " takes no value." : "There is no option " + name + ".";
+      return "There is no option " + option.group(1) + (isFirst ? " before the subcommand." : ".");
     }
     return switch (error.getCommandLine().getCommandName()) {
       case "baton" -> BatonCommand.CHOOSE;

@@ -12,7 +12,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "who",
     header = "Show who holds a lock.",
-    separator = " ",
     description = {
       "",
       StatusTable.HELP,

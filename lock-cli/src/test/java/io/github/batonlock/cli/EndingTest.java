@@ -53,6 +53,14 @@ class EndingTest extends CommandFixture {
   }
 
   @Test
+  void aShellThatIsKilledWithoutBatonsKnowledgeLeavesNoChildEither() throws Exception {
+    Baton baton = running(CHILD + "child sleep 300; echo started; kill -9 $$");
+
+    assertThat(baton.result().status()).isEqualTo(137);
+    assertThat(children()).hasSize(1).noneMatch(EndingTest::isRunning);
+  }
+
+  @Test
   void aSignalEndsTheWaitAndLeavesNoPlaceInTheQueue() throws Exception {
     redis.call("SET", "lock:job", "someone");
     Baton waiter = start("run", "job", "--wait", "1h", "--", "echo", "ran");
@@ -106,11 +114,11 @@ class EndingTest extends CommandFixture {
   @Test
   @Tag("long")
   void ifBatonIsKilledTheCommandRunsOnAndTheLockLapses() throws Exception {
-    Baton baton = running("echo $$ >pids; echo started; exec sleep 300", "--lease", "3s");
+    Baton baton = running("echo $$ >pids; echo started; exec sleep 300", "--lease", "6s");
     List<Long> command = children();
     ProcessHandle.of(command.get(0)).ifPresent(process -> closing(process::destroyForcibly));
     baton.signal("KILL");
-    assertThat(redis.number("PTTL", "lock:job")).isLessThanOrEqualTo(3000);
+    assertThat(redis.number("PTTL", "lock:job")).isLessThanOrEqualTo(6000);
 
     awaitProcesses("the lock has lapsed").until(() -> holders().isEmpty());
     assertThat(command).allMatch(EndingTest::isRunning);

@@ -68,7 +68,7 @@ class OnCallTest extends CommandFixture {
     redis.call("SET", "lock:job", ODD_OWNER);
 
     Baton.Result result =
-        inShell("\"$@\" free job --owner \"$(\"$@\" who job | sed -n '2s/.* //p')\"");
+        inShell("\"$@\" free job --owner \"$(\"$@\" who job | sed -n '2s/.* //p') \"");
 
     assertThat(result).isEqualTo(success("Freed 'job' from " + ODD_OWNER_SHOWN + "\n"));
     assertThat(holders()).isEmpty();

@@ -15,6 +15,7 @@ class UsageTest extends CommandFixture {
           """
           check --uri=URL         | There is no option --uri.
           run job --wait URL -- x | --wait takes a duration with a unit
+          run job df -h           | Put -- before the command.
           run -- echo ran         | NAME is missing.
           """)
   void aMistakeGives2AndRepeatsNoPassword(String arguments, String message) throws Exception {
@@ -38,6 +39,8 @@ class UsageTest extends CommandFixture {
           run job --shared-by 0 -- true | --shared-by takes a whole number
           free job --url=URL            | --owner ID is missing.
           list --json=URL               | --json takes no value.
+          list --help=URL               | --help takes no value.
+          --wait 5s run job -- true     | no option --wait before the subcommand.
           check --url URL --url URL     | --url is given twice.
           check --url xURL              | Cannot use the URL
           """)
@@ -55,6 +58,14 @@ class UsageTest extends CommandFixture {
     environment.compute("BATON_URL", (name, old) -> url);
 
     assertFailure(baton("run", "job", "--", "echo", "ran"), 2, message);
+  }
+
+  @Test
+  void aValueMayFollowAnEqualsSign() throws Exception {
+    String url = environment.remove("BATON_URL");
+
+    assertThat(baton("run", "--url=" + url, "job", "--wait=5s", "--", "echo", "ran"))
+        .isEqualTo(success("ran\n"));
   }
 
   @Test

@@ -2,6 +2,8 @@ package io.github.batonlock.internal.engine;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
+import io.github.batonlock.LeaseGroup;
+import io.github.batonlock.LockGroup;
 import io.github.batonlock.Locks;
 import io.github.batonlock.internal.ReentrantView;
 import io.github.batonlock.internal.config.Limits;
@@ -24,10 +26,15 @@ public final class JdkLock implements Lock, ReentrantView {
     private final Map<Key, Hold> all = new ConcurrentHashMap<>();
     private final Engine engine;
     private final Function<Lease, Holding> holdingOf;
+    private final Function<LockGroup, LeaseGroup> acquireAtOnce;
 
-    public Holds(Engine engine, Function<Lease, Holding> holdingOf) {
+    public Holds(
+        Engine engine,
+        Function<Lease, Holding> holdingOf,
+        Function<LockGroup, LeaseGroup> acquireAtOnce) {
       this.engine = engine;
       this.holdingOf = holdingOf;
+      this.acquireAtOnce = acquireAtOnce;
     }
   }
 
@@ -191,6 +198,11 @@ public final class JdkLock implements Lock, ReentrantView {
   @Override
   public int limit() {
     return terms.limit();
+  }
+
+  @Override
+  public LeaseGroup acquireAtOnce(LockGroup group) {
+    return holds.acquireAtOnce.apply(group);
   }
 
   @Override

@@ -41,7 +41,14 @@ public final class ReentrantHold {
    * @throws IllegalStateException if a re-entry would be an upgrade
    */
   public static ReentrantHold enter(LockSet locks, Duration wait) throws InterruptedException {
-    return Objects.requireNonNull(enter(locks, group -> Optional.of(acquire(group, wait))));
+    // A call that does not wait works on an interrupted thread too.
+    Acquisition orTimeout =
+        group ->
+            Optional.of(
+                wait.isZero()
+                    ? ReentrantView.of(locks.inOrder().get(0)).acquireAtOnce(group)
+                    : group.acquire(wait));
+    return Objects.requireNonNull(enter(locks, orTimeout));
   }
 
   /** Like {@link #enter(LockSet, Duration)}, but a busy lock gives null and costs no exception. */
@@ -100,30 +107,6 @@ public final class ReentrantHold {
       entered.put(missing.get(i).name(), ThreadHold.adopt(missing.get(i), leases.get(i)));
     }
     return taken.isPresent();
-  }
-
-  /**
-   * A call that does not wait works on an interrupted thread too. So does {@link
-   * LockGroup#tryAcquire()}, but that cannot say which lock was busy, or who held it.
-   */
-  private static LeaseGroup acquire(LockGroup group, Duration wait) throws InterruptedException {
-    if (!wait.isZero()) {
-      return group.acquire(wait);
-    }
-    boolean interrupted = false;
-    try {
-      while (true) {
-        try {
-          return group.acquire(Duration.ZERO);
-        } catch (InterruptedException e) {
-          interrupted = true;
-        }
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
   }
 
   /**

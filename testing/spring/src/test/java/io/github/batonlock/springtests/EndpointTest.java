@@ -6,6 +6,7 @@ import static io.github.batonlock.testing.Eventually.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.anyInt;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
@@ -15,6 +16,7 @@ import io.github.batonlock.LockGroup;
 import io.github.batonlock.Locks;
 import io.github.batonlock.servers.Ports;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spring.internal.actuator.LocksEndpoint;
 import java.net.URI;
@@ -27,17 +29,27 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.json.JSONObject;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
+import org.springframework.beans.factory.support.ChildBeanDefinition;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.http.client.ReactorResourceFactory;
 
 /** The Actuator endpoint, over HTTP. */
@@ -143,9 +155,62 @@ class EndpointTest {
   static class NoListing {
     @Bean
     Locks locks() {
+      return Locks.builder().store(mock(LockStore.class)).build();
+    }
+  }
+
+  /** Its listings wait for a permit, and its statuses fail. */
+  static class CustomStore {
+    final Semaphore permits = new Semaphore(0);
+
+    @Bean
+    Locks locks() {
+      Listing listing = mock(Listing.class);
+      when(listing.status(any())).thenThrow(new IllegalStateException("password=hunter2"));
+      when(listing.held(any(), anyInt()))
+          .then(
+              call -> {
+                permits.acquire();
+                return List.of();
+              });
       LockStore store = mock(LockStore.class);
-      when(store.release(any(), any())).thenThrow(new IllegalStateException("password=hunter2"));
+      when(store.ability(Listing.class)).thenReturn(Optional.of(listing));
       return Locks.builder().store(store).build();
+    }
+  }
+
+  @Test
+  void aFifthListingAtOnceIsTurnedAway() throws Exception {
+    try (var app = Apps.bare(CustomStore.class, EXPOSE_ALL)) {
+      LocksEndpoint endpoint = app.getBean(LocksEndpoint.class);
+      Semaphore permits = app.getBean(CustomStore.class).permits;
+      List<Thread> four =
+          Stream.generate(() -> new Thread(() -> endpoint.read(null, null, null)))
+              .limit(4)
+              .toList();
+      four.forEach(Thread::start);
+      await().until(() -> permits.getQueueLength() == 4);
+
+      assertThat(endpoint.read(null, null, null).getStatus()).isEqualTo(429);
+
+      permits.release(5);
+      await().until(() -> four.stream().noneMatch(Thread::isAlive));
+      assertThat(endpoint.read(null, null, null).getStatus()).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void withAnEmptyPrefixTheApplicationsDataCanBeNeitherReadNorDeleted() {
+    REDIS.call("SET", "reset-token", "s3cr3t");
+    try (var app = Apps.bare(EXPOSE_ALL, CAN_FREE, "baton.url=" + REDIS.url() + "?prefix=")) {
+      LocksEndpoint endpoint = app.getBean(LocksEndpoint.class);
+
+      assertThat(endpoint.read("reset-token", null, null).getBody())
+          .asString()
+          .contains("owner")
+          .doesNotContain("s3cr3t");
+      assertThat(endpoint.free("reset-token", "s3cr3t").getBody())
+          .isEqualTo(Map.of("freed", false));
     }
   }
 
@@ -159,7 +224,7 @@ class EndpointTest {
 
   @Test
   void whatACustomStoresClientSaysIsNotShown() {
-    try (var app = Apps.bare(NoListing.class, EXPOSE_ALL, CAN_FREE)) {
+    try (var app = Apps.bare(CustomStore.class, EXPOSE_ALL, CAN_FREE)) {
       var answer = app.getBean(LocksEndpoint.class).free("job", "me");
       assertThat(answer.getStatus()).isEqualTo(503);
       assertThat(answer.getBody())
@@ -202,6 +267,32 @@ class EndpointTest {
         var own = Apps.inMemory(OwnEndpoint.class, EXPOSE_ALL)) {
       assertThat(hidden.getBeansOfType(LocksEndpoint.class)).isEmpty();
       assertThat(own.getBeansOfType(LocksEndpoint.class)).isEmpty();
+    }
+  }
+
+  /** Like an XML file with a child bean, and a library that adds its parent and an endpoint. */
+  @Import(LateBeans.Child.class)
+  static class LateBeans {
+    static class Child implements ImportBeanDefinitionRegistrar {
+      @Override
+      public void registerBeanDefinitions(AnnotationMetadata from, BeanDefinitionRegistry beans) {
+        beans.registerBeanDefinition("child", new ChildBeanDefinition("parent"));
+      }
+    }
+
+    @Bean
+    static BeanDefinitionRegistryPostProcessor library() {
+      return beans -> {
+        beans.registerBeanDefinition("parent", new RootBeanDefinition(Object.class));
+        beans.registerBeanDefinition("theirs", new RootBeanDefinition(OwnEndpoint.class));
+      };
+    }
+  }
+
+  @Test
+  void itAlsoGivesWayToOneThatIsRegisteredLate() {
+    try (var app = Apps.bare(LateBeans.class, EXPOSE_ALL, "baton.url=memory:")) {
+      assertThat(app.getBeansOfType(LocksEndpoint.class)).isEmpty();
     }
   }
 

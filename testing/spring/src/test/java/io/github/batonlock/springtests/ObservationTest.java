@@ -186,7 +186,7 @@ class ObservationTest {
 
   @ParameterizedTest
   @EnumSource(names = {"FUTURE", "MONO", "FLUX", "SUSPEND"})
-  void cancelledWorkStopsItOnceTheLockIsReleased(Kind kind) {
+  void cancelledWorkStopsItOnceTheWorkHasEnded(Kind kind) {
     Pause work = new Pause();
     var result = kind.call(APP, ONE, "a", work).toFuture();
     work.awaitBegin();
@@ -197,7 +197,6 @@ class ObservationTest {
     }
 
     ended("cancelled", "start", "acquired", "stop");
-    assertThat(FLEET.held()).isEmpty();
   }
 
   @ParameterizedTest

@@ -38,7 +38,7 @@ final class Inspector {
     List<?> page = firstPage;
     while (true) {
       for (int i = 3; i < page.size(); i += 2) {
-        Holder holder = holderAt(page, i);
+        Holder holder = withoutData(holderAt(page, i));
         byOwner.put(holder.owner(), holder);
       }
       String cursor = (String) page.get(1);
@@ -52,6 +52,13 @@ final class Inspector {
         byOwner.clear(); // That spell of sharing is over.
       }
     }
+  }
+
+  /** A status goes to terminals and over HTTP, and must not be a way to read any key. */
+  private Holder withoutData(Holder holder) {
+    return Keys.mayBeData(options.prefix(), holder.owner())
+        ? Holder.of("(a value that Baton did not write)", holder.remaining().orElse(null))
+        : holder;
   }
 
   private List<?> run(Script script, Keys keys, String... args) {

@@ -15,11 +15,11 @@ record Keys(String prefix, String name, String lock, int slot) {
   /** Starts the value of a lock's key while the name is shared. {@code common.lua} has it too. */
   private static final String SHARED_MARKER = HELPER + "shared:";
 
-  /**
-   * Whether Baton wrote this value. With an empty prefix, any other may be the application's data.
-   */
-  static boolean isBatons(String value) {
-    return value.startsWith(SHARED_MARKER) || Holder.of(value, null).askedAt().isPresent();
+  /** With an empty prefix, only its value tells a lock's key from the application's data. */
+  static boolean mayBeData(String prefix, String value) {
+    return prefix.isEmpty()
+        && !value.startsWith(SHARED_MARKER)
+        && Holder.of(value, null).askedAt().isEmpty();
   }
 
   static Keys of(String prefix, String name) {

@@ -80,10 +80,7 @@ final class LockScan {
     }
   }
 
-  /**
-   * Without a prefix, only its value tells a lock from the application's data. Only the start of
-   * each value is read, because data can be large.
-   */
+  /** Only the start of each value is read, because data can be large. */
   private List<Keys> takenByBaton(ReconnectingConnection master, List<Keys> keys)
       throws IOException {
     if (keys.isEmpty()) {
@@ -102,7 +99,7 @@ final class LockScan {
       } else if (value instanceof ErrorReply error && !isAboutOtherData(error)) {
         throw error;
       }
-      if (value instanceof String text && Keys.isBatons(text)) {
+      if (value instanceof String text && !Keys.mayBeData(options.prefix(), text)) {
         taken.add(keys.get(i));
       }
     }

@@ -205,8 +205,9 @@ final class RedisStore
   /** The time is negative, and the holder empty, if it is not known. */
   private Attempt busy(long millis, String holder) {
     Attempt busy = millis < 0 ? Attempt.busy() : Attempt.busy(Duration.ofMillis(millis));
-    boolean mayBeData = options.prefix().isEmpty() && !Keys.isBatons(holder);
-    return holder.isEmpty() || mayBeData ? busy : busy.heldBy(holder);
+    return holder.isEmpty() || Keys.mayBeData(options.prefix(), holder)
+        ? busy
+        : busy.heldBy(holder);
   }
 
   private boolean release(Script script, String name, String... args) {

@@ -1,5 +1,6 @@
 package io.github.batonlock.spring.internal.actuator;
 
+import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Holder;
 import io.github.batonlock.LockStatus;
 import io.github.batonlock.LockStoreException;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
@@ -32,9 +34,11 @@ public final class LocksEndpoint {
   private static final System.Logger LOG = System.getLogger("io.github.batonlock");
   private static final int DEFAULT_LIMIT = 100;
   private static final int MAX_LIMIT = 10_000;
+  private static final int LISTINGS_AT_ONCE = 4;
 
   private final ObjectProvider<Locks> beans;
   private final boolean canFree;
+  private final Semaphore listings = new Semaphore(LISTINGS_AT_ONCE);
 
   LocksEndpoint(ObjectProvider<Locks> beans, boolean canFree) {
     this.beans = beans;
@@ -45,7 +49,7 @@ public final class LocksEndpoint {
   public WebEndpointResponse<Map<String, Object>> read(
       @Nullable String name, @Nullable String prefix, @Nullable String limit) {
     if (name == null) {
-      return answer(locks -> list(locks, Objects.requireNonNullElse(prefix, ""), parse(limit)));
+      return listUnlessBusy(Objects.requireNonNullElse(prefix, ""), limit);
     }
     if (prefix != null || limit != null) {
       return error(400, "Give either name, for one lock, or prefix and limit, for a list.");
@@ -65,8 +69,25 @@ public final class LocksEndpoint {
     return answer(locks -> Map.of("freed", forceRelease(locks, name, owner)));
   }
 
+  /** A listing can take seconds, on a thread that health checks and the application need too. */
+  private WebEndpointResponse<Map<String, Object>> listUnlessBusy(
+      String prefix, @Nullable String limit) {
+    if (!listings.tryAcquire()) {
+      return error(429, LISTINGS_AT_ONCE + " listings are under way already. Try again later.");
+    }
+    try {
+      return answer(locks -> list(locks, prefix, parse(limit)));
+    } finally {
+      listings.release();
+    }
+  }
+
   private static boolean forceRelease(Locks locks, String name, String owner) {
-    boolean freed = locks.lock(name).forceRelease(Holder.of(owner, null));
+    // Only a holder that the status shows, which the application's own data in Redis never is.
+    DistributedLock lock = locks.lock(name);
+    boolean freed =
+        lock.status().holders().stream()
+            .anyMatch(holder -> holder.owner().equals(owner) && lock.forceRelease(holder));
     if (freed) {
       LOG.log(
           Level.INFO,

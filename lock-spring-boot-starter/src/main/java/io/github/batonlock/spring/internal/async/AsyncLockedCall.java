@@ -120,7 +120,8 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
    * Starts the call. Completing the future from outside ends the wait, but not work that has begun.
    *
    * @param outer the locked call that is making this one
-   * @param observed is ended after the release, even if the caller has given up before
+   * @param observed is ended after the release. If the caller has given up, it is ended after the
+   *     wait or the work.
    */
   public static <T extends @Nullable Object> CompletableFuture<T> start(
       Request request,

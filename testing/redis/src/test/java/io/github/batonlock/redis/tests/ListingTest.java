@@ -73,6 +73,9 @@ class ListingTest extends SharingFixture {
 
     assertThat(names(locks.held("", ALL))).containsExactly("job", "read");
     assertThat(monitor.commands()).doesNotContain("lua GET large", "client GET large");
+    assertThat(locks.lock("session").status().holders())
+        .map(Holder::owner)
+        .containsExactly("(a value that Baton did not write)");
     assertThatThrownBy(() -> locks.lock("session").acquire(ZERO))
         .hasMessage("Lock 'session' was still busy after 0 ms.");
     assertThatThrownBy(() -> locks.lock("job").acquire(ZERO))
