@@ -418,6 +418,7 @@ class RealThreadsTest {
 
       assertThat(Thread.interrupted()).isTrue();
       assertThat(taken.release()).isTrue();
+    } finally {
       over.complete(null);
     }
   }

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -191,7 +192,10 @@ class EndpointTest {
       four.forEach(Thread::start);
       await().until(() -> permits.getQueueLength() == 4);
 
-      assertThat(endpoint.read(null, null, null).getStatus()).isEqualTo(429);
+      var fifth =
+          CompletableFuture.supplyAsync(
+              () -> endpoint.read(null, null, null).getStatus(), job -> new Thread(job).start());
+      assertThat(fifth).succeedsWithin(PATIENCE).isEqualTo(429);
 
       permits.release(5);
       await().until(() -> four.stream().noneMatch(Thread::isAlive));
