@@ -254,7 +254,7 @@ class BrokenEngineTest {
         patch("LastTry.java")
             .replace(
                 "takeGrant(answered);",
-                "takeGrant(answered); } else if (!waiter.isSingleTry()) { giveUp(Waiter.BUSY);")
+                "takeGrant(answered); } else if (!waiter.isSingleTry()) { giveUp(new Waiter.Busy(null));")
             .in("StoreGateway.java")
             .replace("places.passOn(", "store.release("));
   }
