@@ -59,10 +59,19 @@ public final class Workers {
    * the {@code IOException}.
    */
   public <T> T run(Lane lane, Deadline deadline, Callable<T> job) throws IOException {
-    if (lane == Lane.RENEW) {
-      return run(deadline, job);
-    }
-    Semaphore turns = lane == Lane.LIST ? listings : lane == Lane.ASK ? asks : releases;
+    return switch (lane) {
+      case RENEW -> run(deadline, job);
+      case RELEASE -> inTurn(releases, deadline, () -> run(deadline, job));
+      case ASK -> inTurn(asks, deadline, () -> run(deadline, job));
+      case LIST -> inTurn(listings, deadline, () -> run(Lane.ASK, deadline, job));
+    };
+  }
+
+  private interface Step<T> {
+    T run() throws IOException;
+  }
+
+  private static <T> T inTurn(Semaphore turns, Deadline deadline, Step<T> step) throws IOException {
     try {
       // Under overload each job would otherwise start just before its deadline, and none would end.
       deadline.dividedBy(2).acquire(turns);
@@ -70,7 +79,7 @@ public final class Workers {
       throw new IOException("this client's other calls kept its connections busy");
     }
     try {
-      return lane == Lane.LIST ? run(Lane.ASK, deadline, job) : run(deadline, job);
+      return step.run();
     } finally {
       turns.release();
     }

@@ -9,7 +9,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -23,7 +22,6 @@ public final class ConnectionPool {
   private static final int RESERVED = 4;
 
   private final boolean pooled;
-  private final Supplier<ReconnectingConnection> newConnection;
   private final List<ReconnectingConnection> all;
   private final Deque<ReconnectingConnection> idle;
   private final Semaphore permits = new Semaphore(POOL_SIZE, true);
@@ -31,8 +29,10 @@ public final class ConnectionPool {
 
   public ConnectionPool(Transport transport, Endpoint server, RedisOptions options) {
     pooled = !isMultiplexed(transport, options);
-    newConnection = () -> new ReconnectingConnection(transport, server, options.timeout());
-    all = Stream.generate(newConnection).limit(pooled ? POOL_SIZE : 1).toList();
+    all =
+        Stream.generate(() -> new ReconnectingConnection(transport, server, options.timeout()))
+            .limit(pooled ? POOL_SIZE : 1)
+            .toList();
     idle = new ConcurrentLinkedDeque<>(all);
   }
 
@@ -54,16 +54,6 @@ public final class ConnectionPool {
       return borrowFor(commands, deadline);
     } finally {
       ordinaryPermits.release();
-    }
-  }
-
-  /** Sends the commands on a connection of their own, and closes it. */
-  public Replies exchangeApart(List<String[]> commands, Deadline deadline) throws IOException {
-    ReconnectingConnection connection = newConnection.get();
-    try {
-      return connection.exchange(commands, deadline);
-    } finally {
-      connection.close();
     }
   }
 

@@ -7,6 +7,8 @@ import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
 import io.github.batonlock.redis.internal.connection.Failures;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -63,9 +65,7 @@ final class StartupCheck {
     Object info;
     try {
       var replies =
-          opening
-              ? master.pool.exchange(INFO, deadline, false)
-              : master.pool.exchangeApart(INFO, deadline);
+          opening ? master.pool.exchange(INFO, deadline, false) : askApart(master, deadline);
       info = replies.all().get(0);
     } catch (IOException e) {
       if (!Failures.isHangUp(e)) {
@@ -86,6 +86,15 @@ final class StartupCheck {
               + " has maxmemory-policy "
               + evicts.group(1)
               + ", so it may evict a held lock when it is full. Use noeviction.");
+    }
+  }
+
+  private Replies askApart(MasterConnections master, Deadline deadline) throws IOException {
+    ReconnectingConnection connection = router.connectionApart(master.server);
+    try {
+      return connection.exchange(INFO, deadline);
+    } finally {
+      connection.close();
     }
   }
 }
