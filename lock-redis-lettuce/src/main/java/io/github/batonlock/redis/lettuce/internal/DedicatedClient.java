@@ -39,6 +39,7 @@ final class DedicatedClient {
   private final ClientResources resources;
   private final RedisClient client;
   private final Addresses addresses;
+  private final LoginRefusals refusals;
   private final PendingActivations activations;
   private final Map<SocketAddress, SocketAddress> lastReached = new ConcurrentHashMap<>();
 
@@ -47,7 +48,8 @@ final class DedicatedClient {
     this.timeout = timeout;
     NettyCustomizer customizer =
         application == null ? new NettyCustomizer() {} : application.nettyCustomizer();
-    activations = new PendingActivations(new HandshakeFirst(customizer));
+    refusals = new LoginRefusals(new HandshakeFirst(customizer));
+    activations = new PendingActivations(refusals);
     resources =
         ClientResources.builder()
             .socketAddressResolver(new PinnedResolver())
@@ -98,7 +100,8 @@ final class DedicatedClient {
 
   private <C> C connectTo(
       SocketAddress address, RedisURI uri, BiFunction<RedisClient, RedisURI, C> how) {
-    C connection = how.apply(client, new Pinned(uri, address, timeout));
+    C connection =
+        refusals.explaining(address, () -> how.apply(client, new Pinned(uri, address, timeout)));
     activations.await(Deadline.after(timeout));
     return connection;
   }

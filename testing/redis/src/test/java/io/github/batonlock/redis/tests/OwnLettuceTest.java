@@ -28,7 +28,9 @@ import io.lettuce.core.resource.Transports;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
+import io.netty.channel.ChannelPromise;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -95,10 +97,7 @@ class OwnLettuceTest extends RedisFixture {
   @Test
   void aNewConnectionIsNotUsedBeforeLettuceHasActivatedIt() {
     RedisServer redis = redis();
-    ClientResources resources =
-        ClientResources.builder().nettyCustomizer(new LateActivation()).build();
-    closing(() -> resources.shutdown().get());
-    RedisClient client = closing(RedisClient.create(resources));
+    RedisClient client = clientWith(new LateActivation());
 
     warmUp(open(Locks.builder().store(LettuceStore.of(client, RedisURI.create(redis.url())))));
   }
@@ -121,6 +120,58 @@ class OwnLettuceTest extends RedisFixture {
       ChannelPipeline pipeline = channel.pipeline();
       pipeline.addAfter(pipeline.context(RedisHandshakeHandler.class).name(), null, delay);
     }
+  }
+
+  @Test
+  void aWrongPasswordIsNamedThoughLettuceReportsOnlyTheClose() {
+    RedisServer redis = closing(RedisServer.start(ServerConfig.defaults().withPassword("word")));
+    RedisURI wrong = RedisURI.create("redis://other@" + redis.address());
+
+    assertThatThrownBy(() -> LettuceStore.of(clientWith(new CloseSeenFirst()), wrong))
+        .isExactlyInstanceOf(LockStoreException.class)
+        .hasMessageContaining("WRONGPASS");
+  }
+
+  @Test
+  void aRejectedCertificateIsNamedThoughLettuceReportsOnlyTheClose() {
+    Certificates untrusted = Certificates.forNames("ip:127.0.0.1");
+    RedisServer redis = closing(RedisServer.start(ServerConfig.defaults().withTls(untrusted)));
+    RedisURI uri = RedisURI.create("rediss://" + redis.address());
+
+    assertThatThrownBy(() -> LettuceStore.of(clientWith(new CloseSeenFirst()), uri))
+        .isExactlyInstanceOf(LockStoreException.class)
+        .hasMessageContaining("TLS certificate");
+  }
+
+  /**
+   * Tells Lettuce that a connection has ended as soon as it asks to close it. Under load, that
+   * happens by itself when another thread than the event loop ends the login.
+   */
+  private static final class CloseSeenFirst implements NettyCustomizer {
+    @Override
+    public void afterChannelInitialized(Channel channel) {
+      var early =
+          new ChannelOutboundHandlerAdapter() {
+            private boolean told;
+
+            @Override
+            public void close(ChannelHandlerContext context, ChannelPromise promise) {
+              if (!told) {
+                told = true;
+                context.fireChannelInactive();
+              }
+              var unused = context.close(promise);
+            }
+          };
+      ChannelPipeline pipeline = channel.pipeline();
+      pipeline.addBefore(pipeline.context(RedisHandshakeHandler.class).name(), null, early);
+    }
+  }
+
+  private RedisClient clientWith(NettyCustomizer customizer) {
+    ClientResources resources = ClientResources.builder().nettyCustomizer(customizer).build();
+    closing(() -> resources.shutdown().get());
+    return closing(RedisClient.create(resources));
   }
 
   private static void announceLocalhost(RedisServer node) {
