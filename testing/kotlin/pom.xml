@@ -62,7 +62,9 @@
           <languageVersion>2.0</languageVersion>
           <jvmTarget>17</jvmTarget>
           <javaParameters>true</javaParameters>
-          <!-- A daemon would outlive the build. -->
+          <!-- A daemon would outlive the build. So the compiler runs in Maven's JVM, whose system
+               properties Surefire resets whenever another module's tests end. The one that the
+               compiler cannot do without, idea.config.path, is therefore in .mvn/jvm.config. -->
           <useDaemon>false</useDaemon>
           <args>
             <arg>-Werror</arg>
