@@ -1,5 +1,6 @@
 package io.github.batonlock.servers;
 
+import static io.github.batonlock.testing.Eventually.awaitProcesses;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
@@ -15,6 +16,8 @@ import java.util.stream.Stream;
 
 /** A process that can be frozen and killed, and that dies with this JVM, even under SIGKILL. */
 public final class ChildProcess implements AutoCloseable {
+  private static final Pattern RUNNING_OR_ASLEEP = Pattern.compile("(?m)^State:\\s+[RSD]");
+
   private final Process process;
 
   private ChildProcess(Process process, String lastSignal) {
@@ -71,9 +74,26 @@ public final class ChildProcess implements AutoCloseable {
     return process;
   }
 
-  /** Sends SIGSTOP: its sockets stay open, and it does nothing. */
+  /**
+   * Sends SIGSTOP: its sockets stay open, and it does nothing. On a busy machine its threads run on
+   * for milliseconds after the signal, so where Linux shows their states, this waits for them.
+   */
   public void freeze() {
     signal("STOP");
+    awaitProcesses("process " + process.pid() + " has stopped").until(() -> !hasLiveThread());
+  }
+
+  private boolean hasLiveThread() {
+    File[] threads = new File("/proc/" + process.pid() + "/task").listFiles();
+    return threads != null && Stream.of(threads).anyMatch(ChildProcess::isLive);
+  }
+
+  private static boolean isLive(File thread) {
+    try {
+      return RUNNING_OR_ASLEEP.matcher(Scratch.read(thread.toPath().resolve("status"))).find();
+    } catch (UncheckedIOException ended) {
+      return false;
+    }
   }
 
   /** Sends SIGCONT. */
