@@ -93,6 +93,7 @@ class ProcessFaultsTest extends RedisFixture {
     long released = System.nanoTime();
     holder.close();
 
+    assertThat(redis.number("PTTL", "lock:job")).as("the unclaimed grant").isBetween(1L, 5_000L);
     Lease lease = result(live);
     assertThat(since(released)).isBetween(ofMillis(4_990), ofSeconds(5).plus(SCHEDULING));
 
