@@ -56,6 +56,8 @@
     <maven.install.skip>false</maven.install.skip>
     <maven.source.skip>${maven.install.skip}</maven.source.skip>
     <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>
+    <maven.deploy.skip>${maven.install.skip}</maven.deploy.skip>
+    <gpg.skip>${maven.install.skip}</gpg.skip>
 
     <caffeine.version>3.3.1</caffeine.version>
     <jedis.version>8.0.2</jedis.version>
@@ -224,6 +226,33 @@
       <properties>
         <google-java-format.version>1.30.0</google-java-format.version>
       </properties>
+    </profile>
+
+    <!-- Signs the published files, and deploys them to a folder, which scripts/release packs. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <altDeploymentRepository>bundle::file://${maven.multiModuleProjectDirectory}/target/release</altDeploymentRepository>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-deploy-plugin</artifactId>
+            <version>3.2.0</version>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- Error Prone on all code, NullAway and Javadoc checks on the source; warnings are errors. -->

@@ -93,4 +93,33 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <!-- The same as in the root pom.xml, which this module does not inherit. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <altDeploymentRepository>bundle::file://${maven.multiModuleProjectDirectory}/target/release</altDeploymentRepository>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-deploy-plugin</artifactId>
+            <version>3.2.0</version>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -31,7 +31,6 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
 
     <redisson.version>4.8.0</redisson.version>
     <shedlock.version>7.10.1</shedlock.version>
