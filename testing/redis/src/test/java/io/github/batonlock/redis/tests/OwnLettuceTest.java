@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.tests;
 
+import static io.lettuce.core.ClientOptions.ReauthenticateBehavior.ON_NEW_CREDENTIALS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import io.github.batonlock.Lease;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
+import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.redis.internal.config.RedisUrl;
 import io.github.batonlock.redis.lettuce.LettuceStore;
 import io.github.batonlock.redis.tests.Deployment.Tls;
@@ -17,6 +19,7 @@ import io.github.batonlock.servers.Cluster;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.servers.ServerConfig;
 import io.github.batonlock.spi.LockStore;
+import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
@@ -34,6 +37,8 @@ import io.netty.channel.ChannelPromise;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What an application's Lettuce client may be like. */
 class OwnLettuceTest extends RedisFixture {
@@ -122,14 +127,33 @@ class OwnLettuceTest extends RedisFixture {
     }
   }
 
-  @Test
-  void aWrongPasswordIsNamedThoughLettuceReportsOnlyTheClose() {
-    RedisServer redis = closing(RedisServer.start(ServerConfig.defaults().withPassword("word")));
-    RedisURI wrong = RedisURI.create("redis://other@" + redis.address());
+  @ParameterizedTest
+  @CsvSource({"other, 0, WRONGPASS", "word, 99, DB index is out of range"})
+  void aRefusedLoginIsNamedThoughLettuceReportsOnlyTheClose(
+      String password, int database, String reason) {
+    RedisServer redis = redis("requirepass word");
+    RedisClient client = clientWith(new CloseSeenFirst());
+    RedisURI uri = RedisURI.create("redis://" + password + "@" + redis.address() + "/" + database);
 
-    assertThatThrownBy(() -> LettuceStore.of(clientWith(new CloseSeenFirst()), wrong))
-        .isExactlyInstanceOf(LockStoreException.class)
-        .hasMessageContaining("WRONGPASS");
+    for (int i = 0; i < 20; i++) { // Which thread ends the login varies.
+      assertThatThrownBy(() -> LettuceStore.of(client, uri))
+          .isExactlyInstanceOf(LockStoreException.class)
+          .hasMessageContaining(reason);
+    }
+  }
+
+  @Test
+  void aHangUpIsNotBlamedOnARefusedHelloThatLettuceDoesWithout() throws Exception {
+    RedisServer redis = redis("requirepass word", "rename-command HELLO \"\"");
+    HangingUpProxy proxy = closing(new HangingUpProxy(redis, "HELLO"));
+    RedisClient client = closing(RedisClient.create());
+    client.setOptions(ClientOptions.builder().reauthenticateBehavior(ON_NEW_CREDENTIALS).build());
+    LockStore store =
+        closing(LettuceStore.of(client, RedisURI.create("redis://word@" + proxy.address())));
+
+    assertThatThrownBy(() -> store.tryAcquire("job", "owner", LONG_LEASE))
+        .isInstanceOf(StoreUnavailableException.class);
+    assertThat(proxy.refused()).containsOnly("AUTH");
   }
 
   @Test
