@@ -27,6 +27,8 @@ final class GrantSubscription {
   private enum State {
     UNTRIED,
     UP,
+    /** It was up, and its connection has ended. */
+    LOST,
     FAILED
   }
 
@@ -75,17 +77,21 @@ final class GrantSubscription {
   /**
    * Whether a waiter can expect to be told of its grant. If subscribing has not been tried yet,
    * this waits briefly for it, because a release skips a waiter whose channel has no subscriber.
+   *
+   * <p>If that is too slow, the waiter polls meanwhile: its user may have no right to queue. While
+   * a lost subscription is being replaced, the waiter keeps its place instead.
    */
   boolean canTell(Keys lock, Deadline deadline) {
     latestLock = lock;
-    if (state == State.UNTRIED) {
+    if (state == State.UNTRIED || state == State.LOST) {
       var subscribed = poller.nextPoll();
       if (started.compareAndSet(false, true)) {
         poller.start();
       }
       deadline.dividedBy(4).awaitQuietly(subscribed);
     }
-    return state != State.FAILED;
+    State now = state;
+    return now == State.UP || now == State.LOST;
   }
 
   /** A script could not publish a grant to a waiter here. It may have been another user's. */
@@ -103,7 +109,7 @@ final class GrantSubscription {
       giveUp("publish", "a node that handed a lock to this one was not allowed to");
     }
     if (subscriber != null && !subscriber.isAlive()) {
-      state = State.UNTRIED;
+      state = State.LOST;
       drop();
     }
     if (subscriber == null && !grants.isEmpty() && retryAt.hasPassed()) {

@@ -15,6 +15,8 @@ import io.github.batonlock.Lease;
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.proxy.FaultProxy;
+import io.github.batonlock.servers.Ports;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.testing.Warnings;
@@ -37,6 +39,28 @@ class AclTest extends RedisFixture {
 
     assertInWithinTwoSeconds(holder, waiter);
     assertThat(warnings.containing(redis.address())).singleElement().asString().contains("poll");
+  }
+
+  /**
+   * The first waiter gives the subscription a quarter of the timeout, and its refusal takes longer.
+   */
+  @OnBothClients
+  void aWaiterWithNoRightToQueuePollsWhileItsSubscriptionIsSlow(ClientKind client)
+      throws Exception {
+    LOCKS.applyTo(redis);
+    FaultProxy proxy = proxyTo(redis);
+    String address = Ports.HOST + ":" + proxy.port();
+    Warnings warnings = closing(new Warnings());
+    DistributedLock lock = open(client, "redis://" + LOGIN + address).lock("job");
+    Lease holder = take(lock);
+    proxy.addLatency(ofMillis(300));
+
+    Future<Lease> waiter = waitFor(lock);
+    await().until(() -> !warnings.containing(address).isEmpty());
+    proxy.heal();
+    holder.close();
+
+    assertThat(result(waiter).fencingToken()).isGreaterThan(holder.fencingToken());
   }
 
   @OnBothClients
