@@ -297,7 +297,8 @@ class ReactorLocksTest {
     }
   }
 
+  /** With this timeout, a first wait lasts until the client has subscribed, however cold the JVM. */
   private static Locks open(String client) {
-    return Locks.builder().url(REDIS.url()).provider(client).build();
+    return Locks.builder().url(REDIS.url() + "?timeout=60s").provider(client).build();
   }
 }

@@ -50,9 +50,11 @@ class InteropTest extends RedisFixture {
 
   @OnBothClients
   void acquiringIsOneRequestAndReleasingIsOne(ClientKind client) throws Exception {
-    Locks locks = open(client, redis.url());
+    // The warm-up waits a quarter of the timeout for the subscription and its check, which would
+    // count.
+    Locks locks = open(client, redis.url() + "?timeout=60s");
     locks.lock("warm-up").acquire(PATIENCE).close();
-    await().until(() -> redis.list("PUBSUB", "CHANNELS").size() == 1);
+    assertThat(redis.list("PUBSUB", "CHANNELS")).hasSize(1);
     Monitor monitor = closing(new Monitor(redis));
 
     Lease tried = take(locks.lock("job"));
