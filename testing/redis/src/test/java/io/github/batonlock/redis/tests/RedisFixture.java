@@ -14,8 +14,10 @@ import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.testing.Fixture;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.BeforeAll;
 
 /** What the tests share: servers and locks that end with the test. */
 abstract class RedisFixture extends Fixture {
@@ -27,6 +29,27 @@ abstract class RedisFixture extends Fixture {
 
   /** Renewed every second. */
   static final Duration SHORT_LEASE = Duration.ofSeconds(3);
+
+  private static boolean clientsLoaded;
+
+  /**
+   * On a busy machine, loading a client's classes can take longer than a first waiter gives its
+   * subscription. That waiter then polls, so whichever test ran first would not see a hand-over.
+   */
+  @BeforeAll
+  static synchronized void loadClients() throws InterruptedException {
+    if (clientsLoaded) {
+      return;
+    }
+    try (RedisServer redis = RedisServer.start()) {
+      for (ClientKind client : List.of(ClientKind.JEDIS, ClientKind.LETTUCE)) {
+        try (Locks locks = client.at(redis.url() + "?timeout=60s").build()) {
+          locks.lock("warm-up").acquire(PATIENCE).close();
+        }
+      }
+    }
+    clientsLoaded = true;
+  }
 
   RedisServer redis(String... configLines) {
     return closing(RedisServer.start(configLines));
