@@ -124,18 +124,19 @@ class FaultsTest extends SqlFixture {
     SqlServer server = Servers.shared(POSTGRESQL);
     CompletableFuture<Void> network = new CompletableFuture<>();
     AtomicBoolean hanging = new AtomicBoolean();
-    AtomicInteger open = new AtomicInteger();
-    Runnable close =
-        () -> {
-          if (hanging.get()) {
-            network.join();
-          }
-          open.decrementAndGet();
-        };
+    List<Connection> made = new CopyOnWriteArrayList<>();
     Connector login =
         () -> {
-          open.incrementAndGet();
-          return onClose(closing(DriverManager.getConnection(server.url())), close);
+          Connection connection = closing(DriverManager.getConnection(server.url()));
+          made.add(connection);
+          return onClose(
+              connection,
+              () -> {
+                if (hanging.get()) {
+                  network.join();
+                }
+                connection.close();
+              });
         };
     LockStore store = OwnPool.open(login, new HikariConfig(), "it", options);
     take(store, "job", "a");
@@ -148,7 +149,10 @@ class FaultsTest extends SqlFixture {
       network.complete(null);
     }
 
-    await().alias("the pool finishes by itself").until(() -> open.get() <= 0);
+    // The pool finishes by itself. It aborts a connection that the sweeper has just borrowed.
+    for (Connection connection : made) {
+      await().until(connection::isClosed);
+    }
   }
 
   @OnEachDatabase

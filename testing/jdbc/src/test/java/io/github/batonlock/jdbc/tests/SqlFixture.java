@@ -76,14 +76,14 @@ abstract class SqlFixture extends Fixture {
   }
 
   /** The connection, with another meaning of {@code close}. */
-  static Connection onClose(Connection connection, Runnable instead) {
+  static Connection onClose(Connection connection, AutoCloseable instead) {
     return (Connection)
         Proxy.newProxyInstance(
             SqlFixture.class.getClassLoader(),
             new Class<?>[] {Connection.class},
             (self, method, arguments) -> {
               if (method.getName().equals("close")) {
-                instead.run();
+                instead.close();
                 return null;
               }
               try {
