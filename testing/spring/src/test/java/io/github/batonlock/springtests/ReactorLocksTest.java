@@ -297,7 +297,7 @@ class ReactorLocksTest {
     }
   }
 
-  /** With this timeout, a first wait lasts until the client has subscribed, however cold the JVM. */
+  /** With this timeout, a first wait lasts until even a cold client has subscribed. */
   private static Locks open(String client) {
     return Locks.builder().url(REDIS.url() + "?timeout=60s").provider(client).build();
   }

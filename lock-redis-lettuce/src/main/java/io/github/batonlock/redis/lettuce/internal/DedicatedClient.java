@@ -17,6 +17,8 @@ import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.NettyCustomizer;
 import io.lettuce.core.resource.SocketAddressResolver;
 import io.lettuce.core.resource.Transports;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
 import io.netty.resolver.NoopAddressResolverGroup;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -39,8 +41,8 @@ final class DedicatedClient {
   private final ClientResources resources;
   private final RedisClient client;
   private final Addresses addresses;
-  private final LoginRefusals refusals;
-  private final PendingActivations activations;
+  private final LoginRefusals refusals = new LoginRefusals();
+  private final PendingActivations activations = new PendingActivations();
   private final Map<SocketAddress, SocketAddress> lastReached = new ConcurrentHashMap<>();
 
   /** Takes TLS, socket options and ways to reach a host from an application's, if there is one. */
@@ -48,13 +50,12 @@ final class DedicatedClient {
     this.timeout = timeout;
     NettyCustomizer customizer =
         application == null ? new NettyCustomizer() {} : application.nettyCustomizer();
-    refusals = new LoginRefusals(new HandshakeFirst(customizer));
-    activations = new PendingActivations(refusals);
     resources =
         ClientResources.builder()
             .socketAddressResolver(new PinnedResolver())
             .addressResolverGroup(NoopAddressResolverGroup.INSTANCE)
-            .nettyCustomizer(activations)
+            .nettyCustomizer(
+                new InOrder(List.of(customizer, new HandshakeFirst(), refusals, activations)))
             .build();
     client = RedisClient.create(resources);
     client.setOptions(options(model, timeout));
@@ -135,6 +136,19 @@ final class DedicatedClient {
         .socketOptions(model.getSocketOptions().mutate().connectTimeout(timeout).build())
         .sslOptions(model.getSslOptions())
         .build();
+  }
+
+  /** Lettuce takes only one customizer. */
+  private record InOrder(List<NettyCustomizer> all) implements NettyCustomizer {
+    @Override
+    public void afterBootstrapInitialized(Bootstrap bootstrap) {
+      all.forEach(each -> each.afterBootstrapInitialized(bootstrap));
+    }
+
+    @Override
+    public void afterChannelInitialized(Channel channel) {
+      all.forEach(each -> each.afterChannelInitialized(channel));
+    }
   }
 
   /** A URI that leads to one address. */

@@ -1,7 +1,6 @@
 package io.github.batonlock.redis.lettuce.internal;
 
 import io.lettuce.core.resource.NettyCustomizer;
-import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -11,18 +10,10 @@ import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 /**
  * Makes connecting include the TLS handshake. With no command to send, Lettuce reports a connection
  * while the handshake still runs. A certificate that is then rejected would pass for an outage.
- *
- * @param application what the application does to its own connections
  */
-record HandshakeFirst(NettyCustomizer application) implements NettyCustomizer {
-  @Override
-  public void afterBootstrapInitialized(Bootstrap bootstrap) {
-    application.afterBootstrapInitialized(bootstrap);
-  }
-
+final class HandshakeFirst implements NettyCustomizer {
   @Override
   public void afterChannelInitialized(Channel channel) {
-    application.afterChannelInitialized(channel);
     ChannelHandlerContext tls = channel.pipeline().context(SslHandler.class);
     if (tls != null) {
       channel.pipeline().addAfter(tls.name(), null, new Gate((SslHandler) tls.handler()));

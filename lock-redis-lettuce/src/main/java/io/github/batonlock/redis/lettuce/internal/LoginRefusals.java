@@ -7,7 +7,6 @@ import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.RedisHandshakeHandler;
 import io.lettuce.core.resource.NettyCustomizer;
-import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
@@ -34,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * would then pass for an outage.
  */
 final class LoginRefusals implements NettyCustomizer {
-  private final NettyCustomizer next;
   private final Set<Attempt> underWay = ConcurrentHashMap.newKeySet();
 
   /**
@@ -43,18 +41,8 @@ final class LoginRefusals implements NettyCustomizer {
    */
   private record Attempt(SocketAddress address, Queue<Supplier<@Nullable Throwable>> steps) {}
 
-  LoginRefusals(NettyCustomizer next) {
-    this.next = next;
-  }
-
-  @Override
-  public void afterBootstrapInitialized(Bootstrap bootstrap) {
-    next.afterBootstrapInitialized(bootstrap);
-  }
-
   @Override
   public void afterChannelInitialized(Channel channel) {
-    next.afterChannelInitialized(channel);
     ChannelPipeline pipeline = channel.pipeline();
     ChannelHandlerContext login = pipeline.context(RedisHandshakeHandler.class);
     Witness witness = new Witness();

@@ -2,7 +2,6 @@ package io.github.batonlock.redis.lettuce.internal;
 
 import io.github.batonlock.internal.time.Deadline;
 import io.lettuce.core.resource.NettyCustomizer;
-import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import java.util.Set;
@@ -16,24 +15,12 @@ import java.util.concurrent.ConcurrentHashMap;
  * the connection at once. Until the loop has run that task, commands are rejected.
  */
 final class PendingActivations implements NettyCustomizer {
-  private final NettyCustomizer next;
-
   /** A connection does not tell its event loop, so this has the loops of all connections. */
   private final Set<EventLoop> loops = ConcurrentHashMap.newKeySet();
-
-  PendingActivations(NettyCustomizer next) {
-    this.next = next;
-  }
-
-  @Override
-  public void afterBootstrapInitialized(Bootstrap bootstrap) {
-    next.afterBootstrapInitialized(bootstrap);
-  }
 
   @Override
   public void afterChannelInitialized(Channel channel) {
     loops.add(channel.eventLoop());
-    next.afterChannelInitialized(channel);
   }
 
   /** Returns when each loop has run the tasks that it has now, or at the deadline. */
