@@ -65,7 +65,7 @@ class DatabaseSettingsTest {
 
   @Test
   void thePrimaryDataSourceIsChosenAndOnlyWarnedOfIfItIsDown() {
-    assertThat(Logged.during(() -> Apps.bare(TwoWithAPrimary.class, JDBC).close()))
+    assertThat(Logged.warnings(() -> Apps.bare(TwoWithAPrimary.class, JDBC).close()))
         .singleElement()
         .asString()
         .contains("tried again on use", ":" + Apps.DEAD_PORT + "/shop")

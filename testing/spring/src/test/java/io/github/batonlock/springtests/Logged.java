@@ -14,7 +14,17 @@ final class Logged extends Handler {
   private Logged() {}
 
   static List<String> during(Runnable work) {
+    return from(Level.ALL, work);
+  }
+
+  /** A level that one application has set stays on in this JVM, so this leaves out the rest. */
+  static List<String> warnings(Runnable work) {
+    return from(Level.WARNING, work);
+  }
+
+  private static List<String> from(Level lowest, Runnable work) {
     Logged logged = new Logged();
+    logged.setLevel(lowest);
     Logger logger = Logger.getLogger("io.github.batonlock");
     logger.addHandler(logged);
     try {
@@ -38,7 +48,9 @@ final class Logged extends Handler {
 
   @Override
   public void publish(LogRecord record) {
-    messages.add(record.getMessage());
+    if (isLoggable(record)) {
+      messages.add(record.getMessage());
+    }
   }
 
   @Override

@@ -102,6 +102,6 @@ class MisspelledSettingsTest {
     var application = new SpringApplication(Apps.BatonAlone.class);
     application.setEnvironment(environment);
 
-    return Logged.during(() -> application.run(arguments.toArray(String[]::new)).close());
+    return Logged.warnings(() -> application.run(arguments.toArray(String[]::new)).close());
   }
 }
