@@ -144,7 +144,7 @@ class OwnLettuceTest extends RedisFixture {
 
   @Test
   void aHangUpIsNotBlamedOnARefusedHelloThatLettuceDoesWithout() throws Exception {
-    RedisServer redis = redis("requirepass word", "rename-command HELLO \"\"");
+    RedisServer redis = redis("rename-command HELLO \"\"");
     HangingUpProxy proxy = closing(new HangingUpProxy(redis, "HELLO"));
     RedisClient client = closing(RedisClient.create());
     client.setOptions(ClientOptions.builder().reauthenticateBehavior(ON_NEW_CREDENTIALS).build());
