@@ -5,6 +5,7 @@ import static io.github.batonlock.redis.tests.DocumentedAcl.HAND_OVER;
 import static io.github.batonlock.redis.tests.DocumentedAcl.LOCKS;
 import static io.github.batonlock.redis.tests.DocumentedAcl.LOGIN;
 import static io.github.batonlock.testing.Eventually.await;
+import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -57,7 +58,7 @@ class AclTest extends RedisFixture {
 
     Future<Lease> waiter = waitFor(lock);
     await().until(() -> !warnings.containing(address).isEmpty());
-    proxy.heal();
+    proxy.addLatency(ZERO);
     holder.close();
 
     assertThat(result(waiter).fencingToken()).isGreaterThan(holder.fencingToken());

@@ -35,7 +35,7 @@ class GivingUpTest extends RedisFixture {
 
   @OnBothClients
   void takeOrLeaveLeavesTheQueueOfABusyLockInOneRequest(ClientKind client) {
-    WaitQueue queue = queueBehindHolder(client.store(redis.url()));
+    WaitQueue queue = queueBehindHolder(client.store(redis.url() + PATIENT));
     WaitQueue.Place place = queue.place("job", "waiter", LONG_LEASE, 1, heard);
     place.ask(1);
     assertThat(StoredQueue.owners(redis)).containsExactly("waiter");

@@ -27,7 +27,7 @@ class GroupsAndElectionsTest extends RedisFixture {
     int[] balances = new int[ACCOUNTS];
     List<Future<?>> tellers = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
-      Locks locks = open(client, cluster.url());
+      Locks locks = open(client, cluster.url() + PATIENT);
       Random random = new Random(i);
       boolean async = i % 2 == 0;
       tellers.add(inBackground(() -> transfer(locks, balances, random, async)));

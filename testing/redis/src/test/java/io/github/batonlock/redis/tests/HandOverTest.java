@@ -49,7 +49,7 @@ class HandOverTest extends RedisFixture {
 
   @OnBothClients
   void aWaiterThatGivesUpLeavesTheQueueAndNoKey(ClientKind client) throws Exception {
-    DistributedLock lock = open(client, redis.url()).lock("job");
+    DistributedLock lock = open(client, redis.url() + PATIENT).lock("job");
     Lease holder = take(lock);
 
     assertThat(result(inBackground(() -> lock.tryAcquire(ofMillis(300))))).isEmpty();

@@ -50,9 +50,7 @@ class InteropTest extends RedisFixture {
 
   @OnBothClients
   void acquiringIsOneRequestAndReleasingIsOne(ClientKind client) throws Exception {
-    // The warm-up waits a quarter of the timeout for the subscription and its check, which would
-    // count.
-    Locks locks = open(client, redis.url() + "?timeout=60s");
+    Locks locks = open(client, redis.url() + PATIENT);
     locks.lock("warm-up").acquire(PATIENCE).close();
     assertThat(redis.list("PUBSUB", "CHANNELS")).hasSize(1);
     Monitor monitor = closing(new Monitor(redis));

@@ -30,6 +30,12 @@ abstract class RedisFixture extends Fixture {
   /** Renewed every second. */
   static final Duration SHORT_LEASE = Duration.ofSeconds(3);
 
+  /**
+   * Options with which a first waiter waits for its subscription, even on a busy machine. Otherwise
+   * it may poll meanwhile, which takes other requests and leaves a key for a few seconds.
+   */
+  static final String PATIENT = "?timeout=60s";
+
   private static boolean clientsLoaded;
 
   /**
@@ -43,7 +49,7 @@ abstract class RedisFixture extends Fixture {
     }
     try (RedisServer redis = RedisServer.start()) {
       for (ClientKind client : List.of(ClientKind.JEDIS, ClientKind.LETTUCE)) {
-        try (Locks locks = client.at(redis.url() + "?timeout=60s").build()) {
+        try (Locks locks = client.at(redis.url() + PATIENT).build()) {
           locks.lock("warm-up").acquire(PATIENCE).close();
         }
       }

@@ -89,7 +89,7 @@ class TimeRefusedTest extends RedisFixture {
   @OnBothClients
   void placesThatComeWithinOneMillisecondKeepTheirOrder(ClientKind client) {
     RedisServer redis = withoutTime();
-    WaitQueue queue = queueBehindHolder(client.store(redis.url()));
+    WaitQueue queue = queueBehindHolder(client.store(redis.url() + PATIENT));
     // Redis would put equal scores in alphabetical order, which is the reverse.
     List<String> owners = IntStream.range(0, 100).mapToObj(i -> "owner" + (999 - i)).toList();
 

@@ -35,7 +35,7 @@ class WrappedStoreTest extends RedisFixture {
 
   @OnBothClients
   void forwardedAbilitiesKeepTheQueueUnderTheStoredName(ClientKind client) throws Exception {
-    DistributedLock lock = job(new Forwarding(client.store(redis.url())));
+    DistributedLock lock = job(new Forwarding(client.store(redis.url() + PATIENT)));
     Lease holder = take(lock);
     Future<Lease> waiter = waitFor(lock);
     await().until(() -> StoredQueue.waiters(redis, "tenant:job") == 1);
