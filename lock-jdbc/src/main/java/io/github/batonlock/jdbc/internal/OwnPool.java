@@ -34,7 +34,7 @@ public final class OwnPool {
   public static LockStore open(
       Connector login, HikariConfig connecting, String name, JdbcOptions options) {
     Logins logins = new Logins(login, options.timeout());
-    connecting.setDataSource(new ConnectorDataSource(logins::keepTrying));
+    connecting.setDataSource(new ConnectorDataSource(() -> IsolationCheck.on(logins.keepTrying())));
     long timeout = options.timeout().toMillis();
     connecting.setPoolName("baton-jdbc-pool");
     connecting.setThreadFactory(body -> Threads.daemon("jdbc-pool", body));

@@ -156,6 +156,31 @@ class FaultsTest extends SqlFixture {
   }
 
   @OnEachDatabase
+  void aPoolWhoseFirstConnectionBreaksDuringItsSetUpRecovers(SqlProduct product) {
+    String url = Servers.shared(product).url();
+    AtomicBoolean broke = new AtomicBoolean();
+    Connector login =
+        () -> {
+          Connection connection = closing(DriverManager.getConnection(url));
+          return intercepted(
+              connection,
+              "getTransactionIsolation",
+              () -> {
+                if (Thread.currentThread().getName().contains("jdbc-pool")
+                    && !broke.getAndSet(true)) {
+                  throw new SQLException("Socket error", "08000");
+                }
+                return connection.getTransactionIsolation();
+              });
+        };
+
+    LockStore store = closing(OwnPool.open(login, new HikariConfig(), "it", options));
+
+    assertThat(take(store, "job", "a")).isPositive();
+    assertThat(broke).isTrue();
+  }
+
+  @OnEachDatabase
   void behindALockedRowACallEndsInTimeAndLeavesNothingRunning(SqlProduct product) throws Exception {
     SqlServer server = Servers.shared(product);
     LockStore patient = store(server.url());

@@ -77,14 +77,23 @@ abstract class SqlFixture extends Fixture {
 
   /** The connection, with another meaning of {@code close}. */
   static Connection onClose(Connection connection, AutoCloseable instead) {
+    return intercepted(
+        connection,
+        "close",
+        () -> {
+          instead.close();
+          return null;
+        });
+  }
+
+  static Connection intercepted(Connection connection, String methodName, Callable<?> instead) {
     return (Connection)
         Proxy.newProxyInstance(
             SqlFixture.class.getClassLoader(),
             new Class<?>[] {Connection.class},
             (self, method, arguments) -> {
-              if (method.getName().equals("close")) {
-                instead.close();
-                return null;
+              if (method.getName().equals(methodName)) {
+                return instead.call();
               }
               try {
                 return method.invoke(connection, arguments);
