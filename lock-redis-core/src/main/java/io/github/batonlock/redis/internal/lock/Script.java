@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The Lua scripts. Each is {@code common.lua} and then its own file, in which a line {@code --
+ * The Lua scripts. Each is {@code constants.lua} and then its own file, in which a line {@code --
  * #include name.lua} stands for that file.
  */
 enum Script {
@@ -45,7 +45,7 @@ enum Script {
   /** It gets the first {@code keyCount} of {@link Keys#all}. */
   Script(String file, int keyCount) {
     this.keyCount = keyCount;
-    this.source = read("common") + withIncludes(read(file));
+    this.source = read("constants") + withIncludes(read(file));
     this.sha1 = sha1(source);
   }
 

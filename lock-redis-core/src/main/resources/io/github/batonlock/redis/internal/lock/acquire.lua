@@ -16,16 +16,19 @@
 --          holders whose limits are all above the caller's.
 --          UNFINISHED.
 
+local value = redis.pcall('GET', KEYS[1])
+
+-- #include acquire_shortcut.lua
+-- #include common.lua
 -- #include grant.lua
 
 local owner, lease, replicas, place, place_life, waited = unpack(ARGV)
 
-local current, shared = holder()
+local current, shared = holder(value)
 if current == owner then
   local token = grant(owner, lease)
   return call('HDEL', KEYS[4], owner) == 1 and {token, 'untold'} or token
 end
-if not current and not call('ZRANGE', KEYS[3], '0', '0')[1] then return grant(owner, lease) end
 
 -- #include queue.lua
 

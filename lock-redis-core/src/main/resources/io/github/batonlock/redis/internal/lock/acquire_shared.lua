@@ -3,6 +3,7 @@
 -- ARGV[1]  the most holders that the caller tolerates, itself included: 2 or more
 -- The other arguments are those of acquire.lua, each one later. The replies are the same.
 
+-- #include common.lua
 -- #include grant.lua
 -- #include queue.lua
 -- #include wake.lua

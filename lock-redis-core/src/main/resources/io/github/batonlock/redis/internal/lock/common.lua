@@ -1,12 +1,6 @@
--- Goes in front of every script. KEYS[1] is the lock.
--- There is no "#!lua" line on purpose. With one, a server out of memory would refuse releases.
+-- What every script needs.
 
 local lock = KEYS[1]
-
--- While a name is shared, its key holds a marker that starts with this, and holders.lua has the rest.
-local MARKER = '\1shared:'
-
-local LONGEST_OWNER = 255
 
 -- Stands for the owner id of a key that another program has given another type.
 local NOT_A_STRING = '(a key that is not a string)'
@@ -28,8 +22,9 @@ end
 
 -- Returns the holder's owner id, or false if the lock is free, and whether that id is a marker.
 -- Returns true for a key that is not a string, which counts as held.
-local function holder()
-  local reply = redis.pcall('GET', lock)
+-- A script that has read the key already passes the reply.
+local function holder(reply)
+  if reply == nil then reply = redis.pcall('GET', lock) end
   if type(reply) ~= 'table' then return reply, reply and string.sub(reply, 1, #MARKER) == MARKER end
   if not string.find(reply.err, 'WRONGTYPE', 1, true) then fail(reply, 'GET') end
   return true

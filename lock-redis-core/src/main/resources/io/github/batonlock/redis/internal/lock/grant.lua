@@ -2,7 +2,6 @@
 -- KEYS[2]  the fencing counter of the lock's slot
 
 local counter = KEYS[2]
-local COUNTER_LIFE_MS = '2592000000' -- 30 days
 
 -- Lua's own conversion rounds large integers.
 local function digits(number)

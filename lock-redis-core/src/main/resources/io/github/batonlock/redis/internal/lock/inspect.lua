@@ -2,6 +2,8 @@
 -- KEYS     lock. After SHARED: lock, counter, queue, places, holders
 -- Replies  {} if the lock is free, otherwise {owner id, ms left or -1 for no expiry}, or SHARED
 
+-- #include common.lua
+
 local owner, shared = holder()
 if not owner then return {} end
 if owner == true then owner = NOT_A_STRING end

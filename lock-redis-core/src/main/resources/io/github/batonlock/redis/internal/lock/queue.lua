@@ -6,12 +6,6 @@
 local queue, places = KEYS[3], KEYS[4]
 local FIRST, LAST = '0', '-1'
 
--- The channel of a place that cannot be told of a grant, and asks for it often instead.
-local POLLS = '-'
-
--- A field of the places that no owner id can be. It counts the grants in a row that nobody wanted.
-local UNWANTED = '\1unwanted'
-
 -- A killed process can leave any number of places, and a script blocks the whole server.
 local drops_left = 100
 

@@ -6,16 +6,17 @@
 --          every other one goes to the last place instead of the first
 -- Replies  1 if that owner held the lock, otherwise 0, or UNFINISHED or SHARED
 
+local value = redis.pcall('GET', KEYS[1])
+
+-- #include release_shortcut.lua
+-- #include common.lua
+
 local owner, patience = ARGV[1], tonumber(ARGV[2])
 
 -- A server that is out of memory checks only a script's first write, and it accepts DEL and ZREM.
 -- So on each path one of those is the first, even if it changes nothing.
-local current, shared = holder()
+local current, shared = holder(value)
 local exclusive = current == owner
-if exclusive and not call('ZRANGE', KEYS[3], '0', '0')[1] then
-  call('DEL', lock)
-  return 1
-end
 
 -- #include grant.lua
 -- #include queue.lua

@@ -4,6 +4,7 @@
 -- ARGV[2]  the rest of the minimum, in ms
 -- Replies  1 if that owner holds the lock, otherwise 0, or UNFINISHED
 
+-- #include common.lua
 -- #include grant.lua
 -- #include queue.lua
 -- #include wake.lua

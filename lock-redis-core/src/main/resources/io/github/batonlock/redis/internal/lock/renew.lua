@@ -4,6 +4,8 @@
 -- ARGV[2]  lease in ms
 -- Replies  1 if that owner holds the lock, otherwise 0. SHARED calls for renew_shared.lua.
 
+-- #include common.lua
+
 local current, shared = holder()
 if current == ARGV[1] then return call('PEXPIRE', lock, ARGV[2]) end
 if shared then return SHARED end

@@ -2,6 +2,7 @@
 -- KEYS     lock, counter, queue, places, holders
 -- The arguments and replies are those of renew.lua. It may reply UNFINISHED, but not SHARED.
 
+-- #include common.lua
 -- #include grant.lua
 -- #include holders.lua
 

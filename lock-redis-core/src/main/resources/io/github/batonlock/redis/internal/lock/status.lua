@@ -5,6 +5,7 @@
 -- Replies  {places, cursor, marker or "", owner id, ms left or -1 for no expiry, owner id, ...}.
 --          The cursor is "0" on the last page. With one key, the places are 0, or the reply is SHARED.
 
+-- #include common.lua
 -- #include grant.lua
 -- #include queue.lua
 

@@ -1,0 +1,28 @@
+-- Is to release.lua what acquire_shortcut.lua is to acquire.lua.
+
+local answered, reply = pcall(function()
+  local call, KEYS, ARGV = redis.call, KEYS, ARGV
+  if value ~= ARGV[1] then return end
+
+  local first = call('ZRANGE', KEYS[3], '0', '0')[1]
+  if not first then
+    call('DEL', KEYS[1])
+    return 1
+  end
+
+  -- Only for an ordinary release, and a first place that is live, listens and does not share.
+  if ARGV[2] then return end
+  local lapses_at, ticket, millis, channel =
+    string.match(call('HGET', KEYS[4], first) or '', '^(%d+) ([^%s/]+) (%d+) (.+)$')
+  if not ticket or channel == POLLS or call('PUBSUB', 'NUMSUB', channel)[2] == 0 then return end
+  -- #include shortcut_time.lua
+  if tonumber(lapses_at) <= micros or (tonumber(call('GET', KEYS[2])) or 0) >= micros then return end
+
+  call('ZREM', KEYS[3], first)
+  call('SET', KEYS[2], time, 'PX', COUNTER_LIFE_MS)
+  call('SET', KEYS[1], first, 'PX', millis)
+  local heard = redis.pcall('PUBLISH', channel, ticket .. ' ' .. time .. ' ' .. millis)
+  if type(heard) == 'number' then call('HDEL', KEYS[4], first, UNWANTED) end
+  return 1
+end)
+if answered and reply then return reply end
