@@ -118,6 +118,9 @@ final class GrantSubscription {
   }
 
   private void subscribe() {
+    // JVMs that are restored from one snapshot must not go on with one channel. A release would
+    // take the other's places for its own, and not publish their grants.
+    channel = grants.newChannel();
     Subscriber fresh = new Subscriber();
     try {
       fresh.connection = transport.subscribe(server, channel, fresh::hear, fresh::end);

@@ -114,17 +114,17 @@ final class RedisStore
 
   @Override
   public boolean release(String name, String owner) {
-    return release(Script.RELEASE, name, owner);
+    return release(name, owner, false);
   }
 
   @Override
   public boolean passOn(String name, String owner) {
-    return release(Script.RELEASE, name, owner, UNWANTED_LIMIT);
+    return release(name, owner, true);
   }
 
   @Override
   public boolean releaseAfter(String name, String owner, Duration time) {
-    return release(Script.RELEASE_AFTER, name, owner, millis(time));
+    return release(Script.RELEASE_AFTER, keys(name), deadline(), owner, millis(time));
   }
 
   @Override
@@ -210,10 +210,23 @@ final class RedisStore
         : busy.heldBy(holder);
   }
 
-  private boolean release(Script script, String name, String... args) {
-    Result result = router.run(script, keys(name), ReplicaWait.NONE, deadline(), args);
+  private boolean release(String name, String owner, boolean unwanted) {
+    Keys keys = keys(name);
+    Deadline deadline = deadline();
+    String channel = router.masterOf(keys, deadline).subscription.channel();
+    return unwanted
+        ? release(Script.RELEASE, keys, deadline, owner, channel, UNWANTED_LIMIT)
+        : release(Script.RELEASE, keys, deadline, owner, channel);
+  }
+
+  private boolean release(Script script, Keys keys, Deadline deadline, String... args) {
+    Result result = router.run(script, keys, ReplicaWait.NONE, deadline, args);
+    if (result.reply() instanceof String grantForThisClient) {
+      grants.deliver(grantForThisClient);
+      return true;
+    }
     boolean released = result.reply().equals(1L);
-    Long next = pollingNext.get(name);
+    Long next = pollingNext.get(keys.name());
     if (released && next != null) {
       grants.wake(next); // No message can reach it, but it is in this process.
     }

@@ -2,16 +2,18 @@
 -- owner out of the queue.
 -- KEYS     lock, counter, queue, places, holders. The last is left out while the slot is moving.
 -- ARGV[1]  owner id
--- ARGV[2]  only if no caller has worked under that id: after how many unwanted grants in a row
+-- ARGV[2]  the channel on which the caller's client listens for grants
+-- ARGV[3]  only if no caller has worked under that id: after how many unwanted grants in a row
 --          every other one goes to the last place instead of the first
--- Replies  1 if that owner held the lock, otherwise 0, or UNFINISHED or SHARED
+-- Replies  1 if that owner held the lock, otherwise 0, or UNFINISHED or SHARED.
+--          Instead of 1 it may reply with a message for the caller's channel, and not publish it.
 
 local value = redis.pcall('GET', KEYS[1])
 
 -- #include release_shortcut.lua
 -- #include common.lua
 
-local owner, patience = ARGV[1], tonumber(ARGV[2])
+local owner, patience = ARGV[1], tonumber(ARGV[3])
 
 -- A server that is out of memory checks only a script's first write, and it accepts DEL and ZREM.
 -- So on each path one of those is the first, even if it changes nothing.

@@ -1,4 +1,5 @@
--- Is to release.lua what acquire_shortcut.lua is to acquire.lua.
+-- Is to release.lua what acquire_shortcut.lua is to acquire.lua, with one difference: a grant for
+-- the caller's own channel goes in the reply. That saves Redis a write, and the client a wake-up.
 
 local answered, reply = pcall(function()
   local call, KEYS, ARGV = redis.call, KEYS, ARGV
@@ -11,7 +12,7 @@ local answered, reply = pcall(function()
   end
 
   -- Only for an ordinary release, and a first place that is live, listens and does not share.
-  if ARGV[2] then return end
+  if ARGV[3] then return end
   local lapses_at, ticket, millis, channel =
     string.match(call('HGET', KEYS[4], first) or '', '^(%d+) ([^%s/]+) (%d+) (.+)$')
   if not ticket or channel == POLLS or call('PUBSUB', 'NUMSUB', channel)[2] == 0 then return end
@@ -21,8 +22,11 @@ local answered, reply = pcall(function()
   call('ZREM', KEYS[3], first)
   call('SET', KEYS[2], time, 'PX', COUNTER_LIFE_MS)
   call('SET', KEYS[1], first, 'PX', millis)
-  local heard = redis.pcall('PUBLISH', channel, ticket .. ' ' .. time .. ' ' .. millis)
-  if type(heard) == 'number' then call('HDEL', KEYS[4], first, UNWANTED) end
-  return 1
+  local message = ticket .. ' ' .. time .. ' ' .. millis
+  local is_own = channel == ARGV[2]
+  if is_own or type(redis.pcall('PUBLISH', channel, message)) == 'number' then
+    call('HDEL', KEYS[4], first, UNWANTED)
+  end
+  return is_own and message or 1
 end)
 if answered and reply then return reply end

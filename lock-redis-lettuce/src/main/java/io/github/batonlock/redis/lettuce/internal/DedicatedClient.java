@@ -55,7 +55,7 @@ final class DedicatedClient {
             .socketAddressResolver(new PinnedResolver())
             .addressResolverGroup(NoopAddressResolverGroup.INSTANCE)
             .nettyCustomizer(
-                new InOrder(List.of(customizer, new HandshakeFirst(), refusals, activations)))
+                new InOrder(List.of(customizer, new HandshakeFirst(), refusals, activations, new SharedWrites())))
             .build();
     client = RedisClient.create(resources);
     client.setOptions(options(model, timeout));
