@@ -12,7 +12,9 @@ record Keys(String prefix, String name, String lock, int slot) {
   /** Marks the helper keys. A name cannot contain it, so a helper key is never a lock's key. */
   private static final char HELPER = '\u0001';
 
-  /** Starts the value of a lock's key while the name is shared. {@code constants.lua} has it too. */
+  /**
+   * Starts the value of a lock's key while the name is shared. {@code constants.lua} has it too.
+   */
   private static final String SHARED_MARKER = HELPER + "shared:";
 
   /** With an empty prefix, only its value tells a lock's key from the application's data. */

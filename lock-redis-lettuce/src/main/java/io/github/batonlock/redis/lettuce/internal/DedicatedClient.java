@@ -55,7 +55,13 @@ final class DedicatedClient {
             .socketAddressResolver(new PinnedResolver())
             .addressResolverGroup(NoopAddressResolverGroup.INSTANCE)
             .nettyCustomizer(
-                new InOrder(List.of(customizer, new HandshakeFirst(), refusals, activations, new SharedWrites())))
+                new InOrder(
+                    List.of(
+                        customizer,
+                        new HandshakeFirst(),
+                        refusals,
+                        activations,
+                        new SharedWrites())))
             .build();
     client = RedisClient.create(resources);
     client.setOptions(options(model, timeout));

@@ -21,7 +21,7 @@ class GivingUpTest extends RedisFixture {
     place.ask(1);
     redis.call("ACL", "SETUSER", "default", "-publish");
     others.join("behind");
-    store.release("job", "holder");
+    closing(client.store(redis.url())).release("job", "holder"); // Its own would need no message.
     assertThat(redis.number("PTTL", "lock:job")).isBetween(1L, 5_000L);
 
     assertThat(place.takeOrLeave().isGranted()).isTrue();

@@ -5,11 +5,13 @@ import static io.github.batonlock.testing.Eventually.await;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
 import io.github.batonlock.Locks;
 import io.github.batonlock.internal.WaitQueue;
+import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.RedisServer;
 import java.time.Duration;
 import java.util.List;
@@ -32,6 +34,54 @@ class HandOverTest extends RedisFixture {
     assertThat(monitor.commands().stream().map(line -> line.replaceFirst("(lock:\\w+).*", "$1")))
         .containsSubsequence("lua SET lock:job", "lua PUBLISH lock:grants");
     assertThat(result(waiter).isValid()).isTrue();
+  }
+
+  @OnBothClients
+  void aGrantForTheReleasersOwnClientComesInTheReply(ClientKind client) throws Exception {
+    DistributedLock lock = open(client, redis.url() + PATIENT).lock("job");
+    Lease holder = take(lock);
+    Future<Lease> waiter = queueFor(lock, redis);
+    Monitor monitor = closing(new Monitor(redis));
+
+    holder.close();
+
+    Lease lease = result(waiter);
+    // A waiter that had found the grant by asking would have been given a second token.
+    assertThat(monitor.commands())
+        .noneMatch(line -> line.matches("lua PUBLISH .* " + lease.fencingToken() + " .*"))
+        .filteredOn(line -> line.matches("lua SET .*}fence .*"))
+        .singleElement(STRING)
+        .contains(" " + lease.fencingToken() + " ");
+  }
+
+  @OnBothClients
+  void aGrantInAReplyThatIsLostIsFoundByAsking(ClientKind client) throws Exception {
+    FaultProxy proxy = proxyTo(redis);
+    DistributedLock lock = open(client, proxy.url() + PATIENT).lock("job");
+    Lease holder = take(lock);
+    Future<Lease> waiter = queueFor(lock, redis);
+    proxy.loseNextReplyTo("holders1:job"); // Only a release has that key.
+
+    holder.close();
+
+    assertThat(proxy.caught()).isOne();
+    assertThat(result(waiter).fencingToken()).isGreaterThan(holder.fencingToken());
+  }
+
+  /** JVMs that are restored from one snapshot have the same channel until then. */
+  @OnBothClients
+  void aClientDrawsANewChannelWhenItSubscribes(ClientKind client) {
+    DistributedLock lock = open(client, redis.url() + PATIENT).lock("job");
+    Monitor monitor = closing(new Monitor(redis));
+    take(lock).close();
+    String release = monitor.requests().stream().reduce((first, last) -> last).orElseThrow();
+    take(lock);
+
+    var unused = queueFor(lock, redis);
+
+    assertThat(release.substring(release.lastIndexOf(' ') + 1))
+        .startsWith("lock:grants:")
+        .isNotIn(redis.list("PUBSUB", "CHANNELS"));
   }
 
   @OnBothClients
