@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Many waiters of one client for one name. */
 class LineTest extends SimulatedTest {
@@ -69,6 +70,64 @@ class LineTest extends SimulatedTest {
 
     assertThat(world.join(line.get(24)).isValid()).isTrue();
     assertThat(waiters.requests).hasSize(before);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {4, 12, 16})
+  void waitersOfAShortLineThatKeepGivingUpAndComingBackCostFewRequests(int length) {
+    var line = new ArrayDeque<>(line(queued, length));
+    int before = waiters.requests.size();
+
+    for (int i = 0; i < 500; i++) {
+      line.remove().cancel(false);
+      world.sleep(ofMillis(2));
+      line.add(queued.acquireAsync(ofHours(1)));
+      world.sleep(ofMillis(2));
+    }
+
+    assertThat(waiters.requests.size() - before).as("requests in 2 s").isLessThan(60);
+    held.close();
+    assertThat(world.join(line.element()).isValid()).isTrue();
+  }
+
+  @Test
+  void twoPlacesLostInARowLeaveEveryNewcomerAPlace() {
+    line(queued, 3).subList(0, 2).forEach(waiter -> waiter.cancel(false));
+
+    line(queued, 10);
+
+    assertThat(server.waiting("job")).isEqualTo(11);
+  }
+
+  @Test
+  void afterThreePlacesLostInARowNewcomersGetTheirsWithinTwoSecondsAndKeepTheirOrder() {
+    List<CompletableFuture<Lease>> first = line(queued, 4);
+    first.subList(0, 3).forEach(waiter -> waiter.cancel(false));
+    List<CompletableFuture<Lease>> newcomers = line(queued, 10);
+    assertThat(server.waiting("job")).isOne();
+
+    world.sleep(ofSeconds(2));
+
+    assertThat(server.waiting("job")).isEqualTo(11);
+    held.close();
+    world.join(first.get(3)).close();
+    newcomers.forEach(waiter -> world.join(waiter).close());
+  }
+
+  @Test
+  void aNewcomerDoesNotPassTheBacklogWhenTheLimitHasRisen() {
+    List<CompletableFuture<Lease>> first = line(queued, 4);
+    first.subList(0, 3).forEach(waiter -> waiter.cancel(false));
+    CompletableFuture<Lease> older = line(queued, 1).get(0);
+    world.sleep(ofMillis(1050));
+    assertThat(server.waiting("job")).isOne();
+
+    CompletableFuture<Lease> newer = line(queued, 1).get(0);
+
+    held.close();
+    world.join(first.get(3)).close();
+    assertThat(world.join(older).isValid()).isTrue();
+    assertThat(newer).isNotDone();
   }
 
   @Test

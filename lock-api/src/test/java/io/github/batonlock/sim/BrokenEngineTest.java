@@ -179,7 +179,7 @@ class BrokenEngineTest {
         TOO_MANY_VALID_LEASES,
         patch("Line.java")
             .replace(
-                "placesGivenUpInARow = 0;",
+                "limit.placeGranted();",
                 """
                 Waiter heir = heirOf(waiter);
                 if (heir != null && heir.thread != null) {
@@ -277,7 +277,8 @@ class BrokenEngineTest {
   @Test
   void alwaysSeatingTheOldestWhenDurationsDifferStalls() throws Exception {
     assertOverloadShows(
-        Fault.STALL, patch("Line.java").replace("stalled ? backlog.newest() : ", ""));
+        Fault.STALL,
+        patch("Line.java").replace("limit.nextGoesToNewest() ? waiting.newest() : ", ""));
   }
 
   @Test

@@ -1,7 +1,6 @@
 package io.github.batonlock.internal.engine;
 
 import io.github.batonlock.LockStoreException;
-import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.config.Limits;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * The callers of one {@code Locks} that wait for one name, and their places in the store.
  *
  * <p>Places belong to the line, and not to a waiter. There is one for each waiter at the
- * <em>front</em>, and the rest wait in the backlog at no cost to the store. A grant to any place
- * goes to the oldest waiter, unless {@link TurnOrder} says otherwise. A waiter that gives up leaves
- * its place to an heir from the backlog, so the oldest places keep moving up the store's queue
- * however impatient the waiters are.
+ * <em>front</em>, up to the {@link PlaceLimit}, and the rest wait in the backlog at no cost to the
+ * store. A grant to any place goes to the oldest waiter, unless {@link TurnOrder} says otherwise. A
+ * waiter that gives up leaves its place to an heir from the backlog, so the oldest places keep
+ * moving up the store's queue however impatient the waiters are.
  *
  * <p>A place can only serve waiters that {@linkplain Want want} what it asks for. So the front and
  * the places always have the same number of each want.
@@ -25,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * <p>All methods are called under the guard.
  */
 final class Line implements Waiter.Keeper, Place.User {
-  static final int MAX_PLACES = 16;
-
   private static final long FOR_EVER = Limits.LONGEST_WAIT.toNanos();
   private static final long LONGEST_IN_THE_WAY = TimeUnit.SECONDS.toNanos(1);
 
@@ -56,6 +53,7 @@ final class Line implements Waiter.Keeper, Place.User {
   private final List<Waiter> overdue = new ArrayList<>(0);
 
   private final TurnOrder order = new TurnOrder();
+  private final PlaceLimit limit;
   private long arrivals;
   private boolean over;
 
@@ -68,7 +66,6 @@ final class Line implements Waiter.Keeper, Place.User {
   /** Who had the lock when the store last answered, if it said. */
   private @Nullable String holder;
 
-  private int placesGivenUpInARow;
   private boolean servingFuture;
 
   Line(String name, Home home, Places with, Events events) {
@@ -76,6 +73,7 @@ final class Line implements Waiter.Keeper, Place.User {
     this.home = home;
     this.with = with;
     this.events = events;
+    this.limit = new PlaceLimit(with.scheduler());
   }
 
   /** Whether the line has emptied. A new waiter then needs a new line. */
@@ -89,7 +87,8 @@ final class Line implements Waiter.Keeper, Place.User {
     if (waiter.endsAt - waiter.startedAt < FOR_EVER) {
       waiter.timeUpAt(waiter.endsAt);
     }
-    if (front.size() < MAX_PLACES) {
+    fillFront();
+    if (front.size() < limit.get()) {
       seat(waiter, waiter.thread != null && with.scheduler().callerMayRequest());
     } else {
       backlog = Objects.requireNonNullElseGet(backlog, Backlog::new);
@@ -136,6 +135,7 @@ final class Line implements Waiter.Keeper, Place.User {
         timeUp(waiter, true);
       }
     }
+    fillFront(); // The limit may have risen.
   }
 
   @Override
@@ -234,22 +234,23 @@ final class Line implements Waiter.Keeper, Place.User {
       return null;
     }
     order.served(waiter, waiter.equals(pairing.oldestWanting(place.want)));
+    // First, so that the waiter is woken before any request for the others is started.
+    if (waiter.thread == null) {
+      waiter.settle(new Waiter.Acquired(holding));
+    } else {
+      waiter.finish(new Waiter.Acquired(holding));
+    }
     if (backlog != null && backlog.remove(waiter)) {
       addPlace(waiter, false); // It has used up a place of the front's.
     } else {
       front.remove(waiter);
     }
-    placesGivenUpInARow = 0;
+    limit.placeGranted();
     forget(place);
     if (waiter.terms.isShared()) {
       freed();
     }
-    if (waiter.thread == null) {
-      waiter.settle(new Waiter.Acquired(holding));
-      return waiter;
-    }
-    waiter.finish(new Waiter.Acquired(holding));
-    return null;
+    return waiter.thread == null ? waiter : null;
   }
 
   private void serveFutureSoon() {
@@ -257,7 +258,7 @@ final class Line implements Waiter.Keeper, Place.User {
       servingFuture = true;
       guard.afterwards(() -> with.scheduler().complete(this::serveFuture));
       // The next place is taken now, to leave nothing slow between the pick and the completion.
-      if (front.size() == MAX_PLACES) {
+      if (front.size() == limit.get() && backlog() > 0) {
         seatFromBacklog();
       }
     }
@@ -302,18 +303,18 @@ final class Line implements Waiter.Keeper, Place.User {
     }
   }
 
-  /**
-   * If every waiter wants something else, none has an heir. The oldest in the backlog is then about
-   * to give up too, so after a few lost places the newest gets every other turn.
-   */
-  private void seatFromBacklog() {
-    if (backlog != null && backlog.size() > 0) {
-      boolean stalled = WaitQueue.goesToLast(placesGivenUpInARow);
-      Want want = (stalled ? backlog.newest() : backlog.oldest()).want;
-      Waiter next = Objects.requireNonNull(backlog.oldestWanting(want));
-      backlog.remove(next);
-      seat(next, false);
+  private void fillFront() {
+    while (backlog() > 0 && front.size() < limit.get()) {
+      seatFromBacklog();
     }
+  }
+
+  private void seatFromBacklog() {
+    Backlog waiting = Objects.requireNonNull(backlog);
+    Want want = (limit.nextGoesToNewest() ? waiting.newest() : waiting.oldest()).want;
+    Waiter next = Objects.requireNonNull(waiting.oldestWanting(want));
+    waiting.remove(next);
+    seat(next, false);
   }
 
   private void dismiss(Waiter waiter, Waiter.Outcome outcome) {
@@ -338,16 +339,18 @@ final class Line implements Waiter.Keeper, Place.User {
   }
 
   private void giveUp(Place place) {
-    placesGivenUpInARow++;
+    limit.placeLost();
+    // Where places do not poll, requests are cheap, and nothing would notice the limit rise again.
+    if (backlog() == 0 && !mayKeepOthersOut(place) && with.store().needsPolling()) {
+      limit.lowerIfLosing(front.size());
+    }
     forget(place);
   }
 
   private void forget(Place place) {
     boolean polled = polls(place);
     places.remove(place);
-    if (front.size() < MAX_PLACES) {
-      seatFromBacklog();
-    }
+    fillFront();
     if (polled && !places.isEmpty()) {
       places.get(0).startPolling();
     }
@@ -374,12 +377,17 @@ final class Line implements Waiter.Keeper, Place.User {
   /**
    * Whether a place should go with its waiter, because others may be let in then. Writers that keep
    * giving up could otherwise pass one place on for ever, and keep all readers behind it out. A
-   * line with a backlog does pass it on for a while, or under overload no writer would get in.
+   * long line does pass it on for a while, or under overload no writer would get in.
    */
   private boolean standsInTheWay(Place place) {
-    return (place.isStricterThanHolders() || pairing.hasLimitOtherThan(place.want.limit()))
+    boolean isLong = front.size() + backlog() > PlaceLimit.USUAL;
+    return mayKeepOthersOut(place)
         && !place.hasGrant()
-        && (backlog() == 0 || with.scheduler().now() - place.madeAt >= LONGEST_IN_THE_WAY);
+        && (!isLong || with.scheduler().now() - place.madeAt >= LONGEST_IN_THE_WAY);
+  }
+
+  private boolean mayKeepOthersOut(Place place) {
+    return place.isStricterThanHolders() || pairing.hasLimitOtherThan(place.want.limit());
   }
 
   private @Nullable Waiter heirOf(Waiter waiter) {
