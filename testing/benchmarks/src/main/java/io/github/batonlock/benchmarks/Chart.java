@@ -4,7 +4,7 @@ import static java.util.Locale.ROOT;
 
 /** The contest's throughput ratios as an SVG bar chart. */
 final class Chart {
-  private static final int LEFT = 170;
+  private static final int LEFT = 185;
   private static final int WIDEST_BAR = 480;
   private static final int ROW = 17;
 

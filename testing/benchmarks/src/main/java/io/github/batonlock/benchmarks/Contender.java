@@ -11,7 +11,6 @@ import io.github.batonlock.servers.Ports;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -26,9 +25,6 @@ import org.redisson.config.Config;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
-import redis.clients.jedis.ConnectionPoolConfig;
-import redis.clients.jedis.RedisClient;
-import redis.clients.jedis.params.SetParams;
 
 /**
  * The libraries compared, each with a 30 s lease and its watchdog on if it has one, and otherwise
@@ -37,6 +33,8 @@ import redis.clients.jedis.params.SetParams;
 enum Contender {
   BATON_JEDIS("Baton, Jedis"),
   BATON_LETTUCE("Baton, Lettuce"),
+  BARE_JEDIS("Bare Jedis, same requests"),
+  BARE_LETTUCE("Bare Lettuce, same requests"),
   REDISSON("Redisson getLock"),
   REDISSON_FAIR("Redisson getFairLock"),
   SPRING("Spring Integration"),
@@ -46,13 +44,16 @@ enum Contender {
   SPRING_JDBC("Spring Integration");
 
   static final Duration LEASE = Duration.ofSeconds(30);
-  private static final String COMPARE_AND_DELETE =
-      "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
 
   final String title;
 
   Contender(String title) {
     this.title = title;
+  }
+
+  /** Whether it sends Baton's requests, with or without Baton. */
+  boolean hasBatonsRequests() {
+    return isBaton() || this == BARE_JEDIS || this == BARE_LETTUCE;
   }
 
   boolean isBaton() {
@@ -71,7 +72,9 @@ enum Contender {
       case REDISSON -> redisson(port(url), RedissonClient::getLock);
       case REDISSON_FAIR -> redisson(port(url), RedissonClient::getFairLock);
       case SPRING -> spring(port(url));
-      case BARE -> bare(port(url));
+      case BARE -> BareClients.setNx(port(url));
+      case BARE_JEDIS -> BareClients.scriptsOnJedis(port(url));
+      case BARE_LETTUCE -> BareClients.scriptsOnLettuce(port(url));
       case BATON_JDBC -> SqlClients.baton(url);
       case SHEDLOCK -> SqlClients.shedLock(url);
       case SPRING_JDBC -> SqlClients.spring(url);
@@ -191,28 +194,6 @@ enum Contender {
           renewals.shutdown();
           connections.destroy();
         });
-  }
-
-  private static LockClient bare(int port) {
-    ConnectionPoolConfig pool = new ConnectionPoolConfig();
-    pool.setMaxTotal(16);
-    pool.setMaxIdle(16);
-    RedisClient jedis =
-        RedisClient.builder().hostAndPort(Ports.HOST, port).poolConfig(pool).build();
-    String release = jedis.scriptLoad(COMPARE_AND_DELETE);
-    Locking locking =
-        (name, section) -> {
-          String owner = UUID.randomUUID().toString();
-          while (jedis.set(name, owner, SetParams.setParams().nx().px(LEASE.toMillis())) == null) {
-            Thread.sleep(10);
-          }
-          try {
-            section.run();
-          } finally {
-            jedis.evalsha(release, 1, name, owner);
-          }
-        };
-    return new LockClient(locking, null, jedis::close);
   }
 
   private static int port(String url) {

@@ -1,7 +1,6 @@
 package io.github.batonlock.benchmarks;
 
 import static io.github.batonlock.benchmarks.Contender.BATON_JEDIS;
-import static io.github.batonlock.benchmarks.Contender.BATON_LETTUCE;
 import static io.github.batonlock.benchmarks.Contender.REDISSON;
 import static io.github.batonlock.benchmarks.Contender.SPRING;
 
@@ -19,14 +18,16 @@ record Field(
     Set<Workload> workloads,
     Set<Workload> warmUp) {
   static Field exclusive() {
-    Set<Workload> all = EnumSet.range(Workload.ONE_THREAD, Workload.FOUR_CLIENTS_DELAYED);
     return new Field(
-        EnumSet.range(BATON_JEDIS, Contender.BARE), EnumSet.of(REDISSON, SPRING), all, all);
+        EnumSet.range(BATON_JEDIS, Contender.BARE),
+        EnumSet.of(REDISSON, SPRING),
+        EnumSet.range(Workload.ONE_THREAD, Workload.FOUR_CLIENTS_WORKING),
+        EnumSet.range(Workload.ONE_THREAD, Workload.FOUR_CLIENTS));
   }
 
   static Field sharing() {
     return new Field(
-        EnumSet.of(BATON_JEDIS, BATON_LETTUCE, REDISSON),
+        EnumSet.range(BATON_JEDIS, REDISSON),
         EnumSet.of(REDISSON),
         EnumSet.range(Workload.READS, Workload.TRANSFERS_DELAYED),
         EnumSet.range(Workload.READS, Workload.TRANSFERS));

@@ -21,6 +21,7 @@ public final class Overload {
       List.of(
           new Load(100, 1),
           new Load(100, 16),
+          new Load(256, 16), // As many as the lines have places, so that none has a backlog.
           new Load(2000, 1),
           new Load(2000, 16),
           new Load(100, 100));

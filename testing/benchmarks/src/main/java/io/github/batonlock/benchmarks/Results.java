@@ -44,9 +44,10 @@ final class Results {
   }
 
   private String ratios() {
-    List<Contender> ours = field.contenders().stream().filter(Contender::isBaton).toList();
+    List<Contender> ours =
+        field.contenders().stream().filter(Contender::hasBatonsRequests).toList();
     StringBuilder text = new StringBuilder("| workload |");
-    ours.forEach(baton -> text.append(baton.title.replace("Baton,", "")).append(" |"));
+    ours.forEach(baton -> text.append(' ').append(baton.title).append(" |"));
     text.append("\n| --- |").append(" ---: |".repeat(ours.size())).append('\n');
     for (Workload workload : field.workloads()) {
       text.append("| ").append(workload.title).append(" |");

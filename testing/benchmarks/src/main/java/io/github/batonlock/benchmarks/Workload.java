@@ -12,6 +12,7 @@ enum Workload {
   ONE_NAME("16 threads, one name, one client", EXCLUSIVE, 1, 16, 1, false),
   FOUR_CLIENTS("4 clients x 4 threads, one name", EXCLUSIVE, 4, 16, 1, false),
   FOUR_CLIENTS_DELAYED("the same, 1 ms added to each round trip", EXCLUSIVE, 4, 16, 1, true),
+  FOUR_CLIENTS_WORKING("4 clients x 4 threads, 2 ms of work", EXCLUSIVE, 4, 16, 1, false),
 
   READS("90% readers", Use.Kind.MOSTLY_READS, 4, 16, 1, false),
   PERMITS("4 permits", Use.Kind.SEMAPHORE, 4, 16, 1, false),
@@ -46,6 +47,7 @@ enum Workload {
     if (this == TRY_ONE_NAME || this == TRY_ONE_NAME_DELAYED) {
       return new Use(kind, names, Duration.ofMillis(5)); // So that most calls find it busy.
     }
-    return new Use(kind, names, Duration.ofMillis(delayed && kind != EXCLUSIVE ? 2 : 0));
+    boolean works = this == FOUR_CLIENTS_WORKING || (delayed && kind != EXCLUSIVE);
+    return new Use(kind, names, Duration.ofMillis(works ? 2 : 0));
   }
 }
