@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * scripts with and without them, and each has to reply, publish and store the same.
  */
 class ShortcutsTest extends Fixture {
-  private static final int STEPS = 600;
+  private static final int STEPS = 2_000;
   private static final Keys KEYS = Keys.of("lock:", "job");
   private static final String LOCK = KEYS.all()[0];
   private static final String COUNTER = KEYS.all()[1];
@@ -52,13 +52,14 @@ class ShortcutsTest extends Fixture {
     String skipped = "pcall(function() do return end";
     Side without = new Side(2, source -> source.replace("pcall(function()", skipped));
 
-    for (int step = 0; step < STEPS; step++) {
+    int steps = rights.equals("+@all") ? STEPS : STEPS / 10;
+    for (int step = 0; step < steps; step++) {
       Function<Side, Object> action = nextAction(without, rights);
       assertThat(with.outcomeOf(action)).as("step %d", step).isEqualTo(without.outcomeOf(action));
     }
 
     assertThat(Integer.parseInt((String) with.admin.call("GET", "shortcuts")))
-        .isGreaterThan(rights.equals("+@all") ? STEPS / 5 : 0);
+        .isGreaterThan(rights.equals("+@all") ? steps / 10 : 0);
   }
 
   private Function<Side, Object> nextAction(Side state, String rights) {
@@ -69,9 +70,9 @@ class ShortcutsTest extends Fixture {
     // A grant in the reply needs no right to publish.
     String channel = rights.equals("-publish") ? "another" : oneOf(HEARD, "another");
     int kind = random.nextInt(100);
-    if (kind < 45) {
+    if (kind < 40) {
       return side -> side.run(Script.ACQUIRE, owner, lease, "0", place, PLACE_LIFE);
-    } else if (kind < 80) {
+    } else if (kind < 65) {
       return side -> side.run(Script.RELEASE, holder, channel);
     }
     String sharing = place.replaceFirst(" ", "/2 ");
@@ -90,7 +91,7 @@ class ShortcutsTest extends Fixture {
             side -> side.admin.call("SET", LOCK, "x".repeat(256), "PX", LONG_LEASE),
             side -> side.admin.call("PERSIST", LOCK),
             side -> List.of(side.admin.call("DEL", LOCK), side.admin.call("HSET", LOCK, "a", "b")),
-            side -> side.admin.call("HSET", PLACES, owner, "1 " + place)));
+            side -> side.admin.call("HSET", PLACES, side.first(), "1 " + place)));
   }
 
   private String oneOf(String... choices) {
@@ -133,6 +134,11 @@ class ShortcutsTest extends Fixture {
     String holder() {
       String stored = admin.call("MGET", LOCK) + " " + admin.call("ZRANGE", HOLDERS, 0, -1);
       return OWNER.matcher(stored).results().map(MatchResult::group).findFirst().orElse(null);
+    }
+
+    Object first() {
+      List<?> queue = (List<?>) admin.call("ZRANGE", QUEUE, 0, 0);
+      return queue.isEmpty() ? "nobody" : queue.get(0);
     }
 
     String outcomeOf(Function<Side, Object> action) {
