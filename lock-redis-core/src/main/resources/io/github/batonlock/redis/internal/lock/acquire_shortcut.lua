@@ -1,4 +1,4 @@
--- Answers the commonest cases of acquire.lua in a third less time, because it defines and calls no
+-- Answers the commonest cases of acquire.lua in less time, because it defines and calls no
 -- function. Without this file, the script would give the same replies and store the same.
 -- Any other case, and any error, goes on to the general code. That repeats what was written here.
 
