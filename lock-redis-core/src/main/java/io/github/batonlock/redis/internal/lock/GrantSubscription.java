@@ -48,6 +48,10 @@ final class GrantSubscription {
   /**
    * Each connection gets a new channel. A restart or a failover can bring back the places of
    * waiters that have left. If their channel still had a subscriber, each would be handed the lock.
+   *
+   * <p>It also changes just before it is subscribed to. JVMs that are restored from one snapshot
+   * would otherwise share it, and each would keep the other's grants in the replies to its
+   * releases.
    */
   private volatile String channel;
 
@@ -118,8 +122,6 @@ final class GrantSubscription {
   }
 
   private void subscribe() {
-    // JVMs that are restored from one snapshot must not go on with one channel. A release would
-    // take the other's places for its own, and not publish their grants.
     channel = grants.newChannel();
     Subscriber fresh = new Subscriber();
     try {

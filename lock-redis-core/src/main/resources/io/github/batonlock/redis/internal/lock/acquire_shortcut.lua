@@ -1,6 +1,7 @@
 -- Answers the commonest cases of acquire.lua in less time, because it defines and calls no
 -- function. Without this file, the script would give the same replies and store the same.
--- Any other case, and any error, goes on to the general code. That repeats what was written here.
+-- Any other case goes on to the general code. So does any error, which that code then meets and
+-- reports. For that, the writes here are the general code's own, in the same order.
 
 local answered, reply = pcall(function()
   local call, KEYS, ARGV = redis.call, KEYS, ARGV
@@ -17,7 +18,7 @@ local answered, reply = pcall(function()
 
   -- Only for a lock that another owner id holds, and a place that is told of its grant.
   local place, place_life = ARGV[4], ARGV[5]
-  if not place_life or ARGV[6] then return end
+  if not place_life or ARGV[6] or type(value) ~= 'string' then return end
   if value == ARGV[1] or #value > LONGEST_OWNER or string.sub(value, 1, #MARKER) == MARKER then return end
 
   -- It joins the queue. The holder's lease is not about to end, so it needs no advice.

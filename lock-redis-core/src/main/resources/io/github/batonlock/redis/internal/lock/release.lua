@@ -9,8 +9,13 @@
 --          Instead of 1 it may reply with a message for the caller's channel, and not publish it.
 
 local value = redis.pcall('GET', KEYS[1])
+if value == ARGV[1] then
+  -- After an error, the code below meets it again and reports it.
+  local head = redis.pcall('ZRANGE', KEYS[3], '0', '0')
+  if not (head[1] or head.err) and redis.pcall('DEL', KEYS[1]) == 1 then return 1 end
+  -- #include release_shortcut.lua
+end
 
--- #include release_shortcut.lua
 -- #include common.lua
 
 local owner, patience = ARGV[1], tonumber(ARGV[3])

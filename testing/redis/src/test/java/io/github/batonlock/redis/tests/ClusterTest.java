@@ -43,10 +43,11 @@ class ClusterTest extends RedisFixture {
     List<Future<Lease>> waiters = new ArrayList<>();
     for (String prefix : List.of("lock:", "", "{app}:")) {
       Locks locks = open(client, cluster.url() + "?prefix=" + prefix);
+      Locks others = open(client, cluster.url() + "?prefix=" + prefix);
       for (String stem : AWKWARD_NAMES) {
-        DistributedLock lock = locks.lock(stem + prefix.length()).withLease(SHORT_LEASE);
-        leases.add(take(lock));
-        waiters.add(queueFor(lock, cluster.masterOf(prefix + lock.name())));
+        String name = stem + prefix.length();
+        leases.add(take(locks.lock(name).withLease(SHORT_LEASE)));
+        waiters.add(queueFor(others.lock(name), cluster.masterOf(prefix + name)));
       }
     }
 
@@ -196,7 +197,7 @@ class ClusterTest extends RedisFixture {
   void aContendedLockChangesHandsWhileItsKeysHaveYetToMove(ClientKind client) throws Exception {
     DistributedLock lock = open(client, cluster.url()).lock("{slot}job");
     RedisServer master = cluster.masterOf("{slot}");
-    Lease holder = take(lock);
+    Lease holder = take(open(client, cluster.url()).lock(lock.name()));
     Future<Lease> next = queueFor(lock, master);
     var unusedWaiter = queueFor(lock, master);
     Cluster.SlotMove move = cluster.beginMove(cluster.slotOf("{slot}"), anotherMaster());

@@ -84,7 +84,7 @@ class FailoverTest extends RedisFixture {
     for (ClientKind client : ClientKind.values()) {
       Locks locks = open(client, url);
       String stem = "{shard}" + client + "-";
-      Lease kept = take(locks.lock(stem + "kept").withLease(LEASE));
+      Lease kept = take(open(client, url).lock(stem + "kept").withLease(LEASE));
       witnesses.add(new Witness(locks, stem, kept, queueFor(locks.lock(kept.name()), old)));
     }
     replica.awaitReplicating(old);

@@ -235,7 +235,8 @@ class NetworkFaultsTest extends RedisFixture {
 
   private void assertWaiterOutlivesSubscription(ClientKind client, Runnable death)
       throws Exception {
-    Lease holder = take(open(client, redis.url()).lock("job"));
+    DistributedLock elsewhere = open(client, redis.url()).lock("job");
+    Lease holder = take(elsewhere);
     DistributedLock lock = open(client, proxy.url()).lock("job");
     Future<Lease> waiter = queueFor(lock, redis);
     List<String> dead = subscribers();
@@ -247,10 +248,12 @@ class NetworkFaultsTest extends RedisFixture {
 
     Lease second = result(waiter);
     assertThat(since(released)).isLessThan(ofSeconds(2));
+    second.close();
+    Lease again = take(elsewhere);
     Future<Lease> third = queueFor(lock, redis);
     await().alias("a new subscription").until(() -> !dead.containsAll(subscribers()));
-    second.close();
-    assertThat(result(third).fencingToken()).isGreaterThan(second.fencingToken());
+    again.close();
+    assertThat(result(third).fencingToken()).isGreaterThan(again.fencingToken());
   }
 
   private List<String> subscribers() {

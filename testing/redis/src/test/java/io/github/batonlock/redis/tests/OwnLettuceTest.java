@@ -204,9 +204,9 @@ class OwnLettuceTest extends RedisFixture {
   }
 
   private void assertHandsOver(String url, RedisServer node) throws Exception {
-    Locks locks = open(Locks.builder().store(closing(OwnLettuce.of(RedisUrl.parse(url))).store()));
-    Lease holder = take(locks.lock("job"));
-    Future<Lease> waiter = queueFor(locks.lock("job"), node);
+    var model = closing(OwnLettuce.of(RedisUrl.parse(url)));
+    Lease holder = take(open(Locks.builder().store(model.store())).lock("job"));
+    Future<Lease> waiter = queueFor(open(Locks.builder().store(model.store())).lock("job"), node);
     holder.close();
     assertThat(result(waiter).release()).isTrue();
   }

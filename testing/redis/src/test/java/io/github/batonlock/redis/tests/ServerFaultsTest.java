@@ -67,7 +67,7 @@ class ServerFaultsTest extends RedisFixture {
     Lease after = result(waiter);
     assertThat(after.fencingToken()).isGreaterThan(before.fencingToken());
     assertThat(result(lossOf(before)).reason()).isEqualTo(Reason.GONE);
-    Future<Lease> next = queueFor(lock, redis);
+    Future<Lease> next = queueFor(open(client, redis.url()).lock("job"), redis);
     after.close();
     assertThat(result(next).fencingToken()).isGreaterThan(after.fencingToken());
   }
@@ -136,7 +136,7 @@ class ServerFaultsTest extends RedisFixture {
     Lease alone = take(locks.lock("alone").withLease(SHORT_LEASE));
     Lease awaited = take(locks.lock("awaited"));
     Object holder = ownerOf(redis, "awaited");
-    var unused = queueFor(locks.lock("awaited"), redis);
+    var unused = queueFor(open(client, redis.url()).lock("awaited"), redis);
 
     redis.call("CONFIG", "SET", "maxmemory", 1);
 

@@ -161,9 +161,8 @@ class TlsTest extends RedisFixture {
 
   /** A waiter queues only if the subscription's connection works too. */
   private void assertLocks(ClientKind client, String url, RedisServer master) throws Exception {
-    Locks locks = open(client, url);
-    Lease holder = result(waitFor(locks.lock("job")));
-    Future<Lease> waiter = queueFor(locks.lock("job"), master);
+    Lease holder = result(waitFor(open(client, url).lock("job")));
+    Future<Lease> waiter = queueFor(open(client, url).lock("job"), master);
     holder.close();
     assertThat(result(waiter).release()).isTrue();
   }

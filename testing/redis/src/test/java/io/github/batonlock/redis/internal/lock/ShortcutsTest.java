@@ -13,8 +13,9 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * The scripts' shortcuts repeat some of the general code. So the same random requests go to the
@@ -41,9 +42,19 @@ class ShortcutsTest extends Fixture {
   private final Admin subscriber = closing(redis.admin());
   private final Random random = new Random(1);
 
+  /** All rights, and then all but each command that the shortcuts call. */
+  static Stream<String> rights() {
+    Stream<String> commands =
+        Stream.of(Script.ACQUIRE, Script.RELEASE)
+            .map(script -> script.command(false, KEYS)[1])
+            .map(source -> source.substring(0, source.indexOf("if answered and reply")))
+            .flatMap(shortcut -> Pattern.compile("call\\('(\\w+)'").matcher(shortcut).results())
+            .map(call -> "-" + call.group(1));
+    return Stream.concat(Stream.of("+@all"), commands.distinct());
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {"+@all", "-time", "-publish", "-pubsub", "-zadd", "-hset", "-pexpire", "-del"})
+  @MethodSource("rights")
   void aScriptDoesTheSameWithoutItsShortcut(String rights) {
     redis.call("ACL", "SETUSER", "node", "on", ">secret", "~*", "allchannels", "+@all", rights);
     subscriber.call("SUBSCRIBE", HEARD);
@@ -58,8 +69,10 @@ class ShortcutsTest extends Fixture {
       assertThat(with.outcomeOf(action)).as("step %d", step).isEqualTo(without.outcomeOf(action));
     }
 
-    assertThat(Integer.parseInt((String) with.admin.call("GET", "shortcuts")))
-        .isGreaterThan(rights.equals("+@all") ? steps / 10 : 0);
+    if (rights.equals("+@all")) {
+      assertThat(Integer.parseInt((String) with.admin.call("GET", "shortcuts")))
+          .isGreaterThan(steps / 10);
+    }
   }
 
   private Function<Side, Object> nextAction(Side state, String rights) {
@@ -67,13 +80,16 @@ class ShortcutsTest extends Fixture {
     String holder = state.holder() == null || random.nextInt(8) == 0 ? owner : state.holder();
     String lease = oneOf(LONG_LEASE, LONG_LEASE, LONG_LEASE, SHORT_LEASE);
     String place = "7." + owner + " " + lease + " " + oneOf(HEARD, HEARD, HEARD, "unheard", "-");
-    // A grant in the reply needs no right to publish.
-    String channel = rights.equals("-publish") ? "another" : oneOf(HEARD, "another");
+    // A grant in the reply needs no right to publish, and is lost if the script fails.
+    String channel = rights.equals("+@all") ? oneOf(HEARD, "another") : "another";
     int kind = random.nextInt(100);
     if (kind < 40) {
       return side -> side.run(Script.ACQUIRE, owner, lease, "0", place, PLACE_LIFE);
     } else if (kind < 65) {
       return side -> side.run(Script.RELEASE, holder, channel);
+    }
+    if (kind < 72) { // A user who lacks a right may never get this far by itself.
+      return Side::holdWithTwoWaiting;
     }
     String sharing = place.replaceFirst(" ", "/2 ");
     return oneOf(
@@ -134,6 +150,17 @@ class ShortcutsTest extends Fixture {
     String holder() {
       String stored = admin.call("MGET", LOCK) + " " + admin.call("ZRANGE", HOLDERS, 0, -1);
       return OWNER.matcher(stored).results().map(MatchResult::group).findFirst().orElse(null);
+    }
+
+    Object holdWithTwoWaiting() {
+      admin.call("DEL", LOCK, COUNTER, QUEUE, PLACES);
+      for (String owner : List.of("owner0", "owner1", "owner2")) {
+        String place = "7." + owner + " " + LONG_LEASE + " " + HEARD;
+        admin.call(
+            (Object[])
+                Script.ACQUIRE.command(false, KEYS, owner, LONG_LEASE, "0", place, PLACE_LIFE));
+      }
+      return "done";
     }
 
     Object first() {
