@@ -85,14 +85,16 @@ class LineTest extends SimulatedTest {
       world.sleep(ofMillis(2));
     }
 
-    assertThat(waiters.requests.size() - before).as("requests in 2 s").isLessThan(60);
+    assertThat(waiters.requests.size() - before).as("requests in 2 s").isLessThan(80);
     held.close();
     assertThat(world.join(line.element()).isValid()).isTrue();
   }
 
-  @Test
-  void twoPlacesLostInARowLeaveEveryNewcomerAPlace() {
-    line(queued, 3).subList(0, 2).forEach(waiter -> waiter.cancel(false));
+  @ParameterizedTest
+  @CsvSource({"7, PT0S", "20, PT0.2S"})
+  void placesThatAreLostSeldomLeaveEveryNewcomerAPlace(int lost, Duration apart) {
+    line(queued, 1);
+    losePlaces(lost, apart);
 
     line(queued, 10);
 
@@ -100,9 +102,9 @@ class LineTest extends SimulatedTest {
   }
 
   @Test
-  void afterThreePlacesLostInARowNewcomersGetTheirsWithinTwoSecondsAndKeepTheirOrder() {
-    List<CompletableFuture<Lease>> first = line(queued, 4);
-    first.subList(0, 3).forEach(waiter -> waiter.cancel(false));
+  void afterEightPlacesLostAtOnceNewcomersGetTheirsWithinTwoSecondsAndKeepTheirOrder() {
+    CompletableFuture<Lease> first = line(queued, 1).get(0);
+    losePlaces(8, Duration.ZERO);
     List<CompletableFuture<Lease>> newcomers = line(queued, 10);
     assertThat(server.waiting("job")).isOne();
 
@@ -110,24 +112,35 @@ class LineTest extends SimulatedTest {
 
     assertThat(server.waiting("job")).isEqualTo(11);
     held.close();
-    world.join(first.get(3)).close();
+    world.join(first).close();
     newcomers.forEach(waiter -> world.join(waiter).close());
   }
 
   @Test
-  void aNewcomerDoesNotPassTheBacklogWhenTheLimitHasRisen() {
-    List<CompletableFuture<Lease>> first = line(queued, 4);
-    first.subList(0, 3).forEach(waiter -> waiter.cancel(false));
-    CompletableFuture<Lease> older = line(queued, 1).get(0);
-    world.sleep(ofMillis(1050));
+  void sharersThatKeepGivingUpLeaveEveryNewcomerAPlace() {
+    line(queued.shared(), 1);
+    List<CompletableFuture<Lease>> impatient = line(queued.shared(), 10);
+    impatient.forEach(waiter -> waiter.cancel(false));
+
+    line(queued, 10);
+
+    assertThat(server.waiting("job")).isEqualTo(11);
+  }
+
+  @Test
+  void aSharerRestoresTheLimitAndDoesNotPassTheBacklog() {
+    CompletableFuture<Lease> first = line(queued, 1).get(0);
+    losePlaces(8, Duration.ZERO);
+    CompletableFuture<Lease> writer = line(queued, 1).get(0);
     assertThat(server.waiting("job")).isOne();
 
-    CompletableFuture<Lease> newer = line(queued, 1).get(0);
+    List<CompletableFuture<Lease>> readers = line(queued.shared(), 10);
 
+    assertThat(server.waiting("job")).isEqualTo(12);
     held.close();
-    world.join(first.get(3)).close();
-    assertThat(world.join(older).isValid()).isTrue();
-    assertThat(newer).isNotDone();
+    world.join(first).close();
+    assertThat(world.join(writer).isValid()).isTrue();
+    assertThat(readers.subList(1, 10)).noneMatch(CompletableFuture::isDone);
   }
 
   @Test
@@ -333,5 +346,12 @@ class LineTest extends SimulatedTest {
     var line = IntStream.range(0, length).mapToObj(i -> lock.acquireAsync(ofHours(1))).toList();
     world.sleep(ofMillis(10));
     return line;
+  }
+
+  private void losePlaces(int times, Duration apart) {
+    for (int i = 0; i < times; i++) {
+      line(queued, 1).get(0).cancel(false);
+      world.sleep(apart);
+    }
   }
 }

@@ -244,26 +244,6 @@ class SharingTest extends SimulatedTest {
   }
 
   @Test
-  void aWriterInTheBacklogOfAShortLineDoesNotInheritAPlaceAheadOfAReader() {
-    Lease holder = take(rival);
-    List<CompletableFuture<Lease>> writers = waiters(queued, 5);
-    writers.subList(0, 3).forEach(writer -> writer.cancel(false)); // Two places are the limit now.
-    holder.close();
-    Lease next = world.join(writers.get(3));
-    CompletableFuture<Lease> reader = queued.shared().acquireAsync(ofMinutes(1));
-    CompletableFuture<Lease> lateWriter = queued.acquireAsync(ofMinutes(1));
-    world.sleep(ofMillis(10));
-    assertThat(server.waiting("job")).isEqualTo(2);
-
-    writers.get(4).cancel(false);
-    world.sleep(ofMillis(10));
-    next.close();
-
-    assertThat(world.join(reader).isValid()).isTrue();
-    assertThat(lateWriter).isNotDone();
-  }
-
-  @Test
   void aThreadIsWarnedOfItsOwnLeaseOnlyIfThatKeepsItOut() throws Exception {
     take(lock.sharedBy(2));
     take(rival.shared());

@@ -87,8 +87,11 @@ final class Line implements Waiter.Keeper, Place.User {
     if (waiter.endsAt - waiter.startedAt < FOR_EVER) {
       waiter.timeUpAt(waiter.endsAt);
     }
+    if (waiter.terms.isShared()) {
+      limit.restore();
+    }
     fillFront();
-    if (front.size() < limit.get()) {
+    if (backlog() == 0 && front.size() < limit.get()) {
       seat(waiter, waiter.thread != null && with.scheduler().callerMayRequest());
     } else {
       backlog = Objects.requireNonNullElseGet(backlog, Backlog::new);
@@ -339,11 +342,10 @@ final class Line implements Waiter.Keeper, Place.User {
   }
 
   private void giveUp(Place place) {
-    limit.placeLost();
-    // Where places do not poll, requests are cheap, and nothing would notice the limit rise again.
-    if (backlog() == 0 && !mayKeepOthersOut(place) && with.store().needsPolling()) {
-      limit.lowerIfLosing(front.size());
-    }
+    // Only a queue that places poll has requests to save, and answers at which the limit can rise.
+    boolean isCostly = with.store().hasQueue() && with.store().needsPolling();
+    boolean isExclusive = place.want.limit() == 1 && !mayKeepOthersOut(place);
+    limit.placeLost(front.size(), isCostly && isExclusive && backlog() == 0);
     forget(place);
   }
 
@@ -377,13 +379,12 @@ final class Line implements Waiter.Keeper, Place.User {
   /**
    * Whether a place should go with its waiter, because others may be let in then. Writers that keep
    * giving up could otherwise pass one place on for ever, and keep all readers behind it out. A
-   * long line does pass it on for a while, or under overload no writer would get in.
+   * line with a backlog does pass it on for a while, or under overload no writer would get in.
    */
   private boolean standsInTheWay(Place place) {
-    boolean isLong = front.size() + backlog() > PlaceLimit.USUAL;
     return mayKeepOthersOut(place)
         && !place.hasGrant()
-        && (!isLong || with.scheduler().now() - place.madeAt >= LONGEST_IN_THE_WAY);
+        && (backlog() == 0 || with.scheduler().now() - place.madeAt >= LONGEST_IN_THE_WAY);
   }
 
   private boolean mayKeepOthersOut(Place place) {

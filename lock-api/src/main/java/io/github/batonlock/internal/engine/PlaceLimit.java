@@ -11,16 +11,21 @@ import io.github.batonlock.internal.time.Scheduler;
  * <p>A line with a place for every waiter has no heirs. Each waiter that gives up and comes back
  * then costs two requests, and a few hundred of them can crowd out the holder's. So a line that
  * keeps losing places takes no more than it has left, for a second. Those who come back wait in the
- * backlog, and inherit.
+ * backlog, and inherit. That is only for exclusive waiters: a release lets sharers in together only
+ * if each has a place.
  */
 final class PlaceLimit {
   static final int USUAL = 16;
 
-  private static final int LOST_IN_A_ROW = 3;
-  private static final long LOWERED_FOR = SECONDS.toNanos(1);
+  /** Losing this many places within the period, with no grant between, lowers the limit. */
+  private static final int MANY = 8;
+
+  private static final long PERIOD = SECONDS.toNanos(1);
 
   private final Scheduler scheduler;
   private int lostInARow;
+  private int lostLately;
+  private long latelyEndsAt = Long.MIN_VALUE;
   private int lowered;
   private long loweredUntil = Long.MIN_VALUE;
 
@@ -34,19 +39,25 @@ final class PlaceLimit {
 
   void placeGranted() {
     lostInARow = 0;
+    latelyEndsAt = Long.MIN_VALUE;
   }
 
-  /** A place has gone with its waiter. */
-  void placeLost() {
+  /** A place has gone with its waiter. {@code mayLower} says that a backlog would have saved it. */
+  void placeLost(int placesLeft, boolean mayLower) {
     lostInARow++;
+    long now = scheduler.now();
+    if (now >= latelyEndsAt) {
+      lostLately = 0;
+      latelyEndsAt = now + PERIOD;
+    }
+    if (++lostLately >= MANY && mayLower) {
+      lowered = Math.max(1, Math.min(placesLeft, USUAL));
+      loweredUntil = now + PERIOD;
+    }
   }
 
-  /** If places keep being lost, makes this number the limit for a while. */
-  void lowerIfLosing(int places) {
-    if (lostInARow >= LOST_IN_A_ROW) {
-      lowered = Math.max(1, Math.min(places, USUAL));
-      loweredUntil = scheduler.now() + LOWERED_FOR;
-    }
+  void restore() {
+    lowered = 0;
   }
 
   /**
