@@ -5,7 +5,6 @@ import static io.github.batonlock.testing.Eventually.await;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import io.github.batonlock.DistributedLock;
 import io.github.batonlock.Lease;
@@ -13,6 +12,7 @@ import io.github.batonlock.Locks;
 import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -37,21 +37,17 @@ class HandOverTest extends RedisFixture {
   }
 
   @OnBothClients
-  void aGrantForTheReleasersOwnClientComesInTheReply(ClientKind client) throws Exception {
-    DistributedLock lock = open(client, redis.url() + PATIENT).lock("job");
-    Lease holder = take(lock);
-    Future<Lease> waiter = queueFor(lock, redis);
+  void aGrantForTheReleasersOwnClientComesInTheReply(ClientKind client) {
+    LockStore store = client.store(redis.url() + PATIENT);
+    Heard heard = new Heard();
+    queueBehindHolder(store).place("job", "waiter", LONG_LEASE, 1, heard).ask(1);
     Monitor monitor = closing(new Monitor(redis));
 
-    holder.close();
+    assertThat(store.release("job", "holder")).isTrue();
 
-    Lease lease = result(waiter);
-    // A waiter that had found the grant by asking would have been given a second token.
-    assertThat(monitor.commands())
-        .noneMatch(line -> line.matches("lua PUBLISH .* " + lease.fencingToken() + " .*"))
-        .filteredOn(line -> line.matches("lua SET .*}fence .*"))
-        .singleElement(STRING)
-        .contains(" " + lease.fencingToken() + " ");
+    assertThat(heard.grants).hasValue(1);
+    assertThat(ownerOf(redis, "job")).isEqualTo("waiter");
+    assertThat(monitor.commands()).noneMatch(line -> line.startsWith("lua PUBLISH"));
   }
 
   @OnBothClients
