@@ -16,6 +16,14 @@ import org.junit.jupiter.api.Test;
 class DebugLogTest extends SimulatedTest {
   private static final Logger LOGGER = Logger.getLogger("io.github.batonlock");
 
+  private final Handler broken =
+      new StreamHandler() {
+        @Override
+        public synchronized void publish(LogRecord entry) {
+          throw new IllegalStateException("The disk is full.");
+        }
+      };
+
   @BeforeEach
   void turnOn() {
     LOGGER.setLevel(Level.FINE);
@@ -24,6 +32,7 @@ class DebugLogTest extends SimulatedTest {
   @AfterEach
   void turnOff() {
     LOGGER.setLevel(null);
+    LOGGER.removeHandler(broken);
   }
 
   @Test
@@ -95,13 +104,6 @@ class DebugLogTest extends SimulatedTest {
 
   @Test
   void aLogThatThrowsLeaksNoLease() {
-    Handler broken =
-        new StreamHandler() {
-          @Override
-          public synchronized void publish(LogRecord entry) {
-            throw new IllegalStateException("The disk is full.");
-          }
-        };
     LockListener failing =
         new LockListener() {
           @Override
@@ -111,12 +113,31 @@ class DebugLogTest extends SimulatedTest {
         };
     Locks listened = Locks.builder().store(client("L")).listener(failing).build();
     LOGGER.addHandler(broken);
-    try {
-      assertThat(listened.lock("job").runIfFree(lease -> {})).isTrue();
-    } finally {
-      LOGGER.removeHandler(broken);
-    }
+
+    assertThat(listened.lock("job").runIfFree(lease -> {})).isTrue();
 
     assertThat(isTaken()).isFalse();
+  }
+
+  @Test
+  void aWarningThatThrowsLeavesNoWaiterBehind() throws Exception {
+    Lease own = take(lock);
+    LOGGER.addHandler(broken);
+
+    assertThat(lock.tryAcquire(ofSeconds(1))).isEmpty();
+
+    own.close();
+    world.sleep(ofSeconds(2));
+    assertThat(isTaken()).isFalse();
+  }
+
+  @Test
+  void aWarningThatThrowsDoesNotStopAClose() {
+    Lease open = take(lock);
+    LOGGER.addHandler(broken);
+
+    locks.close();
+
+    assertThat(open.release()).isTrue();
   }
 }

@@ -2,7 +2,6 @@ package io.github.batonlock.internal.engine;
 
 import io.github.batonlock.LockStoreException;
 import io.github.batonlock.internal.time.Scheduler;
-import java.lang.System.Logger.Level;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ final class BlockingWait extends Waiter {
   Answer await(Lines lines, Holdings holdings, Events events) throws InterruptedException {
     lines.add(this);
     if (outcome() == null && !isSingleTry() && holdings.isKeptOutByOwnLease(name, terms)) {
-      Events.LOG.log(Level.WARNING, "Waiting for '" + name + "'. " + Holdings.SELF_WAIT_HINT);
+      Events.warn("Waiting for '" + name + "'. " + Holdings.SELF_WAIT_HINT, null);
     }
     done.await();
     withdraw();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells listeners and the log what happened, and catches what a listener throws. */
 final class Events {
-  static final System.Logger LOG = System.getLogger("io.github.batonlock");
+  private static final System.Logger LOG = System.getLogger("io.github.batonlock");
 
   private static final int MAX_UNTOLD_FAILURES = 10_000;
 
@@ -165,11 +165,15 @@ final class Events {
     try {
       call.run();
     } catch (Throwable e) {
-      log(Level.WARNING, "A lock listener threw; the lock is not affected.", e);
+      warn("A lock listener threw; the lock is not affected.", e);
     }
   }
 
-  /** A log that throws must not come between a caller and the lease that it was granted. */
+  static void warn(String message, @Nullable Throwable thrown) {
+    log(Level.WARNING, message, thrown);
+  }
+
+  /** A log that throws must not come between a caller and its lease, or stop a close halfway. */
   private static void log(Level level, String message, @Nullable Throwable thrown) {
     try {
       LOG.log(level, message, thrown);

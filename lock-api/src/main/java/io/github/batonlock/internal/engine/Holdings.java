@@ -3,7 +3,6 @@ package io.github.batonlock.internal.engine;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LeaseLostException.Reason;
 import io.github.batonlock.internal.time.Scheduler;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -70,12 +69,12 @@ final class Holdings implements Holding.Observer {
     List<String> names =
         byOwner.values().stream().map(Holding::name).distinct().limit(20).sorted().toList();
     if (!names.isEmpty()) {
-      Events.LOG.log(
-          Level.WARNING,
+      Events.warn(
           "Locks closed with open leases, which go on until released ("
               + count()
               + " in all): "
-              + names);
+              + names,
+          null);
     }
   }
 

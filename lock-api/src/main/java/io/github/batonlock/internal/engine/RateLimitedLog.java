@@ -3,7 +3,6 @@ package io.github.batonlock.internal.engine;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.batonlock.internal.time.Scheduler;
-import java.lang.System.Logger.Level;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,17 +27,14 @@ final class RateLimitedLog {
    * Logs on a listener thread, because a log can block. The limit applies before the job is queued,
    * or a flood of blocked jobs would grow the pool.
    */
-  void warn(Supplier<@Nullable String> message) {
+  void warn(Supplier<String> message) {
     warn(message, null);
   }
 
-  void warn(Supplier<@Nullable String> message, @Nullable Throwable thrown) {
+  void warn(Supplier<String> message, @Nullable Throwable thrown) {
     String suffix = admit();
     if (suffix != null) {
-      scheduler.tell(
-          () ->
-              Events.callListener(
-                  () -> Events.LOG.log(Level.WARNING, message.get() + suffix, thrown)));
+      scheduler.tell(() -> Events.warn(message.get() + suffix, thrown));
     }
   }
 

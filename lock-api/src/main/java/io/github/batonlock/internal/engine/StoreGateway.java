@@ -14,7 +14,6 @@ import io.github.batonlock.spi.Listing;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.Renewal;
 import io.github.batonlock.spi.Sharing;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -53,11 +52,11 @@ final class StoreGateway {
     this.batches = BoundAbility.own(store, BatchRenewal.class).orElse(null);
     this.sharing = BoundAbility.sharing(store).orElse(null);
     if (queue == null && store.ability(WaitQueue.class).isPresent()) {
-      Events.LOG.log(
-          Level.WARNING,
+      Events.warn(
           store.getClass().getName()
               + " offers the abilities of a store that it wraps. They would bypass it, so waiters"
-              + " poll instead of queueing. To keep the queue, use Abilities.forward.");
+              + " poll instead of queueing. To keep the queue, use Abilities.forward.",
+          null);
     }
   }
 
@@ -200,7 +199,7 @@ final class StoreGateway {
             return true;
           });
     } catch (LockStoreException e) {
-      Events.LOG.log(Level.WARNING, "The lock store failed to close.", e);
+      Events.warn("The lock store failed to close.", e);
     }
   }
 
