@@ -85,6 +85,7 @@ class DiscoveryTest {
           Jedis          | tcp://c                | jedsi  | named 'jedsi' for tcp://c. Found: jedis. Check the provider's name. Check the scheme
           Jedis          | redis://c              | jedsi  | named 'jedsi' for redis://c. Found: jedis. Check the provider's name.
           Jedis          | redis://c              | redis://:secret@c | named '***'
+          Memory         | redis-sentinel://c/m   |        | Found: memory. Add lock-redis-jedis or lock-redis-lettuce.
           Jedis          | memory:                |        | Found: jedis. Add lock-inmemory.
           Jedis          | reddis://:secret@c     |        | Check the scheme
           Jedis          | jdbc:mysql://c/d?password=secret | | Found: jedis. Add lock-jdbc

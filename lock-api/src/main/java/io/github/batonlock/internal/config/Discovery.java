@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the one provider that the settings ask for. It never falls back to another. */
 public final class Discovery {
-  private static final Pattern REDIS = Pattern.compile("(rediss?|valkeys?)(\\+\\w+)?://");
+  private static final Pattern REDIS = Pattern.compile("(rediss?|valkeys?)([+-]\\w+)?://");
   private static final Pattern JDBC = Pattern.compile("jdbc:(\\w{1,32}):");
   private static final Pattern SQL = Pattern.compile("(?i)(jdbc:)?(postgres(ql)?|mysql|mariadb):");
   private static final Pattern NO_SCHEME = Pattern.compile("[^:]*(:\\d+([/,?].*)?)?|\\W.*");
