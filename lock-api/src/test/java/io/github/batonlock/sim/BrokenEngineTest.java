@@ -179,7 +179,7 @@ class BrokenEngineTest {
         TOO_MANY_VALID_LEASES,
         patch("Line.java")
             .replace(
-                "limit.placeGranted();",
+                "placeLimit.placeGranted();",
                 """
                 Waiter heir = heirOf(waiter);
                 if (heir != null && heir.thread != null) {
@@ -278,7 +278,7 @@ class BrokenEngineTest {
   void alwaysSeatingTheOldestWhenDurationsDifferStalls() throws Exception {
     assertOverloadShows(
         Fault.STALL,
-        patch("Line.java").replace("limit.nextGoesToNewest() ? waiting.newest() : ", ""));
+        patch("Line.java").replace("placeLimit.nextGoesToNewest() ? waiting.newest() : ", ""));
   }
 
   @Test

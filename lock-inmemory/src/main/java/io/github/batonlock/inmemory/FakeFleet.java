@@ -9,6 +9,7 @@ import io.github.batonlock.inmemory.internal.fake.FakeStore.Health;
 import io.github.batonlock.inmemory.internal.fake.Waits;
 import io.github.batonlock.inmemory.internal.fake.Waits.Wait;
 import io.github.batonlock.inmemory.internal.store.LockTable;
+import io.github.batonlock.internal.config.Limits;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -44,8 +45,8 @@ import java.util.function.Supplier;
  * which says what it found.
  */
 public final class FakeFleet implements AutoCloseable {
-  /** As long as the longest wait. Twice this still fits the clock's nanoseconds. */
-  private static final Duration LIFETIME = Duration.ofDays(36_500);
+  /** Twice this still fits the clock's nanoseconds. */
+  private static final Duration LIFETIME = Limits.LONGEST_WAIT;
 
   private static final Duration MILLISECOND = Duration.ofMillis(1);
 

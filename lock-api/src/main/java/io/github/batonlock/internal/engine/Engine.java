@@ -68,7 +68,7 @@ public final class Engine implements Activity {
         new BackgroundReleases(asks, lifetime, scheduler, events::failedInBackground);
     Places places = new Places(store, asks, withdrawals, holdings, new OwnerIds(label), scheduler);
     this.lines = new Lines(places, lifetime, events);
-    this.waiting = new Waiting(defaults, store, lines, holdings, releases, scheduler, events);
+    this.waiting = new Waiting(defaults, store, lines, releases, scheduler, events);
     this.candidates = new Candidates(waiting, lifetime);
 
     opened.ability(LossFeed.class).ifPresent(feed -> feed.onLoss(holdings::gone));

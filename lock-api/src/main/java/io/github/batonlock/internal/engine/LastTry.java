@@ -59,8 +59,8 @@ final class LastTry implements Waiter.Keeper, Place.User {
   }
 
   @Override
-  public void failed(Place from, LockStoreException failure, boolean shared) {
-    giveUp(new Waiter.Failed(failure, shared));
+  public void failed(Place from, LockStoreException failure, boolean sameInstance) {
+    giveUp(new Waiter.Failed(failure, sameInstance));
   }
 
   @Override

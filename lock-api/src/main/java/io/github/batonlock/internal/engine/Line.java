@@ -53,7 +53,7 @@ final class Line implements Waiter.Keeper, Place.User {
   private final List<Waiter> overdue = new ArrayList<>(0);
 
   private final TurnOrder order = new TurnOrder();
-  private final PlaceLimit limit;
+  private final PlaceLimit placeLimit;
   private long arrivals;
   private boolean over;
 
@@ -73,7 +73,7 @@ final class Line implements Waiter.Keeper, Place.User {
     this.home = home;
     this.with = with;
     this.events = events;
-    this.limit = new PlaceLimit(with.scheduler());
+    this.placeLimit = new PlaceLimit(with.scheduler());
   }
 
   /** Whether the line has emptied. A new waiter then needs a new line. */
@@ -88,10 +88,11 @@ final class Line implements Waiter.Keeper, Place.User {
       waiter.timeUpAt(waiter.endsAt);
     }
     if (waiter.terms.isShared()) {
-      limit.restore();
+      placeLimit.restore();
     }
     fillFront();
-    if (backlog() == 0 && front.size() < limit.get()) {
+    // The limit may rise at any moment, and a newcomer must not pass the backlog then.
+    if (backlog() == 0 && front.size() < placeLimit.get()) {
       seat(waiter, waiter.thread != null && with.scheduler().callerMayRequest());
     } else {
       backlog = Objects.requireNonNullElseGet(backlog, Backlog::new);
@@ -142,7 +143,7 @@ final class Line implements Waiter.Keeper, Place.User {
   }
 
   @Override
-  public void failed(Place place, LockStoreException failure, boolean shared) {
+  public void failed(Place place, LockStoreException failure, boolean sameInstance) {
     heardAt = Long.MIN_VALUE;
     fullAt = Long.MIN_VALUE;
     Waiter sender = detachSender(place);
@@ -153,9 +154,9 @@ final class Line implements Waiter.Keeper, Place.User {
     List<Waiter> ending =
         Failures.mayPass(failure) ? takeOverdue() : all(waiter -> waiter.want.equals(place.want));
     for (int i = 0; i < ending.size(); i++) {
-      dismiss(ending.get(i), new Waiter.Failed(failure, shared || i < ending.size() - 1));
+      dismiss(ending.get(i), new Waiter.Failed(failure, sameInstance || i < ending.size() - 1));
     }
-    if (ending.isEmpty() && !shared) {
+    if (ending.isEmpty() && !sameInstance) {
       events.failedInBackground(name, failure);
     }
     if (Failures.mayPass(failure) && !over) {
@@ -248,7 +249,7 @@ final class Line implements Waiter.Keeper, Place.User {
     } else {
       front.remove(waiter);
     }
-    limit.placeGranted();
+    placeLimit.placeGranted();
     forget(place);
     if (waiter.terms.isShared()) {
       freed();
@@ -261,7 +262,7 @@ final class Line implements Waiter.Keeper, Place.User {
       servingFuture = true;
       guard.afterwards(() -> with.scheduler().complete(this::serveFuture));
       // The next place is taken now, to leave nothing slow between the pick and the completion.
-      if (front.size() == limit.get() && backlog() > 0) {
+      if (front.size() == placeLimit.get() && backlog() > 0) {
         seatFromBacklog();
       }
     }
@@ -307,14 +308,14 @@ final class Line implements Waiter.Keeper, Place.User {
   }
 
   private void fillFront() {
-    while (backlog() > 0 && front.size() < limit.get()) {
+    while (backlog() > 0 && front.size() < placeLimit.get()) {
       seatFromBacklog();
     }
   }
 
   private void seatFromBacklog() {
     Backlog waiting = Objects.requireNonNull(backlog);
-    Want want = (limit.nextGoesToNewest() ? waiting.newest() : waiting.oldest()).want;
+    Want want = (placeLimit.nextGoesToNewest() ? waiting.newest() : waiting.oldest()).want;
     Waiter next = Objects.requireNonNull(waiting.oldestWanting(want));
     waiting.remove(next);
     seat(next, false);
@@ -342,10 +343,11 @@ final class Line implements Waiter.Keeper, Place.User {
   }
 
   private void giveUp(Place place) {
-    // Only a queue that places poll has requests to save, and answers at which the limit can rise.
-    boolean isCostly = with.store().hasQueue() && with.store().needsPolling();
+    // Without a queue, a lost place costs no request. Without polling, no answer would come to
+    // fill the front once the limit has risen.
+    boolean canLower = with.store().hasQueue() && with.store().needsPolling();
     boolean isExclusive = place.want.limit() == 1 && !mayKeepOthersOut(place);
-    limit.placeLost(front.size(), isCostly && isExclusive && backlog() == 0);
+    placeLimit.placeLost(front.size(), canLower && isExclusive && backlog() == 0);
     forget(place);
   }
 

@@ -33,9 +33,10 @@ final class Place implements WaitQueue.Listener, QueuedRequest {
     void heard(Place place);
 
     /**
-     * If {@code shared}, no request of this place failed, and other places get the same instance.
+     * If {@code sameInstance}, no request of this place failed, and other places get that exception
+     * too.
      */
-    void failed(Place place, LockStoreException failure, boolean shared);
+    void failed(Place place, LockStoreException failure, boolean sameInstance);
 
     /** Whether the place asks often while it is not in a queue. One place of a line does. */
     boolean polls(Place place);

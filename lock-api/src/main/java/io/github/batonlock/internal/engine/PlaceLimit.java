@@ -6,7 +6,7 @@ import io.github.batonlock.internal.WaitQueue;
 import io.github.batonlock.internal.time.Scheduler;
 
 /**
- * How many places a {@link Line} may have. Used under the line's guard.
+ * How many places a {@link Line} may have, and who gets the next. Used under the line's guard.
  *
  * <p>A line with a place for every waiter has no heirs. Each waiter that gives up and comes back
  * then costs two requests, and a few hundred of them can crowd out the holder's. So a line that
@@ -39,7 +39,7 @@ final class PlaceLimit {
 
   void placeGranted() {
     lostInARow = 0;
-    latelyEndsAt = Long.MIN_VALUE;
+    latelyEndsAt = Long.MIN_VALUE; // The next loss starts a new period.
   }
 
   /** A place has gone with its waiter. {@code mayLower} says that a backlog would have saved it. */
@@ -51,7 +51,7 @@ final class PlaceLimit {
       latelyEndsAt = now + PERIOD;
     }
     if (++lostLately >= MANY && mayLower) {
-      lowered = Math.max(1, Math.min(placesLeft, USUAL));
+      lowered = placesLeft;
       loweredUntil = now + PERIOD;
     }
   }

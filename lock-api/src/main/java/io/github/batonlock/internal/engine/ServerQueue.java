@@ -41,7 +41,7 @@ final class ServerQueue {
 
   private static final int POLL_EVERY = 4;
 
-  private record Waiting(QueuedRequest request, long since, long number) {}
+  private record Entry(QueuedRequest request, long since, long number) {}
 
   private enum Outcome {
     ANSWERED,
@@ -159,8 +159,8 @@ final class ServerQueue {
   /** The asks or the polls that wait for their turn. Used under the guard. */
   private final class Lane {
     // Not a deque, from whose middle thousands of promotions would each take a search.
-    private final NavigableSet<Waiting> waiting = new TreeSet<>(comparingLong(Waiting::number));
-    private final Map<QueuedRequest, Waiting> byRequest = new HashMap<>();
+    private final NavigableSet<Entry> waiting = new TreeSet<>(comparingLong(Entry::number));
+    private final Map<QueuedRequest, Entry> byRequest = new HashMap<>();
     private long added;
     private long newestFirstUntil = Long.MIN_VALUE;
     private long taken;
@@ -170,13 +170,13 @@ final class ServerQueue {
     }
 
     void add(QueuedRequest request) {
-      Waiting entry = new Waiting(request, scheduler.now(), added++);
+      Entry entry = new Entry(request, scheduler.now(), added++);
       waiting.add(entry);
       byRequest.put(request, entry);
     }
 
     boolean remove(QueuedRequest request) {
-      Waiting entry = byRequest.remove(request);
+      Entry entry = byRequest.remove(request);
       return entry != null && waiting.remove(entry);
     }
 
@@ -215,7 +215,7 @@ final class ServerQueue {
           null);
     }
 
-    private QueuedRequest take(Waiting entry) {
+    private QueuedRequest take(Entry entry) {
       remove(entry.request);
       return entry.request;
     }

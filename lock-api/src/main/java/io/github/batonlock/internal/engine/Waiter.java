@@ -26,8 +26,8 @@ abstract class Waiter {
   /** For the holder, see {@link Answer}. */
   record Busy(@Nullable String holder) implements Outcome {}
 
-  /** If {@code shared}, others have the same instance, and listeners hear of it elsewhere. */
-  record Failed(LockStoreException failure, boolean shared) implements Outcome {}
+  /** If {@code sameInstance}, others get that exception too, and listeners hear of it elsewhere. */
+  record Failed(LockStoreException failure, boolean sameInstance) implements Outcome {}
 
   record Closed() implements Outcome {}
 
@@ -146,7 +146,7 @@ abstract class Waiter {
       return new Answer(acquired.holding, null);
     }
     if (result instanceof Failed failed) {
-      if (failed.shared) {
+      if (failed.sameInstance) {
         throw Failures.copyOf(failed.failure);
       }
       events.failed(name, failed.failure);

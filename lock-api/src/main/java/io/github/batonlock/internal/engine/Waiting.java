@@ -13,7 +13,6 @@ record Waiting(
     Terms defaults,
     StoreGateway store,
     Lines lines,
-    Holdings holdings,
     Releases releases,
     Scheduler scheduler,
     Events events) {

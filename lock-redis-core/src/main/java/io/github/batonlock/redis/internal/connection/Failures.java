@@ -115,7 +115,8 @@ public final class Failures {
   }
 
   private static Stream<Throwable> chain(Throwable failure) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .limit(20); // It may be a ring.
   }
 
   /** The JDK throws a subclass for an issuer that it does not trust, and none for a wrong name. */

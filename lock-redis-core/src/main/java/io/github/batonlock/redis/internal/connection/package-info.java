@@ -1,7 +1,7 @@
 /**
- * Talks to one server: the transport that a Redis client implements, reconnecting, pooling,
- * deadlines and errors. It knows nothing of locks, and uses only {@code config}. Not API: any
- * release may change it.
+ * Talks to one server: the transport that a Redis client implements, reconnecting, pooling and
+ * errors. It knows nothing of locks, and uses only {@code config}. Not API: any release may change
+ * it.
  */
 @NullMarked
 package io.github.batonlock.redis.internal.connection;

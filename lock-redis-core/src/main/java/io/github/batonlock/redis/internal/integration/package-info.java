@@ -1,7 +1,8 @@
 /**
  * The way in for Baton's own framework integrations, such as the Spring Boot starter. They use no
  * other internal package, so the rest can change without them. No type of another internal package
- * appears in a signature here. Not API: any release may change it.
+ * appears in a signature that they use; {@code ClientFollower} is for the providers. Not API: any
+ * release may change it.
  */
 @NullMarked
 package io.github.batonlock.redis.internal.integration;

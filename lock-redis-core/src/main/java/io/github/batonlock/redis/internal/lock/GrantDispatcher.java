@@ -13,7 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Delivers each grant that Redis publishes to the waiter that it is for.
+ * Delivers each grant to the waiter that it is for. Redis publishes it, or returns it in the reply
+ * to a release by this client.
  *
  * <p>A message reads {@code ticket token ms}. The ticket is {@code waiter.stamp}: the waiter's
  * number here, and the stamp of its request. A message with 0 ms grants nothing, and only wakes the

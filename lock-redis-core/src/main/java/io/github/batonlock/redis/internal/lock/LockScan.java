@@ -29,7 +29,9 @@ final class LockScan {
   private static final String KEYS_PER_STEP = "1000";
   private static final int SCRIPTS_PER_PIPELINE = 50;
 
-  /** The index of the last byte that an owner id can have, and one more. */
+  /**
+   * The end of a {@code GETRANGE} is inclusive, so this reads one byte more than any owner id has.
+   */
   private static final String PAST_AN_OWNER_ID = "255";
 
   private final Router router;

@@ -53,7 +53,7 @@ final class RedisStore
   private static final String UNWANTED_LIMIT = Integer.toString(UNWANTED_IN_A_ROW);
 
   // For a place that polls. Its grant is short because nothing shows that its process has died.
-  private static final String NO_CHANNEL = "-";
+  private static final String POLLS = "-";
   private static final Duration POLLED_GRANT = Duration.ofSeconds(1);
   private static final long LONGEST_POLL_MILLIS = 250;
 
@@ -114,17 +114,17 @@ final class RedisStore
 
   @Override
   public boolean release(String name, String owner) {
-    return release(name, owner, false);
+    return releaseOrPassOn(name, owner, false);
   }
 
   @Override
   public boolean passOn(String name, String owner) {
-    return release(name, owner, true);
+    return releaseOrPassOn(name, owner, true);
   }
 
   @Override
   public boolean releaseAfter(String name, String owner, Duration time) {
-    return release(Script.RELEASE_AFTER, keys(name), deadline(), owner, millis(time));
+    return runRelease(Script.RELEASE_AFTER, keys(name), deadline(), owner, millis(time));
   }
 
   @Override
@@ -210,16 +210,16 @@ final class RedisStore
         : busy.heldBy(holder);
   }
 
-  private boolean release(String name, String owner, boolean unwanted) {
+  private boolean releaseOrPassOn(String name, String owner, boolean unwanted) {
     Keys keys = keys(name);
     Deadline deadline = deadline();
     String channel = router.masterOf(keys, deadline).subscription.channel();
     return unwanted
-        ? release(Script.RELEASE, keys, deadline, owner, channel, UNWANTED_LIMIT)
-        : release(Script.RELEASE, keys, deadline, owner, channel);
+        ? runRelease(Script.RELEASE, keys, deadline, owner, channel, UNWANTED_LIMIT)
+        : runRelease(Script.RELEASE, keys, deadline, owner, channel);
   }
 
-  private boolean release(Script script, Keys keys, Deadline deadline, String... args) {
+  private boolean runRelease(Script script, Keys keys, Deadline deadline, String... args) {
     Result result = router.run(script, keys, ReplicaWait.NONE, deadline, args);
     if (result.reply() instanceof String grantForThisClient) {
       grants.deliver(grantForThisClient);
@@ -323,7 +323,7 @@ final class RedisStore
      * its time there, which keeps the lock's idle time a small share of the holder's.
      */
     private Attempt poll(long stamp, Deadline deadline) {
-      String place = describe(stamp, POLLED_GRANT, NO_CHANNEL);
+      String place = describe(stamp, POLLED_GRANT, POLLS);
       String waited = Long.toString((System.nanoTime() - madeAt) / 1_000);
       Answer answer =
           acquire(keys, owner, lease, limit, deadline, place, PLACE_LIFE_MILLIS, waited);

@@ -13,6 +13,7 @@ import io.github.batonlock.redis.internal.connection.Transport;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -134,9 +135,8 @@ public final class ClusterMap implements Topology {
     }
   }
 
-  private boolean askAny(Iterable<Endpoint> candidates) {
-    List<Endpoint> order = new ArrayList<>();
-    candidates.forEach(order::add);
+  private boolean askAny(Collection<Endpoint> candidates) {
+    List<Endpoint> order = new ArrayList<>(candidates);
     Collections.shuffle(order);
     return order.stream()
         .takeWhile(node -> !Thread.currentThread().isInterrupted())

@@ -1,5 +1,5 @@
--- Answers the commonest cases of acquire.lua in less time, because it defines and calls no
--- function. Without this file, the script would give the same replies and store the same.
+-- Answers the commonest cases of acquire.lua in less time, because it runs before the general code
+-- defines its functions. Without this file, the script would give the same replies and store the same.
 -- Any other case goes on to the general code. So does any error, which that code then meets and
 -- reports. For that, the writes here are the general code's own, in the same order.
 

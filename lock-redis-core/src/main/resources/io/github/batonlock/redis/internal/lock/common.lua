@@ -1,4 +1,4 @@
--- What every script needs.
+-- What the general code of the scripts has in common.
 
 local lock = KEYS[1]
 

@@ -18,7 +18,7 @@ end
 
 -- #include common.lua
 
-local owner, patience = ARGV[1], tonumber(ARGV[3])
+local owner, unwanted_limit = ARGV[1], tonumber(ARGV[3])
 
 -- A server that is out of memory checks only a script's first write, and it accepts DEL and ZREM.
 -- So on each path one of those is the first, even if it changes nothing.
@@ -36,8 +36,8 @@ end
 if not (exclusive or KEYS[5]) then return SHARED end
 call('ZREM', queue, '')
 
-local unwanted = patience and (tonumber(call('HGET', places, UNWANTED)) or 0) + 1
-local to_last = unwanted and unwanted >= patience and (unwanted - patience) % 2 == 0
+local unwanted = unwanted_limit and (tonumber(call('HGET', places, UNWANTED)) or 0) + 1
+local to_last = unwanted and unwanted >= unwanted_limit and (unwanted - unwanted_limit) % 2 == 0
 local next_owner, ticket, millis, channel = live_place(to_last and LAST or FIRST)
 if next_owner == UNFINISHED then return UNFINISHED end
 
