@@ -2,9 +2,7 @@ package io.github.batonlock.chaos;
 
 import static java.util.Comparator.comparingLong;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.batonlock.chaos.History.Calm;
 import io.github.batonlock.chaos.History.Hold;
 import io.github.batonlock.chaos.History.Loss;
 import io.github.batonlock.chaos.History.Write;
@@ -16,9 +14,6 @@ import java.util.List;
  * machine can hide an overlap from it but cannot make one up.
  */
 final class Checker {
-  /** A waiter repeats its request about once a second, and may need one to see a lock lapse. */
-  static final long NEXT_REQUEST = SECONDS.toNanos(1);
-
   /** A lease that a fault may have taken from Redis behind its holder's back. */
   private record Victim(Hold hold, Loss loss) {}
 
@@ -33,7 +28,7 @@ final class Checker {
     Checker checker = new Checker(history);
     history.locks.forEach(checker::checkLock);
     history.holds.values().forEach(checker::checkLoss);
-    history.calms.forEach(checker::checkEveryWorkerResumed);
+    new Progress(history, checker.verdict).check();
     checker.checkLeftovers();
     checker.checkWhole();
     return checker.verdict;
@@ -49,11 +44,11 @@ final class Checker {
     if (lock.lowestLimit() == 1) {
       checkCounter(name);
     }
-    List<Hold> byTime = holds.stream().sorted(comparingLong(hold -> hold.from)).toList();
     if (lock.highestLimit() > 1) {
-      checkSharing(name, byTime.stream().filter(Hold::isShared).toList());
+      checkSharing(
+          name,
+          holds.stream().filter(Hold::isShared).sorted(comparingLong(hold -> hold.from)).toList());
     }
-    history.calms.forEach(calm -> checkResumed(name, byTime, calm));
   }
 
   /**
@@ -139,7 +134,8 @@ final class Checker {
       verdict.violated(
           Check.EXCLUSION,
           "%s was valid at %d, %d ms after %s began"
-              .formatted(earlier, earlier.until, millis(earlier.until - later.from), later));
+              .formatted(
+                  earlier, earlier.until, NANOSECONDS.toMillis(earlier.until - later.from), later));
     } else {
       verdict.overlaps.merge(victims.get(0).loss.kind(), 1, Integer::sum);
       verdict.longestOverlap = Math.max(verdict.longestOverlap, length);
@@ -165,8 +161,11 @@ final class Checker {
     return victims;
   }
 
+  /** What the only replica has confirmed survives a failover to it. */
   private boolean mayHaveTaken(Loss loss, Hold hold) {
-    return wasExposedTo(loss, hold) && hold.until <= loss.end() + history.leaseOf(hold.name);
+    return !history.replicated
+        && wasExposedTo(loss, hold)
+        && hold.until <= loss.end() + history.leaseOf(hold.name);
   }
 
   private static boolean wasExposedTo(Loss loss, Hold hold) {
@@ -248,35 +247,6 @@ final class Checker {
     }
   }
 
-  private void checkResumed(String name, List<Hold> byTime, Calm calm) {
-    long idleSince = calm.start();
-    long idle = 0;
-    for (Hold hold : byTime) {
-      if (hold.from < calm.end() && hold.until > idleSince) {
-        idle = Math.max(idle, hold.from - idleSince);
-        idleSince = hold.until;
-      }
-    }
-    idle = Math.max(idle, calm.end() - idleSince);
-    verdict.longestIdle.merge(name, idle, Math::max);
-    if (idle > history.leaseOf(name) + NEXT_REQUEST) {
-      verdict.violated(
-          Check.RESUMES,
-          "nobody held %s for %d ms of the calm from %d"
-              .formatted(name, millis(idle), calm.start()));
-    }
-  }
-
-  private void checkEveryWorkerResumed(Calm calm) {
-    for (String process : calm.processes()) {
-      if (history.holds.values().stream()
-          .filter(hold -> hold.process.equals(process))
-          .noneMatch(hold -> calm.start() <= hold.until && hold.from <= calm.end())) {
-        verdict.violated(Check.RESUMES, process + " got no lock in the calm from " + calm.start());
-      }
-    }
-  }
-
   private void checkLeftovers() {
     for (History.Key key : history.keys) {
       if (!isFencingCounter(key.key()) || key.millisLeft() < 0) {
@@ -295,9 +265,5 @@ final class Checker {
     if (!history.complete || history.calms.isEmpty()) {
       verdict.violated(Check.WHOLE, "the history stops before the end of the run");
     }
-  }
-
-  private static long millis(long nanos) {
-    return NANOSECONDS.toMillis(nanos);
   }
 }

@@ -2,16 +2,19 @@ package io.github.batonlock.chaos;
 
 import static io.github.batonlock.testing.Eventually.awaitProcesses;
 
+import io.github.batonlock.servers.Certificates;
 import io.github.batonlock.servers.Cluster;
 import io.github.batonlock.servers.RedisServer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Three masters, each with a replica. */
 final class ClusterServers extends RedisServers {
-  private final Cluster cluster = Cluster.start();
+  private final Cluster cluster;
 
-  ClusterServers(Journal journal) {
-    super(journal);
+  ClusterServers(Journal journal, @Nullable Certificates tls) {
+    super(journal, tls);
+    cluster = Cluster.start(config());
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -22,8 +23,11 @@ import java.util.stream.Stream;
  *
  * <pre>
  * lock NAME LEASE-NANOS LOWEST-LIMIT HIGHEST-LIMIT
+ * grouped NAME                    crowded NAME                  see {@link Name.Use}
+ * replicated                      the only replica confirms each grant and renewal
  * started PROCESS                 killed PROCESS                closed PROCESS
- * acquired ID PROCESS NAME TOKEN CALLED-AT LIMIT                (timed after the call returned)
+ * acquired ID PROCESS NAME TOKEN CALLED-AT LIMIT [WAY]          (timed after the call returned)
+ * gave-up WAY                     late PROCESS CALL             a call got nothing; took too long
  * valid ID                        isValid() was true            (timed before it was asked)
  * releasing ID                                                  (timed before the call)
  * released ID kept|lost yes|no|none                             the result, and the store's answer
@@ -100,7 +104,12 @@ final class History {
   record Key(String key, long millisLeft) {}
 
   final Map<String, Lock> locks = new TreeMap<>();
+  final Set<String> grouped = new TreeSet<>();
+  final Set<String> crowded = new TreeSet<>();
   final Map<String, Hold> holds = new LinkedHashMap<>();
+  final Map<String, Integer> leasesByWay = new TreeMap<>();
+  final Map<String, Integer> gaveUpByWay = new TreeMap<>();
+  final List<String> lateCalls = new ArrayList<>();
   final List<Write> writes = new ArrayList<>();
   final Map<String, Integer> faults = new TreeMap<>();
   final List<Loss> losses = new ArrayList<>();
@@ -111,6 +120,7 @@ final class History {
   final Set<String> started = new HashSet<>();
   final Set<String> closed = new HashSet<>();
   final Set<String> killed = new HashSet<>();
+  boolean replicated;
   boolean complete;
 
   static History read(Path folder) throws IOException {
@@ -143,12 +153,19 @@ final class History {
   private void add(long time, String[] w, String line) {
     switch (w[1]) {
       case "lock" -> locks.put(w[2], new Lock(parseLong(w[3]), parseInt(w[4]), parseInt(w[5])));
+      case "grouped" -> grouped.add(w[2]);
+      case "crowded" -> crowded.add(w[2]);
+      case "replicated" -> replicated = true;
       case "started" -> started.add(w[2]);
       case "killed" -> killed.add(w[2]);
       case "closed" -> closed.add(w[2]);
-      case "acquired" ->
-          holds.put(
-              w[2], new Hold(w[3], w[4], parseLong(w[5]), parseLong(w[6]), parseInt(w[7]), time));
+      case "acquired" -> {
+        holds.put(
+            w[2], new Hold(w[3], w[4], parseLong(w[5]), parseLong(w[6]), parseInt(w[7]), time));
+        leasesByWay.merge(w.length > 8 ? w[8] : "thread", 1, Integer::sum);
+      }
+      case "gave-up" -> gaveUpByWay.merge(w[2], 1, Integer::sum);
+      case "late" -> lateCalls.add(line.split(" ", 3)[2]);
       case "valid" -> hold(w[2]).until = time;
       case "releasing" -> hold(w[2]).releasing = time;
       case "released" -> {

@@ -1,23 +1,38 @@
 package io.github.batonlock.chaos;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
 /** The locks that workers take. Each has a counter, which its exclusive holders add to. */
 enum Name {
-  A(1, 2, 1),
-  B(1, 2, 1),
-  C(2, 1, 1),
+  A(Use.ALONE, 1, 2, 1),
+  B(Use.ALONE, 1, 2, 1),
+  C(Use.ALONE, 2, 1, 1),
   /** Outlasts a failover, and is longer than a handed-over grant. */
-  D(6, 1, 1),
+  D(Use.ALONE, 6, 1, 1),
   /** Readers and writers. */
-  E(1, 2, 1, Integer.MAX_VALUE, Integer.MAX_VALUE),
+  E(Use.ALONE, 1, 2, 1, Integer.MAX_VALUE, Integer.MAX_VALUE),
   /** A semaphore whose holders disagree about its limit. */
-  F(1, 2, 2, 3, 3, Integer.MAX_VALUE);
+  F(Use.ALONE, 1, 2, 2, 3, 3, Integer.MAX_VALUE),
+  G(Use.GROUPED, 1, 1, 1),
+  H(Use.GROUPED, 1, 1, 1),
+  I(Use.GROUPED, 1, 1, 1),
+  J(Use.CROWDED, 1, 5, 1, 1, Integer.MAX_VALUE);
+
+  enum Use {
+    ALONE,
+    /** Only ever taken together with another name of this use. */
+    GROUPED,
+    /** Asked for without a pause, by callers who give up after about one section's time. */
+    CROWDED
+  }
 
   static final Duration LONGEST_LEASE = D.lease();
+
+  final Use use;
 
   /** How many of each worker's threads use it. */
   final int threads;
@@ -27,7 +42,8 @@ enum Name {
   @SuppressWarnings("ImmutableEnumChecker") // List.of makes it immutable.
   private final List<Integer> limits;
 
-  Name(int leaseSeconds, int threads, Integer... limits) {
+  Name(Use use, int leaseSeconds, int threads, Integer... limits) {
+    this.use = use;
     this.leaseSeconds = leaseSeconds;
     this.threads = threads;
     this.limits = List.of(limits);
@@ -38,12 +54,34 @@ enum Name {
     return names.get(turn % names.size());
   }
 
+  static List<Name> withUse(Use use) {
+    return Arrays.stream(values()).filter(name -> name.use == use).toList();
+  }
+
   Duration lease() {
     return Duration.ofSeconds(leaseSeconds);
   }
 
   int someLimit(Random random) {
     return limits.get(random.nextInt(limits.size()));
+  }
+
+  long someWaitMillis(Random random) {
+    return use == Use.CROWDED ? random.nextLong(5, 80) : random.nextLong(20, 3_000);
+  }
+
+  /** Few sections outlast the lease, but they fill about half of the time. A crowd has none. */
+  long someSectionMillis(Random random) {
+    if (use == Use.CROWDED) {
+      return random.nextLong(20);
+    }
+    long lease = lease().toMillis();
+    return random.nextLong(lease) < 30 ? lease + random.nextLong(lease / 2) : random.nextLong(90);
+  }
+
+  /** A crowd's pause is only long enough that calls which fail at once do not spin. */
+  long somePauseMillis(Random random) {
+    return random.nextLong(use == Use.CROWDED ? 10 : 400);
   }
 
   int lowestLimit() {

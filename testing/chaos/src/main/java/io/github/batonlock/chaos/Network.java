@@ -1,9 +1,11 @@
 package io.github.batonlock.chaos;
 
 import io.github.batonlock.proxy.FaultProxy;
+import io.github.batonlock.servers.Certificates;
 import io.github.batonlock.servers.Ports;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.servers.SqlServer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,12 +23,26 @@ final class Network implements AutoCloseable {
       Pattern.compile("(" + Pattern.quote(Ports.HOST) + "(?::|\r\n:|\r\n\\$5\r\n))(\\d{5})");
 
   private final Map<Integer, FaultProxy> proxies = new ConcurrentHashMap<>();
+  private final List<TlsRelay> relays = new ArrayList<>();
 
   Network(List<RedisServer> servers) {
     for (RedisServer server : servers) {
       FaultProxy proxy = FaultProxy.to(server);
       proxy.editReplies(this::reroute);
       proxies.put(server.port(), proxy);
+    }
+  }
+
+  /** A lone server names no address, so its TLS runs from end to end. */
+  Network(List<RedisServer> servers, Certificates tls) {
+    for (RedisServer server : servers) {
+      int port = server.port();
+      if (servers.size() > 1) {
+        TlsRelay relay = new TlsRelay(server, tls, this::reroute);
+        relays.add(relay);
+        port = relay.port();
+      }
+      proxies.put(server.port(), FaultProxy.toPort(port));
     }
   }
 
@@ -52,5 +68,6 @@ final class Network implements AutoCloseable {
   @Override
   public void close() {
     everywhere(FaultProxy::close);
+    relays.forEach(TlsRelay::close);
   }
 }

@@ -4,7 +4,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -22,12 +24,14 @@ record Options(
     Duration time,
     int calmEvery,
     List<Topology> topologies,
+    boolean oldNodes,
     boolean broken,
     @Nullable Path check) {
 
   static final String USAGE =
       """
       Usage: scripts/chaos [--seed N] [--faults N] [--seconds N] [--calm-every N] [--topology LIST]
+                           [--old-nodes]
              scripts/chaos --broken [--seed N]
              scripts/chaos --check FOLDER
 
@@ -35,8 +39,11 @@ record Options(
         --faults N       how many in all; by default 24 on each topology, which has every kind
         --seconds N      begins no fault after this much time in all
         --calm-every N   checks that work resumes after this many faults; by default 24
-        --topology LIST  standalone, sentinel, cluster, postgresql or mariadb, with commas between
-                         them; redis is the first three and sql the last two; by default all
+        --topology LIST  any of these, with commas between them; by default all
+                           redis, or standalone, sentinel, cluster
+                           tls, or tls-standalone, tls-sentinel, tls-cluster
+                           sql, or postgresql, mariadb
+        --old-nodes      adds two workers on the first release's jars, wherever the store is Redis
         --broken         runs a deliberately broken lock, and passes only if the checker catches it
         --check FOLDER   checks the history of one topology of an earlier run again
       """;
@@ -46,6 +53,7 @@ record Options(
   private static final int FAULTS_ON_A_BROKEN_LOCK = 4;
   private static final Set<String> WITH_VALUE =
       Set.of("--seed", "--faults", "--seconds", "--calm-every", "--topology", "--check");
+  private static final Set<String> WITHOUT_VALUE = Set.of("--broken", "--old-nodes");
 
   /** Throws {@link IllegalArgumentException} with a message for the user. */
   static Options parse(String... args) {
@@ -65,12 +73,23 @@ record Options(
         Duration.ofSeconds(number(given, "--seconds", 1, MAX_SECONDS, MAX_SECONDS)),
         (int) number(given, "--calm-every", 1, MAX_FAULTS, Plan.DECK),
         topologies,
+        given.containsKey("--old-nodes"),
         broken,
         check == null ? null : history(check));
   }
 
   int faultsOn(Topology topology) {
     return (faults + topologies.indexOf(topology)) / topologies.size();
+  }
+
+  /** On Redis they use Jedis and Lettuce by turns. The first release has no SQL. */
+  List<Worker.Kind> workersOn(Topology topology) {
+    List<Worker.Kind> kinds =
+        new ArrayList<>(Collections.nCopies(4, broken ? Worker.Kind.BROKEN : Worker.Kind.CURRENT));
+    if (oldNodes && !topology.isSql()) {
+      kinds.addAll(Collections.nCopies(2, Worker.Kind.OLD));
+    }
+    return kinds;
   }
 
   Duration timeOnEach() {
@@ -88,7 +107,7 @@ record Options(
         if (value == null) {
           throw new IllegalArgumentException(option + " needs a value.");
         }
-      } else if (!option.equals("--broken") || value != null) {
+      } else if (!WITHOUT_VALUE.contains(option) || value != null) {
         throw new IllegalArgumentException("Unknown argument '" + String.join("=", word) + "'.");
       }
       if (given.put(option, value == null ? "" : value.strip()) != null) {
@@ -130,21 +149,21 @@ record Options(
     return switch (name.strip().toLowerCase(Locale.ROOT)) {
       case "all" -> Stream.of(Topology.values());
       case "redis" -> Stream.of(Topology.STANDALONE, Topology.SENTINEL, Topology.CLUSTER);
-      case "sql" -> Stream.of(Topology.POSTGRESQL, Topology.MARIADB);
+      case "tls" -> Stream.of(Topology.values()).filter(Topology::hasTls);
+      case "sql" -> Stream.of(Topology.values()).filter(Topology::isSql);
       default -> Stream.of(topology(name));
     };
   }
 
   private static Topology topology(String name) {
     return Arrays.stream(Topology.values())
-        .filter(topology -> topology.name().equalsIgnoreCase(name.strip()))
+        .filter(topology -> topology.toString().equalsIgnoreCase(name.strip()))
         .findFirst()
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "Unknown topology '"
-                        + name
-                        + "'. Use standalone, sentinel, cluster, postgresql, mariadb, redis, sql or all."));
+                    "Unknown topology '%s'. Use redis, tls, sql, all, or one of %s."
+                        .formatted(name, List.of(Topology.values()))));
   }
 
   private static Path history(String folder) {

@@ -42,11 +42,13 @@ final class Plan {
           KILL);
 
   private final Topology topology;
+  private final int workers;
   private final Random random;
   private final List<Kind> deck = new ArrayList<>();
 
-  Plan(Topology topology, long seed) {
+  Plan(Topology topology, int workers, long seed) {
     this.topology = topology;
+    this.workers = workers;
     this.random = new Random(seed * 31 + topology.toString().hashCode());
   }
 
@@ -54,13 +56,14 @@ final class Plan {
     if (deck.isEmpty()) {
       deck.addAll(OF_WORKERS);
       deck.addAll(topology.faults());
-      if (topology == Topology.MARIADB) {
-        Collections.replaceAll(deck, DEAF_SUBSCRIBER, BLACK_HOLE); // Nothing listens there.
+      // Nothing listens on MariaDB, and a proxy cannot tell which encrypted connection does.
+      if (topology == Topology.MARIADB || topology.hasTls()) {
+        Collections.replaceAll(deck, DEAF_SUBSCRIBER, BLACK_HOLE);
       }
       Collections.shuffle(deck, random);
     }
     Kind kind = deck.remove(0);
-    int targets = kind.hitsStore() ? Name.values().length : Run.WORKERS;
+    int targets = kind.hitsStore() ? Name.values().length : workers;
     return new Fault(kind, random.nextInt(targets), millis(kind), random.nextInt(600));
   }
 

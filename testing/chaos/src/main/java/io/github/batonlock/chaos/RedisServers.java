@@ -4,18 +4,27 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.github.batonlock.servers.Admin;
+import io.github.batonlock.servers.Certificates;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.servers.ServerConfig;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The Redis of one run. It records the faults that can lose data. */
 abstract class RedisServers implements Servers {
   private final Journal journal;
+  private final @Nullable Certificates tls;
 
-  RedisServers(Journal journal) {
+  RedisServers(Journal journal, @Nullable Certificates tls) {
     this.journal = journal;
+    this.tls = tls;
+  }
+
+  final ServerConfig config() {
+    return tls == null ? ServerConfig.defaults() : ServerConfig.defaults().withTls(tls);
   }
 
   /** Every server to which a client may connect. */
@@ -32,7 +41,17 @@ abstract class RedisServers implements Servers {
 
   @Override
   public Network newNetwork() {
-    return new Network(all());
+    return tls == null ? new Network(all()) : new Network(all(), tls);
+  }
+
+  /** The JVM's trust store, since the first release has no option for one. */
+  @Override
+  public List<String> jvmOptions() {
+    return tls == null
+        ? List.of()
+        : List.of(
+            "-Djavax.net.ssl.trustStore=" + tls.trustStore(),
+            "-Djavax.net.ssl.trustStorePassword=" + Certificates.PASSWORD);
   }
 
   @Override

@@ -25,6 +25,8 @@ final class Report {
         "%d, of which %d were exposed to a loss of data",
         history.holds.size(),
         verdict.exposed);
+    row("taken by", "%s", breakdown(history.leasesByWay));
+    row("gave up", "%s", breakdown(history.gaveUpByWay));
     row(
         "lost",
         "%s",
@@ -58,6 +60,11 @@ final class Report {
         verdict.longestIdle.entrySet().stream()
             .map(idle -> idle.getKey() + " " + NANOSECONDS.toMillis(idle.getValue()) + " ms")
             .collect(joining(", ")));
+    row(
+        "crowd",
+        "%d turns within %d ms of each calm's start",
+        Progress.TURNS_OF_A_CROWD,
+        NANOSECONDS.toMillis(verdict.slowestCrowd));
     for (Check check : Check.values()) {
       List<String> found = verdict.violations.getOrDefault(check, List.of());
       row(found.isEmpty() ? "PASS" : "FAIL", "%s", check.promise);

@@ -21,10 +21,8 @@ import java.util.concurrent.Future;
 
 /** One run on one topology. It inflicts the faults and records what happens, and judges nothing. */
 final class Run {
-  static final int WORKERS = 4;
-
   /** Longer than the checker allows, so that it sees a lock that stays stuck. */
-  private static final Duration BEYOND_A_LEASE = Duration.ofNanos(2 * Checker.NEXT_REQUEST);
+  private static final Duration BEYOND_A_LEASE = Duration.ofNanos(2 * Progress.NEXT_REQUEST);
 
   private final Journal journal;
   private final Servers servers;
@@ -51,8 +49,10 @@ final class Run {
       try {
         run.start(
             new WorkerProcess.Setting(
-                folder, journal, counters.port(), options.seed(), options.broken()));
-        run.inflictAll(new Plan(topology, options.seed()), options.faultsOn(topology), options);
+                folder, journal, topology, servers, counters.port(), options.seed()),
+            options.workersOn(topology));
+        Plan plan = new Plan(topology, run.workers.size(), options.seed());
+        run.inflictAll(plan, options.faultsOn(topology), options);
         run.finish();
       } finally {
         run.threads.shutdownNow();
@@ -66,12 +66,17 @@ final class Run {
     }
   }
 
-  private void start(WorkerProcess.Setting setting) throws IOException {
+  private void start(WorkerProcess.Setting setting, List<Worker.Kind> kinds) throws IOException {
     for (Name name : Name.values()) {
       journal.record("lock", name, name.lease().toNanos(), name.lowestLimit(), name.highestLimit());
     }
-    for (int number = 0; number < WORKERS; number++) {
-      workers.add(new WorkerProcess(setting, number, servers));
+    Name.withUse(Name.Use.GROUPED).forEach(name -> journal.record("grouped", name));
+    Name.withUse(Name.Use.CROWDED).forEach(name -> journal.record("crowded", name));
+    if (setting.topology().waitsForReplicas()) {
+      journal.record("replicated");
+    }
+    for (Worker.Kind kind : kinds) {
+      workers.add(new WorkerProcess(setting, workers.size(), kind));
     }
     workers.forEach(WorkerProcess::awaitReady);
     // A new JVM may take seconds to connect, which an early calm would count against the lock.
@@ -127,16 +132,16 @@ final class Run {
     awaitOrGiveUp(
         Name.LONGEST_LEASE.plus(BEYOND_A_LEASE),
         () ->
-            Arrays.stream(Name.values()).allMatch(name -> hasResumedOrIsOverdue(name, start))
+            Arrays.stream(Name.values()).allMatch(this::hasResumed)
                 && workers.stream().allMatch(worker -> counters.sections(worker.process()) > 1));
     String processes = workers.stream().map(WorkerProcess::process).collect(joining(","));
     journal.recordAt(start, "calm", System.nanoTime(), processes);
   }
 
-  /** One section may have begun before the calm. */
-  private boolean hasResumedOrIsOverdue(Name name, long since) {
-    return counters.sections(name) > 1
-        || System.nanoTime() - since > name.lease().plus(BEYOND_A_LEASE).toNanos();
+  /** Some of the sections that end in a calm are those of leases that were lost before it. */
+  private boolean hasResumed(Name name) {
+    return counters.sections(name)
+        >= 2 * (name.use == Name.Use.CROWDED ? Progress.TURNS_OF_A_CROWD : 1);
   }
 
   private void finish() throws IOException, InterruptedException {

@@ -3,17 +3,20 @@ package io.github.batonlock.chaos;
 import static io.github.batonlock.testing.Eventually.awaitProcesses;
 
 import io.github.batonlock.servers.Admin;
+import io.github.batonlock.servers.Certificates;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.servers.SentinelSet;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A master, a replica and three sentinels. */
 final class SentinelServers extends RedisServers {
-  private final SentinelSet set = SentinelSet.start();
+  private final SentinelSet set;
 
-  SentinelServers(Journal journal) {
-    super(journal);
+  SentinelServers(Journal journal, @Nullable Certificates tls) {
+    super(journal, tls);
+    set = SentinelSet.start(config());
   }
 
   @Override

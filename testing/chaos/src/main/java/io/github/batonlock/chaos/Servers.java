@@ -1,5 +1,6 @@
 package io.github.batonlock.chaos;
 
+import java.util.List;
 import java.util.Map;
 
 /** The store of one run, which inflicts faults on itself. */
@@ -8,6 +9,11 @@ interface Servers extends AutoCloseable {
 
   /** The name of the lock provider that this worker uses. */
   String providerFor(int worker);
+
+  /** What a worker's JVM needs to connect. */
+  default List<String> jvmOptions() {
+    return List.of();
+  }
 
   /** Starts the proxies for one worker. */
   Network newNetwork();

@@ -1,14 +1,17 @@
 package io.github.batonlock.chaos;
 
+import io.github.batonlock.servers.Certificates;
 import io.github.batonlock.servers.RedisServer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One server. */
 final class StandaloneServers extends RedisServers {
-  private final RedisServer server = RedisServer.start();
+  private final RedisServer server;
 
-  StandaloneServers(Journal journal) {
-    super(journal);
+  StandaloneServers(Journal journal, @Nullable Certificates tls) {
+    super(journal, tls);
+    server = RedisServer.start(config());
   }
 
   @Override

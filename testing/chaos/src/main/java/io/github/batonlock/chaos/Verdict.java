@@ -34,8 +34,14 @@ final class Verdict {
   /** Overlapped while there were two masters, and was never refused by the one that it used. */
   int leftBetweenMasters;
 
-  /** By name, the longest time without a valid holder while no fault was in force. */
+  /**
+   * By name, or by the names of groups, the longest time without a valid holder while no fault was
+   * in force.
+   */
   final Map<String, Long> longestIdle = new TreeMap<>();
+
+  /** The longest that a crowd took for its turns, from the start of a calm. */
+  long slowestCrowd;
 
   void violated(Check check, String how) {
     violations.computeIfAbsent(check, unused -> new ArrayList<>()).add(how);

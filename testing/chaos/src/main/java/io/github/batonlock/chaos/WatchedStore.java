@@ -4,12 +4,15 @@ import io.github.batonlock.spi.Abilities;
 import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Passes everything on, and notes what the store answered to each thread's release. */
 final class WatchedStore implements LockStore {
-  private static final ThreadLocal<String> ANSWER = ThreadLocal.withInitial(() -> "none");
+  private static final ThreadLocal<Map<String, String>> ANSWERS =
+      ThreadLocal.withInitial(HashMap::new);
 
   private final LockStore store;
 
@@ -17,11 +20,13 @@ final class WatchedStore implements LockStore {
     this.store = store;
   }
 
-  /** "yes", "no" or "none", for this thread's release since it last asked. */
-  static String takeAnswer() {
-    String answer = ANSWER.get();
-    ANSWER.remove();
-    return answer;
+  static void forgetAnswers() {
+    ANSWERS.remove();
+  }
+
+  /** "yes", "no" or "none", for the release that this thread sent since {@link #forgetAnswers}. */
+  static String answerFor(Name name) {
+    return ANSWERS.get().getOrDefault(name.toString(), "none");
   }
 
   @Override
@@ -37,7 +42,7 @@ final class WatchedStore implements LockStore {
   @Override
   public boolean release(String name, String owner) {
     boolean released = store.release(name, owner);
-    ANSWER.set(released ? "yes" : "no");
+    ANSWERS.get().put(name, released ? "yes" : "no");
     return released;
   }
 

@@ -3,10 +3,9 @@ package io.github.batonlock.chaos;
 import static io.github.batonlock.testing.Eventually.awaitOrGiveUp;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.github.batonlock.DistributedLock;
-import io.github.batonlock.Lease;
-import io.github.batonlock.LockStoreException;
 import io.github.batonlock.Locks;
+import io.github.batonlock.chaos.Caller.Part;
+import io.github.batonlock.chaos.Caller.Turn;
 import io.github.batonlock.spi.LockProvider;
 import io.github.batonlock.spi.LockStore;
 import io.github.batonlock.spi.StoreConfig;
@@ -15,35 +14,43 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.ServiceLoader;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** A JVM whose threads work under their locks, until its input is closed. */
 final class Worker {
+  /** Which Baton it runs on. So that it can be {@code OLD}, this class uses only the first API. */
+  enum Kind {
+    CURRENT,
+    BROKEN,
+    OLD
+  }
+
   private static final int LOOK_EVERY_MILLIS = 20;
   private static final Duration THREADS_END_WITHIN = Duration.ofSeconds(5);
 
   private final String process;
   private final Journal journal;
-  private final Locks locks;
+  private final Caller caller;
   private final int countersPort;
-  private final AtomicLong lastId = new AtomicLong();
   private volatile boolean stopping;
 
-  private Worker(String process, Journal journal, Locks locks, int countersPort) {
+  private Worker(String process, Journal journal, Caller caller, int countersPort) {
     this.process = process;
     this.journal = journal;
-    this.locks = locks;
+    this.caller = caller;
     this.countersPort = countersPort;
   }
 
-  /** Arguments: folder, process, provider, URL, the counters' port, seed, whether it is broken. */
+  /** Arguments: folder, process, provider, URL, the counters' port, seed, kind. */
   public static void main(String[] args) throws IOException, InterruptedException {
     String process = args[1];
+    Kind kind = Kind.valueOf(args[6]);
     Journal journal = new Journal(Path.of(args[0]), process);
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) -> {
@@ -52,16 +59,25 @@ final class Worker {
         });
     Set<Thread> before = Thread.getAllStackTraces().keySet();
 
-    LockStore store = open(args[2], args[3]);
-    store = new WatchedStore(Boolean.parseBoolean(args[6]) ? new BrokenStore(store) : store);
-    try (Locks locks = Locks.builder().store(store).label(process).build()) {
-      new Worker(process, journal, locks, Integer.parseInt(args[4]))
+    LockStore store = wrap(open(args[2], args[3]), kind);
+    try (Locks locks = Locks.builder().store(store).label(process).build();
+        Caller caller =
+            kind == Kind.OLD ? new OldCaller(locks) : new MixedCaller(locks, journal, process)) {
+      new Worker(process, journal, caller, Integer.parseInt(args[4]))
           .run(new Random(Long.parseLong(args[5])));
     }
 
     awaitOrGiveUp(THREADS_END_WITHIN, () -> threadsBeyond(before).isEmpty());
     threadsBeyond(before).forEach(thread -> journal.record("thread", process, thread.getName()));
     journal.record("closed", process);
+  }
+
+  private static LockStore wrap(LockStore store, Kind kind) {
+    return switch (kind) {
+      case CURRENT -> new WatchedStore(store);
+      case BROKEN -> new WatchedStore(new BrokenStore(store));
+      case OLD -> store; // Its API cannot pass a store's queue through a wrapper.
+    };
   }
 
   private static LockStore open(String provider, String url) {
@@ -82,7 +98,7 @@ final class Worker {
 
   private void run(Random seeds) throws IOException, InterruptedException {
     List<Thread> threads = new ArrayList<>();
-    for (Name name : Name.values()) {
+    for (Name name : caller.names()) {
       for (int i = 0; i < name.threads; i++) {
         Random random = new Random(seeds.nextLong());
         threads.add(new Thread(() -> work(name, random), "work-" + threads.size()));
@@ -98,72 +114,70 @@ final class Worker {
   }
 
   private void work(Name name, Random random) {
-    DistributedLock lock = locks.lock(name.toString()).withLease(name.lease());
     try (var counters = Counters.Connection.open(countersPort)) {
       while (!stopping) {
         long called = System.nanoTime();
-        int limit = name.someLimit(random);
-        Optional<Lease> lease = acquire(lock.sharedBy(limit), random);
-        if (lease.isPresent()) {
-          section(name, limit, lease.get(), called, counters, sectionMillis(name, random));
+        Optional<Turn> turn = caller.ask(name, random);
+        if (turn.isPresent()) {
+          section(turn.get(), called, counters, name.someSectionMillis(random));
         }
-        Thread.sleep(random.nextInt(400));
+        Thread.sleep(name.somePauseMillis(random));
       }
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException(e);
     }
   }
 
-  private static Optional<Lease> acquire(DistributedLock lock, Random random)
-      throws InterruptedException {
-    try {
-      return random.nextInt(4) == 0
-          ? lock.tryAcquire()
-          : lock.tryAcquire(Duration.ofMillis(random.nextInt(20, 3_000)));
-    } catch (LockStoreException outage) {
-      return Optional.empty();
-    }
-  }
-
-  /** Few sections outlast the lease, but they fill about half of the time. */
-  private static long sectionMillis(Name name, Random random) {
-    long lease = name.lease().toMillis();
-    return random.nextLong(lease) < 30 ? lease + random.nextLong(lease / 2) : random.nextLong(90);
-  }
-
   /** An exclusive holder writes even if its lease is lost, so that the fence has work to do. */
-  private void section(
-      Name name, int limit, Lease lease, long called, Counters.Connection counters, long millis)
+  private void section(Turn turn, long called, Counters.Connection counters, long millis)
       throws IOException, InterruptedException {
-    String id = process + "/" + lastId.incrementAndGet();
-    long token = lease.fencingToken();
-    journal.record("acquired", id, process, name, token, called, limit);
-    lease.onLost(loss -> journal.record("told", id, loss.reason()));
+    Map<Name, Long> values = new EnumMap<>(Name.class);
+    for (Part part : turn.parts()) {
+      long token = part.lease().fencingToken();
+      journal.record(
+          "acquired", id(part), process, part.name(), token, called, part.limit(), turn.way());
+      part.lease().onLost(loss -> journal.record("told", id(part), loss.reason()));
+      if (part.limit() == 1) {
+        values.put(part.name(), counters.read(process, part.name(), token));
+      }
+    }
 
-    long value = limit == 1 ? counters.read(process, name, token) : 0;
     long end = System.nanoTime() + MILLISECONDS.toNanos(millis);
-    while (look(id, lease) && System.nanoTime() < end && !stopping) {
+    while (look(turn) && System.nanoTime() < end && !stopping) {
       Thread.sleep(LOOK_EVERY_MILLIS);
     }
-    if (limit == 1) {
-      counters.write(process, name, token, value + 1);
-    } else {
-      counters.visit(process, name);
+    for (Part part : turn.parts()) {
+      Long value = values.get(part.name());
+      if (value != null) {
+        counters.write(process, part.name(), part.lease().fencingToken(), value + 1);
+      } else {
+        counters.visit(process, part.name());
+      }
     }
-    look(id, lease);
+    look(turn);
+    release(turn);
+  }
 
-    journal.record("releasing", id);
-    boolean kept = lease.release();
-    journal.record("released", id, kept ? "kept" : "lost", WatchedStore.takeAnswer());
+  private void release(Turn turn) {
+    turn.parts().forEach(part -> journal.record("releasing", id(part)));
+    WatchedStore.forgetAnswers();
+    turn.release().run();
+    for (Part part : turn.parts()) {
+      boolean kept = part.lease().release(); // This only repeats the answer.
+      journal.record(
+          "released", id(part), kept ? "kept" : "lost", WatchedStore.answerFor(part.name()));
+    }
   }
 
   /** The clock is read first: a lease that is valid afterwards was valid then. */
-  private boolean look(String id, Lease lease) {
+  private boolean look(Turn turn) {
     long now = System.nanoTime();
-    boolean valid = lease.isValid();
-    if (valid) {
-      journal.recordAt(now, "valid", id);
-    }
-    return valid;
+    List<Part> valid = turn.parts().stream().filter(part -> part.lease().isValid()).toList();
+    valid.forEach(part -> journal.recordAt(now, "valid", id(part)));
+    return valid.size() == turn.parts().size();
+  }
+
+  private String id(Part part) {
+    return process + "/" + part.number();
   }
 }

@@ -3,6 +3,7 @@ package io.github.batonlock.chaos;
 import static io.github.batonlock.testing.Eventually.PROCESS_PATIENCE;
 import static io.github.batonlock.testing.Eventually.awaitProcesses;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
 
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.ChildProcess;
@@ -10,35 +11,51 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A {@link Worker} and its network, seen from outside. One that is killed is replaced. */
 final class WorkerProcess implements AutoCloseable {
   /** What all workers of a run have in common. */
-  record Setting(Path folder, Journal journal, int countersPort, long seed, boolean broken) {}
+  record Setting(
+      Path folder,
+      Journal journal,
+      Topology topology,
+      Servers servers,
+      int countersPort,
+      long seed) {}
 
-  private static final String TIMEOUT = "timeout=500ms";
+  /** The class folder of one of today's published modules. */
+  private static final Pattern MODULE = Pattern.compile(".*/lock-[a-z-]+/target/classes");
 
   private final Setting setting;
   private final int number;
+  private final Worker.Kind kind;
   private final String provider;
   private final Network network;
   private final String url;
   private int generation;
   private ChildProcess jvm;
 
-  WorkerProcess(Setting setting, int number, Servers servers) throws IOException {
+  WorkerProcess(Setting setting, int number, Worker.Kind kind) throws IOException {
+    Servers servers = setting.servers;
+    this.kind = kind;
     this.setting = setting;
     this.number = number;
     this.provider = servers.providerFor(number);
     this.network = servers.newNetwork();
-    this.url = network.reroute(servers.url()) + (servers.url().contains("?") ? "&" : "?") + TIMEOUT;
+    this.url =
+        network.reroute(servers.url())
+            + (servers.url().contains("?") ? "&" : "?")
+            + setting.topology.urlOptions();
     this.jvm = launch();
   }
 
   String process() {
-    return provider + number + "." + generation;
+    return (kind == Worker.Kind.OLD ? "old-" : "") + provider + number + "." + generation;
   }
 
   void awaitReady() {
@@ -103,9 +120,12 @@ final class WorkerProcess implements AutoCloseable {
 
   private ChildProcess launch() throws IOException {
     setting.journal.record("started", process());
+    List<String> jvmOptions = new ArrayList<>(setting.servers.jvmOptions());
+    jvmOptions.add("-Xmx128m");
     return ChildProcess.start(
         ChildProcess.java(
-                List.of("-Xmx128m"),
+                classpath(),
+                jvmOptions,
                 Worker.class,
                 setting.folder.toString(),
                 process(),
@@ -113,8 +133,20 @@ final class WorkerProcess implements AutoCloseable {
                 url,
                 Integer.toString(setting.countersPort),
                 Long.toString(setting.seed * 31 + process().hashCode()),
-                Boolean.toString(setting.broken))
+                kind.name())
             .redirectError(log().toFile()));
+  }
+
+  /** For an old node, the jars that scripts/chaos has built take the place of today's modules. */
+  private String classpath() {
+    String today = System.getProperty("java.class.path");
+    if (kind != Worker.Kind.OLD) {
+      return today;
+    }
+    return System.getProperty("chaos.oldClasspath")
+        + Stream.of(today.split(":", -1))
+            .filter(MODULE.asMatchPredicate().negate())
+            .collect(joining(":"));
   }
 
   private Path log() {

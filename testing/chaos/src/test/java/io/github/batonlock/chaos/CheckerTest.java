@@ -4,6 +4,7 @@ import static io.github.batonlock.chaos.Check.COUNTER;
 import static io.github.batonlock.chaos.Check.EXCLUSION;
 import static io.github.batonlock.chaos.Check.NO_KEY;
 import static io.github.batonlock.chaos.Check.NO_THREAD;
+import static io.github.batonlock.chaos.Check.ON_TIME;
 import static io.github.batonlock.chaos.Check.RESUMES;
 import static io.github.batonlock.chaos.Check.SHARING;
 import static io.github.batonlock.chaos.Check.TOLD;
@@ -269,6 +270,33 @@ class CheckerTest {
   }
 
   @Test
+  void someGroupMustGetItsLocksWithinTheTimeOfTwo() {
+    String groups =
+        "0 grouped A\n0 grouped B\n0 lock B 1000ms 1 1\n9ms write B 1 1 accepted\n1000ms calm 6000ms p\n";
+    assertThat(failed(groups, lease("one", 1, 5000, 5100))).isEmpty();
+    assertThat(failed(groups, lease("one", 1, 5001, 5100))).containsExactly(RESUMES);
+  }
+
+  @Test
+  void aCrowdMustGetTwentyTurnsEarlyInACalm() {
+    assertThat(failedAsACrowd(20, 3100)).isEmpty();
+    assertThat(failedAsACrowd(20, 3101)).containsExactly(RESUMES);
+    assertThat(failedAsACrowd(19, 3100)).containsExactly(RESUMES);
+  }
+
+  @Test
+  void aLateCallFails() {
+    assertThat(failed("900ms late p future on A\n")).containsExactly(ON_TIME);
+  }
+
+  @Test
+  void noFailoverExcusesAnOverlapOfLeasesThatTheReplicaConfirmed() {
+    assertThat(failed(FIRST, SECOND, FIRST_IS_TOLD, CRASH)).isEmpty();
+    assertThat(failed(FIRST, SECOND, FIRST_IS_TOLD, CRASH, "0 replicated\n"))
+        .containsExactly(EXCLUSION);
+  }
+
+  @Test
   void everyWorkerMustGetALockInACalm() {
     assertThat(failed("1000ms calm 2000ms p,q\n", lease("one", 1, 1100, 1900)))
         .containsExactly(RESUMES);
@@ -301,6 +329,18 @@ class CheckerTest {
   void aLastLineCutShortByAKillIsLeftOutAndAnyOtherBadLineIsRefused() {
     assertThat(failed("11001ms err")).isEmpty();
     assertThatThrownBy(() -> check("1 valid nobody\n")).hasMessageContaining("1 valid nobody");
+  }
+
+  /** A calm from 1 s, in which the turns after the first are 100 ms apart. */
+  private static Set<Check> failedAsACrowd(int turns, long second) {
+    String withoutItsCalm = SOUND.replace("10000ms calm 10500ms p", "1000ms calm 5500ms p");
+    StringBuilder events =
+        new StringBuilder(withoutItsCalm + "0 crowded A\n" + lease("t1", 1, 1000, 3000));
+    for (int turn = 2; turn <= turns; turn++) {
+      long from = second + 100L * (turn - 1);
+      events.append(lease("t" + turn, turn, from, from + 50));
+    }
+    return Checker.check(history(events.toString())).violations.keySet();
   }
 
   private static String lease(String id, long token, long from, long until) {

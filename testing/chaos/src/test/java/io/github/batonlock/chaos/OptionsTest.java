@@ -12,8 +12,7 @@ class OptionsTest {
   @Test
   void byDefaultEachTopologyGetsOneDeck() {
     Options options = Options.parse();
-    assertThat(options.topologies().stream().map(options::faultsOn))
-        .containsExactly(24, 24, 24, 24, 24);
+    assertThat(options.topologies().stream().map(options::faultsOn)).hasSize(8).containsOnly(24);
   }
 
   @Test
@@ -27,6 +26,15 @@ class OptionsTest {
   void sqlStandsForBothDatabases() {
     assertThat(Options.parse("--topology", "sql,mariadb").topologies())
         .containsExactly(Topology.POSTGRESQL, Topology.MARIADB);
+  }
+
+  @Test
+  void oldNodesJoinOnRedisAlone() {
+    Options options = Options.parse("--old-nodes", "--topology", "TLS-Cluster,mariadb");
+    assertThat(options.workersOn(Topology.TLS_CLUSTER))
+        .hasSize(6)
+        .endsWith(Worker.Kind.OLD, Worker.Kind.OLD);
+    assertThat(options.workersOn(Topology.MARIADB)).containsOnly(Worker.Kind.CURRENT);
   }
 
   @Test
@@ -45,7 +53,7 @@ class OptionsTest {
           --seconds 1m               | --seconds takes a whole number
           --seed                     | --seed needs a value
           --seed 1 --seed 2          | --seed is given twice
-          --topology ring            | Use standalone, sentinel, cluster, postgresql
+          --topology ring            | Use redis, tls, sql, all, or one of [standalone,
           --calm-every 0             | --calm-every is 1 to 100000, not 0
           --fault 5                  | Unknown argument
           --broken=false             | Unknown argument

@@ -26,6 +26,6 @@ class PlanTest {
   }
 
   private static List<Fault> deck(Topology topology, long seed) {
-    return Stream.generate(new Plan(topology, seed)::next).limit(Plan.DECK).toList();
+    return Stream.generate(new Plan(topology, 4, seed)::next).limit(Plan.DECK).toList();
   }
 }

@@ -52,7 +52,8 @@ public final class FaultProxy extends TcpProxy {
     return toPort(server.port());
   }
 
-  private static FaultProxy toPort(int port) {
+  /** Starts a proxy in front of a loopback port. */
+  public static FaultProxy toPort(int port) {
     try {
       return new FaultProxy(port);
     } catch (IOException e) {

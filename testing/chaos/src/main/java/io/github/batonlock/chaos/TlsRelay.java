@@ -1,0 +1,79 @@
+package io.github.batonlock.chaos;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.github.batonlock.servers.Certificates;
+import io.github.batonlock.servers.Ports;
+import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.tck.internal.network.Acceptor;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.util.function.UnaryOperator;
+import javax.net.ssl.SSLSocketFactory;
+
+/**
+ * Opens the TLS between a client and Redis, so that the text of replies can be edited. It stands
+ * behind the fault proxy, whose faults therefore strike encrypted bytes and handshakes.
+ */
+final class TlsRelay implements AutoCloseable {
+  private final SSLSocketFactory tls;
+  private final RedisServer redis;
+  private final UnaryOperator<String> replyEditor;
+  private final Acceptor acceptor;
+
+  TlsRelay(RedisServer redis, Certificates certificates, UnaryOperator<String> replyEditor) {
+    this.tls = certificates.clientContext().getSocketFactory();
+    this.redis = redis;
+    this.replyEditor = replyEditor;
+    try {
+      this.acceptor = new Acceptor(Ports.LOOPBACK, Ports.reserve());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    acceptor.start(this::relay);
+  }
+
+  int port() {
+    return acceptor.port();
+  }
+
+  @Override
+  public void close() {
+    try {
+      acceptor.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** When either direction ends, both plain sockets are closed, which ends the other too. */
+  private void relay(Socket fromClient) throws IOException {
+    try (Socket toRedis = new Socket(Ports.LOOPBACK, redis.port())) {
+      toRedis.setTcpNoDelay(true);
+      Socket client = tls.createSocket(fromClient, /* consumed= */ null, /* autoClose= */ false);
+      Socket server = tls.createSocket(toRedis, redis.host(), redis.port(), false);
+      Thread requests =
+          new Thread(
+              () -> {
+                try (toRedis) {
+                  copy(client, server, UnaryOperator.identity());
+                } catch (IOException ended) {
+                  // Either side may be cut off or killed at any moment.
+                }
+              });
+      requests.setDaemon(true);
+      requests.start();
+      copy(server, client, replyEditor);
+    }
+  }
+
+  private static void copy(Socket from, Socket to, UnaryOperator<String> editor)
+      throws IOException {
+    byte[] buffer = new byte[65_536];
+    for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
+      String text = editor.apply(new String(buffer, 0, length, ISO_8859_1));
+      to.getOutputStream().write(text.getBytes(ISO_8859_1));
+    }
+  }
+}
