@@ -6,7 +6,7 @@
   <!-- No parent: whoever imports this would inherit the parent's versions of other libraries. -->
   <groupId>io.github.batonlock</groupId>
   <artifactId>lock-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Baton BOM</name>

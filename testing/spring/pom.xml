@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.github.batonlock</groupId>
     <artifactId>testing</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>spring-tests</artifactId>

@@ -17,7 +17,7 @@
       <dependency>
         <groupId>io.github.batonlock</groupId>
         <artifactId>lock-bom</artifactId>
-        <version>0.1.0</version>
+        <version>0.2.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -54,6 +54,11 @@
       <artifactId>postgresql</artifactId>
       <version>42.7.15</version>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.batonlock</groupId>
+      <artifactId>lock-reactor</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.github.batonlock</groupId>
