@@ -1,6 +1,6 @@
 package io.github.batonlock.tck.internal.rules;
 
-import static io.github.batonlock.tck.internal.rules.SafetyRules.onSameAndOtherClient;
+import static io.github.batonlock.tck.internal.rules.Script.onSameAndOtherClient;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.LONG;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.PAST_SHORT;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.SHORT;
@@ -28,8 +28,8 @@ final class ProgressRules {
     Script.check(run, scripts);
     List<Request> used =
         List.of(Request.acquire(Race.NAME, "alice"), Request.release(Race.NAME, "alice"));
-    run.play(Race.of(allAcquire(used), allAcquire(List.of())));
-    run.play(List.of(raceForLapsed(), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
+    run.play(Race.of(Race.allAcquire(used), Race.allAcquire(List.of())));
+    run.play(List.of(Race.forLapsedLock(), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
   }
 
   static void releaseFreesAtOnce(RuleRun run) {
@@ -144,42 +144,31 @@ final class ProgressRules {
     Script.check(run, scripts);
   }
 
-  /** Every racer tries for the name once. */
-  static Race.Round allAcquire(List<Request> before) {
-    return Race.round(before, racer -> List.of(Request.acquire(Race.NAME, "racer" + racer)));
-  }
-
-  /** A race for a lapsed lock, since stores often have separate code for that case. */
-  static Race raceForLapsed() {
-    return new Race(
-        millis(10).plusSlack(),
-        List.of(allAcquire(List.of(Request.acquire(Race.NAME, "alice", 1)))));
-  }
-
-  private static List<Script> setsTheEnd(SafetyRules.TimedMove move) {
+  private static List<Script> setsTheEnd(Script.LeaseStep step) {
     List<Script> scripts = new ArrayList<>();
     for (int other = 0; other < 2; other++) {
       scripts.add(
-          move.make(new Script().acquire("alice", SHORT).by(other), "alice", LONG)
+          step.addTo(new Script().acquire("alice", SHORT).by(other), "alice", LONG)
               .pause(PAST_SHORT)
               .by(2)
               .acquire("bob")
               .release("alice"));
       scripts.add(
-          move.make(new Script().acquire("alice").by(other), "alice", SHORT)
+          step.addTo(new Script().acquire("alice").by(other), "alice", SHORT)
               .by(2)
               .probe("bob")
               .takeOver("bob"));
     }
-    // A move with the same lease again must count from now, not from the grant or from the old end.
+    // A request for the same lease again must count from now, not from the grant or from the old
+    // end.
     ScriptTime lease = ticks(3);
     scripts.add(
-        move.make(new Script().acquire("alice", lease).pause(SHORT), "alice", lease)
+        step.addTo(new Script().acquire("alice", lease).pause(SHORT), "alice", lease)
             .by(1)
             .probe("bob"));
     Script often = new Script().acquire("alice", lease);
     for (int i = 0; i < 6; i++) {
-      move.make(often, "alice", lease);
+      step.addTo(often, "alice", lease);
     }
     scripts.add(often.by(1).takeOver("bob"));
     return scripts;

@@ -53,9 +53,20 @@ final class Race implements Scenario {
     return new Round(before, IntStream.range(0, RACERS).mapToObj(racer).toList());
   }
 
+  /** Every racer tries for the name once. */
+  static Round allAcquire(List<Request> before) {
+    return round(before, racer -> List.of(Request.acquire(NAME, "racer" + racer)));
+  }
+
+  /** A race for a lapsed lock, since stores often have separate code for that case. */
+  static Race forLapsedLock() {
+    return new Race(
+        ScriptTime.millis(10).plusSlack(),
+        List.of(allAcquire(List.of(Request.acquire(NAME, "alice", 1)))));
+  }
+
   @Override
   public void play(ScenarioRun play) {
-
     int batch = play.run.callsWithin(RACE_MILLIS / 16, FEWEST_ROUNDS, 400);
     long end = Time.in(play.stretched(RACE_MILLIS));
     int played = 0;

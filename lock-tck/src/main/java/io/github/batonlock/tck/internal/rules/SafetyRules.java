@@ -1,5 +1,6 @@
 package io.github.batonlock.tck.internal.rules;
 
+import static io.github.batonlock.tck.internal.rules.Script.onSameAndOtherClient;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.LONG;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.PAST_SHORT;
 import static io.github.batonlock.tck.internal.rules.ScriptTime.SHORT;
@@ -21,7 +22,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** The S rules. */
@@ -70,9 +70,8 @@ final class SafetyRules {
     // The first client may remember Alice as the holder, and grant her again without asking.
     scripts.add(new Script().acquire("alice", SHORT).by(1).takeOver("bob").by(0).acquire("alice"));
     Script.check(run, scripts);
-    run.play(Race.of(ProgressRules.allAcquire(List.of())));
-    run.play(
-        List.of(ProgressRules.raceForLapsed(), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
+    run.play(Race.of(Race.allAcquire(List.of())));
+    run.play(List.of(Race.forLapsedLock(), ContentionLoop.on(ContentionLoop.Focus.EXCLUSION)));
   }
 
   static void onlyTheOwnerReleases(RuleRun run) {
@@ -314,11 +313,6 @@ final class SafetyRules {
     Script.check(run, scripts);
   }
 
-  /** Builds the script twice: for client 0, which takes the lock, and for client 1. */
-  static List<Script> onSameAndOtherClient(IntFunction<Script> script) {
-    return new ArrayList<>(List.of(script.apply(0), script.apply(1)));
-  }
-
   /**
    * Owners that look like the holder send a request about its name. The holder must still have the
    * name afterwards.
@@ -355,28 +349,25 @@ final class SafetyRules {
     return scripts;
   }
 
-  interface TimedMove {
-    Script make(Script script, String owner, ScriptTime lease);
-  }
-
   /**
    * Bob's request must not stretch Alice's short lease, cut her long one, or restart one that is
    * half over.
    */
-  private static List<Script> leavesExpiryAlone(TimedMove move) {
+  private static List<Script> leavesExpiryAlone(Script.LeaseStep step) {
     List<Script> scripts = new ArrayList<>();
     for (int other = 0; other < 2; other++) {
       scripts.add(
-          move.make(new Script().acquire("alice", SHORT).by(other), "bob", LONG).takeOver("carol"));
+          step.addTo(new Script().acquire("alice", SHORT).by(other), "bob", LONG)
+              .takeOver("carol"));
       scripts.add(
-          move.make(new Script().acquire("alice").by(other), "bob", SHORT)
+          step.addTo(new Script().acquire("alice").by(other), "bob", SHORT)
               .pause(PAST_SHORT)
               .acquire("carol")
               .release("alice"));
     }
     Script halfOver =
         new Script().acquire("alice", ticks(2).plusSlack()).pause(ticks(1).plusSlack());
-    scripts.add(move.make(halfOver.by(1), "bob", ticks(2).plusSlack()).outlive().acquire("carol"));
+    scripts.add(step.addTo(halfOver.by(1), "bob", ticks(2).plusSlack()).outlive().acquire("carol"));
     return scripts;
   }
 

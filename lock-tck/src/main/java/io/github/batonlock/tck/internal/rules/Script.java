@@ -10,6 +10,7 @@ import io.github.batonlock.tck.internal.runner.StoreClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /**
  * A scenario that is a sequence of steps. It states no expected answers, because a {@link
@@ -39,6 +40,11 @@ final class Script implements Scenario {
           ? run.cases.shrink(Shrinking.sublistsOf(failed.steps).map(Script::new), finding)
           : finding;
     }
+  }
+
+  /** Builds the script twice: for client 0, which takes the lock, and for client 1. */
+  static List<Script> onSameAndOtherClient(IntFunction<Script> script) {
+    return new ArrayList<>(List.of(script.apply(0), script.apply(1)));
   }
 
   /** The following steps go through this client. */
@@ -107,6 +113,11 @@ final class Script implements Scenario {
           checker.play.note("all", "are closed, and new clients opened");
           checker.play.run.reopen(checker.play);
         });
+  }
+
+  /** Adds a step that asks for a lease: {@code Script::acquire} or {@code Script::renew}. */
+  interface LeaseStep {
+    Script addTo(Script script, String owner, ScriptTime lease);
   }
 
   /** What a step does with its request. */
