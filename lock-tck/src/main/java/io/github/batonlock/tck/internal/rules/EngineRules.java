@@ -75,10 +75,7 @@ final class EngineRules {
             workers.add(run.start(() -> section.workUntil(engine, end)));
             workers.add(run.start(() -> section.workUntil(engine, end)));
           }
-          CompletableFuture.allOf(workers.toArray(CompletableFuture<?>[]::new))
-              .exceptionally(e -> null)
-              .join();
-          workers.forEach(RuleRun::result);
+          RuleRun.results(workers);
           play.requireAllAnswered();
           if (section.turns.get() < 2) {
             throw play.suspect(

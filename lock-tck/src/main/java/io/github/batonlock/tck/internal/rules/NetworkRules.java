@@ -21,8 +21,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** The N rules. */
 final class NetworkRules {
@@ -36,10 +36,11 @@ final class NetworkRules {
   static final Operation ACQUIRE = (checker, client, name) -> Request.acquire(name, alice(name));
   static final Operation READ =
       (checker, client, name) -> Request.acquire(name, alice(name)).withLimit(Request.NO_LIMIT);
-  private static final Operation REPEAT = held(name -> Request.acquire(name, alice(name)));
-  private static final Operation REFUSED = held(name -> Request.acquire(name, name + "/bob"));
-  private static final Operation RENEW = held(name -> Request.renew(name, alice(name)));
-  private static final Operation RELEASE = held(name -> Request.release(name, alice(name)));
+  private static final Operation RENEW = held(ACQUIRE, Request::renew);
+  private static final Operation RELEASE = held(ACQUIRE, Request::release);
+  private static final Operation INSPECT = held(ACQUIRE, (name, alice) -> Request.inspect(name));
+  private static final Operation REFUSED =
+      held(ACQUIRE, (name, alice) -> Request.acquire(name, name + "/bob"));
 
   private NetworkRules() {}
 
@@ -47,22 +48,16 @@ final class NetworkRules {
     ProxiedClient.require(run);
     Operation first =
         (checker, client, name) -> Request.acquire(name, alice(name), 2 * checker.play.tick);
-    Operation again =
-        (checker, client, name) -> {
-          Request acquire = first.prepare(checker, client, name);
-          checker.call(client, acquire);
-          return acquire;
-        };
     List<Scenario> scenarios = new ArrayList<>();
     scenarios.addAll(
         atEveryMessage(run, first, NetworkRules::nothingStays, Fault.FAIL, Fault.TEAR));
-    scenarios.addAll(atEveryMessage(run, again, NetworkRules::nothingStays, Fault.FAIL));
+    scenarios.addAll(atEveryMessage(run, repeated(first), NetworkRules::nothingStays, Fault.FAIL));
     run.playInSmallGroups(scenarios);
   }
 
   static void releaseAndRenewAreOneStep(RuleRun run) {
     ProxiedClient.require(run);
-    Operation shorten = held(name -> Request.renew(name, alice(name), 1));
+    Operation shorten = held(ACQUIRE, (name, alice) -> Request.renew(name, alice, 1));
     List<Scenario> scenarios = new ArrayList<>();
     scenarios.addAll(atEveryMessage(run, RELEASE, nextHolderFor(ScriptTime.LONG), Fault.STALL));
     scenarios.addAll(atEveryMessage(run, shorten, nextHolderFor(ScriptTime.LONG), Fault.STALL));
@@ -75,15 +70,10 @@ final class NetworkRules {
     List<Operation> operations = new ArrayList<>(List.of(ACQUIRE, RENEW, RELEASE));
     List<Scenario> scenarios = new ArrayList<>();
     operations.forEach(operation -> scenarios.add(play -> mustThrow(play, operation, Mode.SILENT)));
-    operations.add(REPEAT);
-    operations.add(
-        (checker, client, name) -> {
-          Request refused = REFUSED.prepare(checker, client, name);
-          checker.call(client, refused); // A store might remember this answer.
-          return refused;
-        });
+    operations.add(repeated(ACQUIRE));
+    operations.add(repeated(REFUSED)); // A store might remember its first answer.
     if (run.client(0).can(Inspection.class)) {
-      operations.add(held(Request::inspect));
+      operations.add(INSPECT);
     }
     if (run.client(0).shares()) {
       operations.add(READ);
@@ -110,7 +100,7 @@ final class NetworkRules {
       scenarios.add(play -> intoSilence(play, operation, false));
     }
     if (run.client(0).can(Inspection.class)) {
-      scenarios.add(play -> intoSilence(play, held(Request::inspect), false));
+      scenarios.add(play -> intoSilence(play, INSPECT, false));
     }
     if (run.client(0).shares()) {
       scenarios.add(play -> intoSilence(play, READ, false));
@@ -256,7 +246,7 @@ final class NetworkRules {
   /** A call that loses the store halfway may have its answer already. N6 judges that answer. */
   private static void throwsOnlyAnOutage(TrappedCall trapped) {
     ScenarioRun play = trapped.play();
-    if (play.await(play.provider.timeout + 1000, trapped.call()::isDone)) {
+    if (endsInTime(play, trapped.call())) {
       Call call = trapped.call().join();
       if (call.threw() && !(call.answer().failure() instanceof StoreUnavailableException)) {
         throw play.broken(OUTAGE, call);
@@ -281,8 +271,8 @@ final class NetworkRules {
     long end = Time.in(500);
     for (int tries = 0; tries < 12 && Time.now() < end; tries++) {
       CompletableFuture<Call> pending = play.start(client, request);
-      if (!play.await(play.provider.timeout + 1000, pending::isDone)) {
-        return; // For N4 to judge.
+      if (!endsInTime(play, pending)) {
+        return;
       }
       Call call = pending.join();
       if (!(call.answer().failure() instanceof StoreUnavailableException)) {
@@ -365,7 +355,7 @@ final class NetworkRules {
   private static void answersTruly(TrappedCall trapped) {
     ScenarioRun play = trapped.play();
     ModelChecker checker = trapped.checker();
-    play.await(play.provider.timeout + 1000, trapped.call()::isDone);
+    endsInTime(play, trapped.call());
     trapped.trap().resume();
     Call call = trapped.finish();
     String name = trapped.request().name();
@@ -391,12 +381,23 @@ final class NetworkRules {
     }
   }
 
-  /** An operation on a name that Alice holds. */
-  private static Operation held(Function<String, Request> request) {
+  /** A request made from the name and Alice's id, once that acquire has made her a holder. */
+  static Operation held(Operation acquire, BiFunction<String, String, Request> request) {
     return (checker, client, name) -> {
-      checker.call(client, Request.acquire(name, alice(name)));
-      return request.apply(name);
+      checker.call(client, acquire.prepare(checker, client, name));
+      return request.apply(name, alice(name));
     };
+  }
+
+  /** The operation's request, once it has been sent and answered already. */
+  private static Operation repeated(Operation operation) {
+    return (checker, client, name) ->
+        checker.call(client, operation.prepare(checker, client, name)).request();
+  }
+
+  /** Waits for the call timeout and a second more. A call that takes longer is for N4 to judge. */
+  private static boolean endsInTime(ScenarioRun play, CompletableFuture<Call> call) {
+    return play.await(play.provider.timeout + 1000, call::isDone);
   }
 
   static String alice(String name) {

@@ -10,7 +10,6 @@ import io.github.batonlock.tck.internal.runner.Finding;
 import io.github.batonlock.tck.internal.runner.RuleRun;
 import io.github.batonlock.tck.internal.runner.Scenario;
 import io.github.batonlock.tck.internal.runner.ScenarioRun;
-import io.github.batonlock.tck.internal.runner.StoreClient;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -46,14 +45,9 @@ final class QueueRules {
             },
             play -> {
               HeldName held = new HeldName(play);
-              StoreClient closing =
-                  play.openUnmanaged("client 4", () -> play.provider.open(play.provider.url));
-              try {
-                new Waiter(play, closing, held.name, "closed", Request.LONG_LEASE).join();
-              } finally {
-                play.close(closing);
-              }
-              play.note(closing.label(), "is closed");
+              play.useAndClose(
+                  closing ->
+                      new Waiter(play, closing, held.name, "closed", Request.LONG_LEASE).join());
               passesTheAbsent(held);
             }));
   }

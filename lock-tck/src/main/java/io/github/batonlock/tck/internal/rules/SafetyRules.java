@@ -270,16 +270,12 @@ final class SafetyRules {
     run.play(
         play -> {
           ModelChecker checker = new ModelChecker(play);
-          StoreClient closing =
-              play.openUnmanaged("client 4", () -> play.provider.open(play.provider.url));
-          try {
-            checker.call(closing, Request.acquire(play.unique("job"), play.unique("alice")));
-            checker.call(
-                play.client(0), Request.acquire(play.unique("other"), play.unique("carol")));
-          } finally {
-            play.close(closing);
-          }
-          play.note(closing.label(), "is closed");
+          play.useAndClose(
+              closing -> {
+                checker.call(closing, Request.acquire(play.unique("job"), play.unique("alice")));
+                checker.call(
+                    play.client(0), Request.acquire(play.unique("other"), play.unique("carol")));
+              });
           play.sleep(play.tick); // A server takes a moment to notice that a session has ended.
           for (String name : List.of("job", "other")) {
             checker.call(play.client(1), Request.acquire(play.unique(name), play.unique("bob")));

@@ -3,6 +3,7 @@ package io.github.batonlock.tck.internal.rules;
 import static io.github.batonlock.tck.internal.model.Request.NO_LIMIT;
 import static io.github.batonlock.tck.internal.model.Request.PLAIN;
 import static io.github.batonlock.tck.internal.rules.NetworkRules.alice;
+import static io.github.batonlock.tck.internal.rules.NetworkRules.held;
 import static io.github.batonlock.tck.internal.rules.TrappedCall.atEveryMessage;
 
 import io.github.batonlock.tck.internal.model.Answer;
@@ -17,7 +18,6 @@ import io.github.batonlock.tck.internal.runner.StoreClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -63,10 +63,7 @@ final class SharedNetworkRules {
                 each ->
                     run.start(() -> atEveryMessage(run, each.operation, each.check, each.fault)))
             .toList();
-    CompletableFuture.allOf(scenarios.toArray(CompletableFuture<?>[]::new))
-        .exceptionally(e -> null)
-        .join();
-    run.playInSmallGroups(scenarios.stream().map(RuleRun::result).flatMap(List::stream).toList());
+    run.playInSmallGroups(RuleRun.results(scenarios).stream().flatMap(List::stream).toList());
   }
 
   /** Lets Bob claim the name while Alice's request is stalled. A writer then shows who is in. */
@@ -107,14 +104,6 @@ final class SharedNetworkRules {
     for (String holder : List.of("alice", "carol")) {
       checker.call(direct, Request.renew(name, NetworkRules.owner(name, holder)));
     }
-  }
-
-  /** A request by Alice, once that acquire has made her a holder. */
-  private static Operation held(Operation acquire, BiFunction<String, String, Request> request) {
-    return (checker, client, name) -> {
-      checker.call(client, acquire.prepare(checker, client, name));
-      return request.apply(name, alice(name));
-    };
   }
 
   private static Request claim(String name, String label, int limit) {

@@ -206,6 +206,16 @@ public final class RuleRun {
     }
   }
 
+  /**
+   * Waits for all of the work, even if some of it fails, and only then throws the first failure.
+   */
+  public static <T> List<T> results(List<CompletableFuture<T>> work) {
+    CompletableFuture.allOf(work.toArray(CompletableFuture<?>[]::new))
+        .exceptionally(e -> null)
+        .join();
+    return work.stream().map(RuleRun::result).toList();
+  }
+
   /** Closes every shared client, and only then opens new ones. */
   public void reopen(ScenarioRun play) {
     closeClients(play);

@@ -24,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -112,6 +113,18 @@ public final class ScenarioRun {
                 },
                 thread));
     return new StoreClient(label, opened.store(), thread);
+  }
+
+  /** Opens one more client, runs the steps on it, and closes it while the play goes on. */
+  public void useAndClose(Consumer<StoreClient> steps) {
+    StoreClient client =
+        openUnmanaged("client " + (RuleRun.CLIENTS + 1), () -> provider.open(provider.url));
+    try {
+      steps.accept(client);
+    } finally {
+      close(client);
+    }
+    note(client.label(), "is closed");
   }
 
   /** Opens a client that the caller has to close. */
