@@ -90,6 +90,8 @@ public final class FaultInjectingProxy extends TcpProxy {
   private final Consumer<String> log;
   private final String url;
   private final AtomicInteger opened = new AtomicInteger();
+
+  /** At first one that never springs, because messages count from 1. */
   private volatile Trap trap = new Trap(Fault.CUT, 0, "");
 
   private FaultInjectingProxy(

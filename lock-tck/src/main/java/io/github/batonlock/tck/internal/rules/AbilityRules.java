@@ -172,12 +172,16 @@ final class AbilityRules {
     return calls;
   }
 
+  /**
+   * One batch has a name in each state, and each label says which. Only a stranger renews
+   * "foreign". Both a stranger and the holder renew "contested".
+   */
   private static void mixedBatch(ScenarioRun play, List<Integer> order) {
     ModelChecker checker = new ModelChecker(play);
     StoreClient client = play.client(0);
     List<Request> batch = new ArrayList<>();
     for (String label :
-        List.of("lapsed", "released", "foreign", "shared", "shortened", "kept", "lengthened")) {
+        List.of("lapsed", "released", "foreign", "contested", "shortened", "kept", "lengthened")) {
       ScriptTime lease =
           label.equals("lapsed") ? millis(1) : label.equals("lengthened") ? ticks(3) : LONG;
       Request acquire =
@@ -187,7 +191,7 @@ final class AbilityRules {
       switch (label) {
         case "lapsed" -> checker.outlive(acquire.name());
         case "released" -> checker.call(client, Request.release(acquire.name(), acquire.owner()));
-        case "shared" -> batch.add(Request.renew(acquire.name(), play.unique("stranger"), 1));
+        case "contested" -> batch.add(Request.renew(acquire.name(), play.unique("stranger"), 1));
         default -> {}
       }
       String owner = label.equals("foreign") ? play.unique("Foreign-Owner") : acquire.owner();

@@ -214,8 +214,6 @@ final class ListingRules {
       Listed listed = new Listed(List.copyOf(statuses), sent, Time.now());
       play.note(client.label(), what + " -> " + statuses.size() + " names");
       return listed;
-    } catch (Finding finding) {
-      throw finding;
     } catch (UnsupportedOperationException e) {
       throw Finding.notApplicable("the store has no way to search by prefix");
     } catch (RuntimeException e) {

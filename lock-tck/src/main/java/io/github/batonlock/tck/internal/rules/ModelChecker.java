@@ -96,9 +96,9 @@ final class ModelChecker {
    */
   void pollUntilLapsed(StoreClient client, Request request) {
     long end = latestEnd(letLapse(request.name()));
-    boolean whileHeld = request.op() == Request.Op.INSPECT;
+    boolean yesMeansHeld = request.op() == Request.Op.INSPECT;
     Call call = call(client, request);
-    while (call.yes() == whileHeld && call.sent() <= end) {
+    while (call.yes() == yesMeansHeld && call.sent() <= end) {
       play.sleep(play.tick / 4);
       call = call(client, request);
     }

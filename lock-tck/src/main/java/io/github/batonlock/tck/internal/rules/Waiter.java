@@ -117,9 +117,9 @@ final class Waiter implements WaitQueue.Listener {
   }
 
   /** Leaves the queue, or frees the lock, as the engine does. */
-  Call release() {
+  void release() {
     place.close();
-    return play.call(client, Request.release(request.name(), request.owner()));
+    play.call(client, Request.release(request.name(), request.owner()));
   }
 
   @Override

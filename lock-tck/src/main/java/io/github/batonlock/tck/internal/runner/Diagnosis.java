@@ -69,10 +69,12 @@ public final class Diagnosis {
     Rule likeliest = likeliestSuspect(rule, seed);
     // A suspect's own check may have run into the same fault, before it came to its subject.
     for (Rule suspect : new TreeSet<>(checked(rule, seed).suspects())) {
-      likeliest = likeliest != null ? likeliest : likeliestSuspect(suspect, seed);
+      if (likeliest == null) {
+        likeliest = likeliestSuspect(suspect, seed);
+      }
     }
-    // This ends: the likeliest is among its own suspects, so each further step is to a likelier
-    // one.
+    // The recursion ends: the likeliest is among its own suspects, so each further step is to a
+    // likelier one.
     return likeliest == null || likeliest == rule ? rule : culpritOf(likeliest, seed);
   }
 

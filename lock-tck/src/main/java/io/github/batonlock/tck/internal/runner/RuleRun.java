@@ -39,7 +39,10 @@ public final class RuleRun {
   private static final long POLL_INTERVAL = 50;
   private static final long SHORTEST_TICK = 150;
   private static final int MAX_WITH_OWN_CLIENTS = 10;
+
+  /** A scenario fails at this many suspect findings. {@link ScenarioRun#suspect} words it. */
   private static final int MAX_SUSPICIONS = 3;
+
   private static final int MAX_ATTEMPTS = 7;
   private static final int MAX_DOUBLINGS = 5;
 
@@ -54,7 +57,11 @@ public final class RuleRun {
   private final Queue<CountDownLatch> stops = new ConcurrentLinkedQueue<>();
   private volatile boolean started;
   private volatile boolean cancelled;
+
+  /** The quickest call of the warm-up, in nanoseconds. */
   private volatile long latency;
+
+  /** Set if a scenario proved nothing in all of its attempts: why the last one did not. */
   private volatile @Nullable String inconclusive;
 
   private RuleRun(Rule rule, ProviderUnderTest provider, long seed) {
@@ -311,13 +318,21 @@ public final class RuleRun {
       if (finding == null) {
         return null;
       }
-      boolean suspect = finding.kind == Finding.Kind.SUSPECT;
-      if (suspect ? ++suspicions == MAX_SUSPICIONS : finding.kind != Finding.Kind.INCONCLUSIVE) {
-        return finding;
-      }
-      if (!suspect && attempt + 1 >= MAX_ATTEMPTS) {
-        inconclusive = finding.text();
-        return null;
+      switch (finding.kind) {
+        case SUSPECT -> {
+          if (++suspicions == MAX_SUSPICIONS) {
+            return finding;
+          }
+        }
+        case INCONCLUSIVE -> {
+          if (attempt + 1 >= MAX_ATTEMPTS) {
+            inconclusive = finding.text();
+            return null;
+          }
+        }
+        default -> {
+          return finding;
+        }
       }
     }
   }
