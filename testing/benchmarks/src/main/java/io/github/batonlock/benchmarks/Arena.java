@@ -1,6 +1,6 @@
 package io.github.batonlock.benchmarks;
 
-import io.github.batonlock.benchmarks.BenchmarkServer.Work;
+import io.github.batonlock.benchmarks.Jvm.Work;
 
 /** The store on which a contest is held. */
 interface Arena {

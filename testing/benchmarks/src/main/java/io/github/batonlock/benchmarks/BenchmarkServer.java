@@ -1,20 +1,18 @@
 package io.github.batonlock.benchmarks;
 
+import io.github.batonlock.benchmarks.Jvm.Work;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.Admin;
-import io.github.batonlock.servers.ChildProcess;
 import io.github.batonlock.servers.Ports;
 import io.github.batonlock.servers.RedisServer;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.FutureTask;
 import redis.clients.jedis.Jedis;
 
-/** The Redis of a run, ports that add to each round trip, and the JVMs that use them. */
+/** The Redis of a run, and ports in front of it that add to each round trip. */
 final class BenchmarkServer implements Arena.Counting, AutoCloseable {
   /** What the direct, the delayed and the distant port add, in milliseconds. */
   static final List<Integer> ROUND_TRIPS = List.of(0, 1, 5);
@@ -23,21 +21,14 @@ final class BenchmarkServer implements Arena.Counting, AutoCloseable {
   private final FaultProxy delayed = FaultProxy.to(redis);
   private final FaultProxy distant = FaultProxy.to(redis);
 
-  interface Work {
-    void run() throws Exception;
-  }
-
   BenchmarkServer() {
     delayed.addLatency(Duration.ofMillis(ROUND_TRIPS.get(1)));
     distant.addLatency(Duration.ofMillis(ROUND_TRIPS.get(2)));
   }
 
-  /** A JVM with default flags, whose first arguments are the three ports. */
-  ChildProcess launch(Class<?> main, String... args) throws IOException {
-    List<String> all = new ArrayList<>();
-    all.addAll(List.of("" + redis.port(), "" + delayed.port(), "" + distant.port()));
-    all.addAll(List.of(args));
-    return Jvm.launch(main, all);
+  /** The direct, the delayed and the distant port. */
+  List<Integer> ports() {
+    return List.of(redis.port(), delayed.port(), distant.port());
   }
 
   @Override
@@ -85,18 +76,6 @@ final class BenchmarkServer implements Arena.Counting, AutoCloseable {
     delayed.close();
     distant.close();
     redis.close();
-  }
-
-  /** The libraries' threads would keep a JVM alive, after a failure too. */
-  @SuppressWarnings({"SystemExitOutsideMain", "CatchAndPrintStackTrace"})
-  static void runAndExit(Work work) {
-    try {
-      work.run();
-      System.exit(0);
-    } catch (Throwable e) {
-      e.printStackTrace();
-      System.exit(1);
-    }
   }
 
   private static long countUntilEnd(Admin monitor) {

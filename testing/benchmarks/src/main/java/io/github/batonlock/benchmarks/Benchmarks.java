@@ -45,7 +45,7 @@ public final class Benchmarks {
       System.exit(2);
     }
     Pace pace = quick ? Pace.QUICK : Pace.REDIS;
-    BenchmarkServer.runAndExit(
+    Jvm.runAndExit(
         () -> {
           try (BenchmarkServer server = new BenchmarkServer()) {
             System.out.printf(
@@ -92,7 +92,8 @@ public final class Benchmarks {
       throws Exception {
     System.out.println(header);
     for (String subject : subjects) {
-      try (ChildProcess jvm = server.launch(main, subject, Boolean.toString(quick))) {
+      Assignment assignment = new Assignment(subject, quick, server.ports());
+      try (ChildProcess jvm = Jvm.launch(main, assignment.arguments())) {
         Jvm.printOutput(jvm, main.getSimpleName() + " on " + subject);
       }
     }

@@ -50,7 +50,7 @@ public final class ContenderJvm implements AutoCloseable {
 
   /** Takes the contender. */
   public static void main(String[] args) {
-    BenchmarkServer.runAndExit(
+    Jvm.runAndExit(
         () -> {
           Contender contender = Contender.valueOf(args[0]);
           Workload current = null;

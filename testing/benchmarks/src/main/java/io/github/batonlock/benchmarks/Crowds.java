@@ -45,12 +45,13 @@ public final class Crowds {
     this.divisor = quick ? 20 : 1;
   }
 
-  /** Takes the three ports, the contender, and whether to be quick. */
+  /** Takes an {@link Assignment} whose subject is a contender. */
   public static void main(String[] args) {
-    BenchmarkServer.runAndExit(
+    Assignment task = Assignment.parse(args);
+    Jvm.runAndExit(
         () -> {
           try (BenchmarkServer server = new BenchmarkServer()) {
-            new Crowds(server, Contender.valueOf(args[3]), Boolean.parseBoolean(args[4])).run();
+            new Crowds(server, Contender.valueOf(task.subject()), task.quick()).run();
           }
         });
   }

@@ -14,9 +14,13 @@ import java.util.concurrent.ThreadFactory;
 
 /** The JVMs that the benchmarks run in. */
 final class Jvm {
+  interface Work {
+    void run() throws Exception;
+  }
+
   private Jvm() {}
 
-  /** Starts a JVM with default flags and this class path. */
+  /** Starts a JVM with a heap of 1 GB and this class path. */
   static ChildProcess launch(Class<?> main, List<String> args) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -31,6 +35,18 @@ final class Jvm {
     jvm.process().inputReader(UTF_8).lines().forEach(System.out::println);
     if (jvm.process().waitFor() != 0) {
       throw new IllegalStateException(task + " failed");
+    }
+  }
+
+  /** Exits after the work, even if it fails, or the libraries' threads would keep the JVM alive. */
+  @SuppressWarnings({"SystemExitOutsideMain", "CatchAndPrintStackTrace"})
+  static void runAndExit(Work work) {
+    try {
+      work.run();
+      System.exit(0);
+    } catch (Throwable e) {
+      e.printStackTrace();
+      System.exit(1);
     }
   }
 

@@ -19,15 +19,15 @@ public final class ManyLeases {
 
   private ManyLeases() {}
 
-  /** Takes the three ports, the provider, and whether to be quick. */
+  /** Takes an {@link Assignment} whose subject is a provider. */
   public static void main(String[] args) {
-    boolean quick = Boolean.parseBoolean(args[4]);
-    BenchmarkServer.runAndExit(
+    Assignment task = Assignment.parse(args);
+    Jvm.runAndExit(
         () -> {
           // The larger first, so that it and not the smaller pays for the compiler.
-          for (int count : quick ? new int[] {1000} : new int[] {100_000, 10_000}) {
-            try (Locks locks = Contender.open(args[3], Integer.parseInt(args[1]))) {
-              hold(locks, args[3], count, quick);
+          for (int count : task.quick() ? new int[] {1000} : new int[] {100_000, 10_000}) {
+            try (Locks locks = Contender.open(task.subject(), task.delayedPort())) {
+              hold(locks, task.subject(), count, task.quick());
             }
           }
         });

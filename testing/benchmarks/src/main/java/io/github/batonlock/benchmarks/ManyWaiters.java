@@ -15,19 +15,21 @@ public final class ManyWaiters {
 
   private ManyWaiters() {}
 
-  /** Takes the three ports, the provider, and whether to be quick. */
+  /** Takes an {@link Assignment} whose subject is a provider. */
   public static void main(String[] args) {
-    Duration time = Duration.ofMillis(Boolean.parseBoolean(args[4]) ? 500 : 4000);
-    BenchmarkServer.runAndExit(
+    Assignment task = Assignment.parse(args);
+    Duration time = Duration.ofMillis(task.quick() ? 500 : 4000);
+    Jvm.runAndExit(
         () -> {
-          try (LockClient baton = Contender.baton(args[3], Integer.parseInt(args[0]))) {
+          try (LockClient baton = Contender.baton(task.subject(), task.directPort())) {
             List<LockClient> client = List.of(baton);
-            measure(client, args[3] + " | platform", Thread::new, time);
+            measure(client, task.subject() + " | platform", Thread::new, time);
             Optional<ThreadFactory> virtual = Jvm.virtualThreads();
             if (virtual.isPresent()) {
-              measure(client, args[3] + " | virtual", virtual.get(), time);
+              measure(client, task.subject() + " | virtual", virtual.get(), time);
             } else {
-              System.out.println("| " + args[3] + " | virtual: needs JDK 21 or later | | | | |");
+              System.out.println(
+                  "| " + task.subject() + " | virtual: needs JDK 21 or later | | | | |");
             }
           }
         });

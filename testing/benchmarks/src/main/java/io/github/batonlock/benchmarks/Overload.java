@@ -34,20 +34,20 @@ public final class Overload {
     this.time = time;
   }
 
-  /** Takes the three ports, the contender, and whether to be quick. */
+  /** Takes an {@link Assignment} whose subject is a contender. */
   public static void main(String[] args) {
-    boolean quick = Boolean.parseBoolean(args[4]);
+    Assignment task = Assignment.parse(args);
     Overload overload =
-        new Overload(Contender.valueOf(args[3]), Duration.ofMillis(quick ? 200 : 2000));
-    BenchmarkServer.runAndExit(
+        new Overload(
+            Contender.valueOf(task.subject()), Duration.ofMillis(task.quick() ? 200 : 2000));
+    Jvm.runAndExit(
         () -> {
           for (GivingUp way : GivingUp.values()) { // A warm-up.
-            overload.rate(new Load(400, 4), Integer.parseInt(args[0]), way);
+            overload.rate(new Load(400, 4), task.directPort(), way);
           }
-          for (Load load : quick ? LOADS.subList(0, 1) : LOADS) {
+          for (Load load : task.quick() ? LOADS.subList(0, 1) : LOADS) {
             for (int i = 0; i < BenchmarkServer.ROUND_TRIPS.size(); i++) {
-              overload.printRow(
-                  load, BenchmarkServer.ROUND_TRIPS.get(i), Integer.parseInt(args[i]));
+              overload.printRow(load, BenchmarkServer.ROUND_TRIPS.get(i), task.ports().get(i));
             }
           }
         });

@@ -64,7 +64,7 @@ public final class SqlBenchmarks {
   /** Holds the leases. Takes the database's title, its URL, and whether to be quick. */
   public static void main(String[] args) {
     boolean quick = Boolean.parseBoolean(args[2]);
-    BenchmarkServer.runAndExit(
+    Jvm.runAndExit(
         () -> {
           try (Locks locks = SqlClients.open(args[1])) {
             ManyLeases.hold(locks, args[0], quick ? 1000 : 10_000, quick);

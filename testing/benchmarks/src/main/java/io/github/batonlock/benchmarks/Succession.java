@@ -20,19 +20,19 @@ public final class Succession {
 
   private Succession() {}
 
-  /** Takes the three ports, the provider, and whether to be quick. */
+  /** Takes an {@link Assignment} whose subject is a provider. */
   public static void main(String[] args) {
-    boolean quick = Boolean.parseBoolean(args[4]);
-    int changes = quick ? 5 : 100;
-    BenchmarkServer.runAndExit(
+    Assignment task = Assignment.parse(args);
+    int changes = task.quick() ? 5 : 100;
+    Jvm.runAndExit(
         () -> {
-          gaps(args[3], Integer.parseInt(args[0]), quick ? changes : WARM_UP);
+          gaps(task.subject(), task.directPort(), task.quick() ? changes : WARM_UP);
           for (int i = 0; i < BenchmarkServer.ROUND_TRIPS.size(); i++) {
-            long[] gaps = gaps(args[3], Integer.parseInt(args[i]), changes);
+            long[] gaps = gaps(task.subject(), task.ports().get(i), changes);
             System.out.printf(
                 ROOT,
                 "| %s | %d | %.1f | %.1f |%n",
-                args[3],
+                task.subject(),
                 BenchmarkServer.ROUND_TRIPS.get(i),
                 gaps[changes / 2] / 1e6,
                 gaps[changes - 1] / 1e6);
