@@ -19,7 +19,7 @@ record Field(
     Set<Workload> warmUp) {
   static Field exclusive() {
     return new Field(
-        EnumSet.range(BATON_JEDIS, Contender.BARE),
+        EnumSet.range(BATON_JEDIS, Contender.BARE_SET_NX),
         EnumSet.of(REDISSON, SPRING),
         EnumSet.range(Workload.ONE_THREAD, Workload.FOUR_CLIENTS_WORKING),
         EnumSet.range(Workload.ONE_THREAD, Workload.FOUR_CLIENTS));

@@ -1,6 +1,10 @@
 package io.github.batonlock.benchmarks;
 
+import io.github.batonlock.DistributedLock;
+import io.github.batonlock.Lease;
 import java.util.Objects;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One instance of a lock library, as one application would have it. */
@@ -29,6 +33,26 @@ record LockClient(
 
   LockClient(Locking waiting, @Nullable Kinds moreKinds, Runnable shutDown) {
     this(waiting, null, moreKinds, shutDown);
+  }
+
+  static Locking leases(Function<String, DistributedLock> locks) {
+    return (name, section) -> {
+      try (Lease lease = locks.apply(name).acquire()) {
+        section.run();
+      }
+    };
+  }
+
+  static Locking jdk(Function<String, Lock> locks) {
+    return (name, section) -> {
+      Lock lock = locks.apply(name);
+      lock.lock();
+      try {
+        section.run();
+      } finally {
+        lock.unlock();
+      }
+    };
   }
 
   Locking locking() {

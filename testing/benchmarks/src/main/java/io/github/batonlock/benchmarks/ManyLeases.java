@@ -26,7 +26,7 @@ public final class ManyLeases {
         () -> {
           // The larger first, so that it and not the smaller pays for the compiler.
           for (int count : task.quick() ? new int[] {1000} : new int[] {100_000, 10_000}) {
-            try (Locks locks = Contender.open(task.subject(), task.delayedPort())) {
+            try (Locks locks = RedisClients.open(task.subject(), task.delayedPort())) {
               hold(locks, task.subject(), count, task.quick());
             }
           }

@@ -21,7 +21,7 @@ public final class ManyWaiters {
     Duration time = Duration.ofMillis(task.quick() ? 500 : 4000);
     Jvm.runAndExit(
         () -> {
-          try (LockClient baton = Contender.baton(task.subject(), task.directPort())) {
+          try (LockClient baton = RedisClients.baton(task.subject(), task.directPort())) {
             List<LockClient> client = List.of(baton);
             measure(client, task.subject() + " | platform", Thread::new, time);
             Optional<ThreadFactory> virtual = Jvm.virtualThreads();

@@ -49,7 +49,7 @@ final class SqlClients {
   static LockClient baton(String url) {
     Locks locks = open(url);
     return new LockClient(
-        Contender.leases(locks::lock),
+        LockClient.leases(locks::lock),
         (name, section) -> locks.lock(name).runIfFree(lease -> section.run()),
         null,
         locks::close);
@@ -90,7 +90,7 @@ final class SqlClients {
     repository.afterPropertiesSet();
     repository.afterSingletonsInstantiated();
     JdbcLockRegistry registry = new JdbcLockRegistry(repository, Contender.LEASE);
-    return new LockClient(Contender.jdk(registry::obtain), null, pool::close);
+    return new LockClient(LockClient.jdk(registry::obtain), null, pool::close);
   }
 
   private static HikariDataSource pool(String url) {

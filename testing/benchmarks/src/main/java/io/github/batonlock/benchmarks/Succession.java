@@ -44,8 +44,8 @@ public final class Succession {
   private static long[] gaps(String provider, int port, int changes) throws InterruptedException {
     BlockingQueue<Long> starts = new LinkedBlockingQueue<>();
     long[] gaps = new long[changes];
-    try (Locks even = Contender.open(provider, port);
-        Locks odd = Contender.open(provider, port)) {
+    try (Locks even = RedisClients.open(provider, port);
+        Locks odd = RedisClients.open(provider, port)) {
       Election leader = stand(odd, starts);
       starts.take();
       for (int i = 0; i < changes; i++) {
