@@ -24,7 +24,7 @@ public final class Crowds {
 
   private static final int SECONDS_TO_SERVE = 60;
 
-  /** Not the run's, because it is frozen here. */
+  /** A server of its own, because this benchmark freezes it. */
   private final BenchmarkServer server;
 
   private final Contender contender;

@@ -28,7 +28,7 @@ record LockClient(
     void withBoth(String one, String other, Runnable section) throws InterruptedException;
   }
 
-  /** What only Baton and Redisson have. The semaphore has {@link Use#PERMITS} permits. */
+  /** The locks besides the exclusive one. The semaphore has {@link Use#PERMITS} permits. */
   record Kinds(Locking read, Locking write, Locking permit, PairLocking pair) {}
 
   LockClient(Locking waiting, @Nullable Kinds moreKinds, Runnable shutDown) {

@@ -48,6 +48,7 @@ public final class ManyLeases {
     double cpu = (process.getProcessCpuTime() - cpuBefore) / 1e9;
     long heapEach = (Jvm.heapInUse() - heapBefore) / count;
     inParallel(count, i -> leases[i].release());
+    // A second release sends nothing, and repeats the answer of the first.
     long lost = Arrays.stream(leases).filter(lease -> !lease.release()).count();
     System.out.printf(
         ROOT,

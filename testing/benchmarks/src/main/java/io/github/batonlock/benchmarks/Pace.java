@@ -18,8 +18,8 @@ record Pace(
   static final Pace QUICK = of(200, 1, 1, 200, 1, 300);
 
   /**
-   * Warms up for about 100 s. On two cores the clients that use Netty keep getting faster for that
-   * long, with plateaus on the way.
+   * Warms up for a minute or more. On two cores the clients that use Netty keep getting faster for
+   * about 100 s, with plateaus on the way.
    */
   static final Pace REDIS = of(2000, 8, 16, 1000, 3, 4000);
 

@@ -2,6 +2,7 @@ package io.github.batonlock.redis.internal.lock;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.batonlock.internal.WaitQueue;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
@@ -25,7 +26,11 @@ public final class BareLock {
   }
 
   private static final String LEASE = "30000";
-  private static final String PLACE_LIFE = "4000";
+  private static final String PLACE_LIFE = Script.millis(WaitQueue.PLACE_LIFE);
+  private static final String GRANT_LIFE = Script.millis(WaitQueue.LONGEST_GRANT);
+
+  /** Ends a message that only tells a waiter to ask again. */
+  private static final String WAKE_UP = " 0 0";
 
   private final String channel = "lock:grants:" + UUID.randomUUID();
   private final Client client;
@@ -72,8 +77,9 @@ public final class BareLock {
     }
   }
 
+  /** The head of {@code acquire.lua} explains the keys and the arguments. */
   private boolean ask(String[] keys, String owner, int limit, String ticket) {
-    String place = ticket + " 5000 " + channel;
+    String place = ticket + " " + GRANT_LIFE + " " + channel;
     Object reply =
         limit == 1
             ? client.run(acquire, Arrays.copyOf(keys, 4), owner, LEASE, "0", place, PLACE_LIFE)
@@ -83,7 +89,7 @@ public final class BareLock {
 
   private static boolean isGrant(BlockingQueue<String> inbox) throws InterruptedException {
     String message = inbox.poll(1, SECONDS);
-    return message != null && !message.endsWith(" 0 0");
+    return message != null && !message.endsWith(WAKE_UP);
   }
 
   private String load(Script script) {
