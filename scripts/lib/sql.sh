@@ -60,15 +60,6 @@ install_mariadb() {
   apt_unpack mariadb 'mariadb-server-core(-[0-9.]+)?' || brew_install mariadb
 }
 
-# Not from the PATH, where mysqld is often MariaDB.
-locate_mysql() {
-  first_program "$TOOLS/mysql/bin/mysqld"
-}
-
-install_mysql() {
-  conda_install mysql mysql-server=9
-}
-
 locate_pgbouncer() {
   first_program "$(reachable_tools)/pgbouncer/usr/sbin/pgbouncer" pgbouncer /usr/sbin/pgbouncer
 }
@@ -80,7 +71,6 @@ install_pgbouncer() {
 
 require_postgres() { provide POSTGRES_BIN postgresql; }
 require_sql() { require_postgres && provide MARIADB_SERVER mariadb; }
-require_mysql() { provide MYSQL_SERVER mysql; }
 require_pgbouncer() { provide PGBOUNCER pgbouncer; }
 
 # start_postgres FOLDER: starts a throw-away server that logs to FOLDER/postgres.log, and sets
