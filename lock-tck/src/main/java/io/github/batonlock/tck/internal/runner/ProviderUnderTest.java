@@ -57,8 +57,8 @@ public final class ProviderUnderTest {
     if (clean.isEmpty()) {
       throw new IllegalArgumentException("The URL is empty. Did a variable fail to load?");
     }
-    // Stores opened on plain `memory:` share no locks, but the rules are about stores that do.
-    this.url = clean.equals("memory:") ? "memory:baton-tck" : clean;
+    // In-memory stores with no name share no locks, but the rules are about stores that do.
+    this.url = clean.matches("memory:[\\s/]*") ? "memory:baton-tck" : clean;
     this.providerName = providerName;
     this.ownOpen = ownOpen;
     this.slack = millis("The expiry slack", slack, 0);

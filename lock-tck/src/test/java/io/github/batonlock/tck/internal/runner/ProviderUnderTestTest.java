@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProviderUnderTestTest {
   @Test
@@ -12,5 +14,13 @@ class ProviderUnderTestTest {
     var provider = new ProviderUnderTest(url, null, Duration.ZERO, Duration.ofSeconds(1));
 
     assertThat(provider.redact("release -> true, true-story")).isEqualTo("release -> true, ***");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"memory:", "memory://", " MEMORY: / "})
+  void aMemoryUrlWithNoNameGetsOneSoThatItsStoresShareLocks(String url) {
+    var provider = new ProviderUnderTest(url, null, Duration.ZERO, Duration.ofSeconds(1));
+
+    assertThat(provider.url).isEqualTo("memory:baton-tck");
   }
 }
