@@ -19,7 +19,7 @@ record Pace(
 
   /**
    * Warms up for a minute or more. On two cores the clients that use Netty keep getting faster for
-   * about 100 s, with plateaus on the way.
+   * up to 100 s, with plateaus on the way.
    */
   static final Pace REDIS = of(2000, 8, 16, 1000, 3, 4000);
 

@@ -114,7 +114,9 @@ public final class FaultProxy extends TcpProxy {
     replyEditor = reply -> editor.apply(new String(reply, ISO_8859_1)).getBytes(ISO_8859_1);
   }
 
-  /** Ends every fault but the latency. Silenced connections stay silent. */
+  /**
+   * Ends every fault but the latency and the editing of replies. Silenced connections stay silent.
+   */
   @Override
   public void heal() {
     losingReplies = false;

@@ -83,7 +83,7 @@ public final class Certificates {
   }
 
   /** The private key, as PEM. */
-  public Path keyPem() {
+  Path keyPem() {
     return folder.resolve("key.pem");
   }
 

@@ -36,7 +36,8 @@ public final class Ports {
   public static synchronized int reserve() {
     try {
       for (int tries = 0; tries < 1_000; tries++) {
-        int port = FIRST + ThreadLocalRandom.current().nextInt(CLUSTER_BUS_OFFSET);
+        int port =
+            FIRST + ThreadLocalRandom.current().nextInt(CLUSTER_BUS_OFFSET); // Below all bus ports.
         if (TRIED.add(port)
             && RESERVATIONS.tryLock(port, 1, false) != null
             && isFree(port)

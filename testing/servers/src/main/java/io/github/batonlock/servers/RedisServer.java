@@ -41,11 +41,7 @@ public final class RedisServer implements AutoCloseable {
     List<String> lines = new ArrayList<>(sentinel ? List.of() : DATA_SERVER_DEFAULTS);
     lines.add("dir " + ServerConfig.quote(folder));
     lines.addAll(config.linesFor(port));
-    try {
-      Files.write(folder.resolve("redis.conf"), lines);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Scratch.write(folder.resolve("redis.conf"), String.join("\n", lines) + "\n");
     process = launch();
   }
 
