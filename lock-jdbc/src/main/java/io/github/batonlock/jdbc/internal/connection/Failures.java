@@ -4,7 +4,6 @@ import io.github.batonlock.LockStoreException;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.internal.config.Urls;
 import java.io.IOException;
-import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -14,14 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Words the store's exceptions, and keeps passwords out of them. */
 public final class Failures {
-  private static final int DEEPEST_CAUSE = 20;
-
   /** A password may have spaces, so all the rest of the line goes. */
   private static final Pattern SECRET = Pattern.compile("(?i)(jdbc:\\w+:.*)|(password|pwd)\\s*=.*");
-
-  /** The words of MariaDB's driver, of MySQL's, and of PgBouncer. */
-  private static final Pattern MISTAKE =
-      Pattern.compile("ssl not enabled|Public Key Retrieval is not allowed|authentication failed");
 
   private Failures() {}
 
@@ -52,25 +45,13 @@ public final class Failures {
     return withoutSecrets(String.valueOf(failure.getMessage())).replaceAll("\\s+", " ") + state;
   }
 
-  /** Drivers and poolers give these the state of an outage. */
-  static boolean isMistakeInSettings(Throwable thrown) {
-    return causes(thrown)
-        .anyMatch(
-            each ->
-                each instanceof CertificateException || MISTAKE.matcher(each.toString()).find());
-  }
-
-  static Stream<Throwable> causes(Throwable thrown) {
-    return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
-  }
-
   /** Null if a stack trace of it might show a password. */
   private static @Nullable Throwable ifHarmless(Throwable thrown) {
-    boolean telling =
-        causes(thrown)
+    boolean showsSecret =
+        SqlFailure.causes(thrown)
             .flatMap(each -> Stream.concat(Stream.of(each), Stream.of(each.getSuppressed())))
             .anyMatch(each -> SECRET.matcher(each.toString()).find());
-    return telling ? null : thrown;
+    return showsSecret ? null : thrown;
   }
 
   private static String withoutSecrets(String text) {

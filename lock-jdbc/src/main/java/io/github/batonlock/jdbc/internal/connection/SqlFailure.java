@@ -1,8 +1,12 @@
 package io.github.batonlock.jdbc.internal.connection;
 
+import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What a driver's exception means for a lock. It is judged by the SQLState and by MySQL's error
@@ -34,6 +38,12 @@ public enum SqlFailure {
   private static final Set<Integer> MYSQL_OUTAGES =
       Set.of(1021, 1114, 1040, 1203, 1226, 1180, 1927, 4031);
 
+  /** The words of MariaDB's driver, of MySQL's, and of PgBouncer. */
+  private static final Pattern MISTAKE =
+      Pattern.compile("ssl not enabled|Public Key Retrieval is not allowed|authentication failed");
+
+  private static final int DEEPEST_CAUSE = 20;
+
   public static SqlFailure of(SQLException thrown) {
     SQLException failure = fromDriver(thrown);
     String state = failure.getSQLState() == null ? "" : failure.getSQLState();
@@ -58,7 +68,7 @@ public enum SqlFailure {
     boolean outage =
         MYSQL_OUTAGES.contains(number)
             || state.matches("|08(?!004)...|(53|57|58|70)...|25P03|40003");
-    return outage && !Failures.isMistakeInSettings(thrown) ? OUTAGE : REFUSAL;
+    return outage && !isMistakeInSettings(thrown) ? OUTAGE : REFUSAL;
   }
 
   public boolean mayPass() {
@@ -67,10 +77,22 @@ public enum SqlFailure {
 
   /** The innermost one with a state. A pool wraps the reason why it cannot connect. */
   static SQLException fromDriver(SQLException thrown) {
-    return Failures.causes(thrown)
+    return causes(thrown)
         .filter(SQLException.class::isInstance)
         .map(SQLException.class::cast)
         .filter(each -> each.getSQLState() != null)
         .reduce(thrown, (outer, inner) -> inner);
+  }
+
+  /** Drivers and poolers give these the state of an outage. */
+  private static boolean isMistakeInSettings(Throwable thrown) {
+    return causes(thrown)
+        .anyMatch(
+            each ->
+                each instanceof CertificateException || MISTAKE.matcher(each.toString()).find());
+  }
+
+  static Stream<Throwable> causes(Throwable thrown) {
+    return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
   }
 }
