@@ -31,7 +31,10 @@ public enum SqlFailure {
   /** A deadlock; a row that changed after MariaDB took its snapshot. */
   private static final Set<Integer> MYSQL_CONFLICTS = Set.of(1213, 1020);
 
+  /** A lock wait timeout, a killed query, and the statement timeouts of MariaDB and MySQL. */
   private static final Set<Integer> MYSQL_TIMEOUTS = Set.of(1205, 1317, 1969, 3024);
+
+  /** A read-only server, transaction or storage engine. */
   private static final Set<Integer> MYSQL_READ_ONLY = Set.of(1290, 1792, 1836);
 
   /** A full disk, too many connections, a failed commit, a killed or an idle session. */
@@ -65,12 +68,15 @@ public enum SqlFailure {
       return NO_TABLE;
     }
     // A pool that has no connection to give has no state. 08004 is a login that was rejected.
+    // The classes are 08 connection, 53 resources, 57 operator, 58 system and 70 interruption.
+    // 25P03 is a transaction that was idle too long, and 40003 a statement with an unknown outcome.
     boolean outage =
         MYSQL_OUTAGES.contains(number)
             || state.matches("|08(?!004)...|(53|57|58|70)...|25P03|40003");
     return outage && !isMistakeInSettings(thrown) ? OUTAGE : REFUSAL;
   }
 
+  /** Whether the same call may succeed later, with nothing changed by the user. */
   public boolean mayPass() {
     return this != REFUSAL && this != NO_TABLE;
   }

@@ -23,6 +23,9 @@ final class Schema {
   private static final String COLUMNS =
       "SELECT name, sharer, owner, holder_limit, expires_at, token FROM {table} WHERE 1 = 0";
 
+  /** The SQLStates of PostgreSQL and of MySQL. */
+  private static final String NO_SUCH_COLUMN = "42703|42S22";
+
   /** What the catalog says of the table. */
   private record Table(String comment, boolean survivesCrash) {}
 
@@ -107,7 +110,7 @@ final class Schema {
     try {
       session.query(COLUMNS, Map.of(), row -> row);
     } catch (SQLException e) {
-      if (!String.valueOf(e.getSQLState()).matches("42703|42S22")) {
+      if (!String.valueOf(e.getSQLState()).matches(NO_SUCH_COLUMN)) {
         throw e;
       }
       throw unfit("has other columns than Baton's. Choose another name with the option table.");
