@@ -28,27 +28,28 @@ public final class OwnPool {
   /**
    * Opens it on connections that someone else knows how to make.
    *
-   * @param connecting may say how to set up a connection, and how long to keep it
+   * @param poolConfig may say how to set up a connection, and how long to keep it. The rest is set
+   *     here.
    * @param name is the database in messages, and has no password
    */
   public static LockStore open(
-      Connector login, HikariConfig connecting, String name, JdbcOptions options) {
+      Connector login, HikariConfig poolConfig, String name, JdbcOptions options) {
     Logins logins = new Logins(login, options.timeout());
-    connecting.setDataSource(new ConnectorDataSource(() -> IsolationCheck.on(logins.keepTrying())));
+    poolConfig.setDataSource(new ConnectorDataSource(() -> IsolationCheck.on(logins.keepTrying())));
     long timeout = options.timeout().toMillis();
-    connecting.setPoolName("baton-jdbc-pool");
-    connecting.setThreadFactory(body -> Threads.daemon("jdbc-pool", body));
-    connecting.setMaximumPoolSize(options.maxConnections() + 1); // One may be listening.
-    connecting.setMinimumIdle(1);
-    connecting.setIdleTimeout(IDLE_FOR.toMillis());
-    connecting.setAutoCommit(true);
-    connecting.setInitializationFailTimeout(-1);
+    poolConfig.setPoolName("baton-jdbc-pool");
+    poolConfig.setThreadFactory(body -> Threads.daemon("jdbc-pool", body));
+    poolConfig.setMaximumPoolSize(options.maxConnections() + 1); // One may be listening.
+    poolConfig.setMinimumIdle(1);
+    poolConfig.setIdleTimeout(IDLE_FOR.toMillis());
+    poolConfig.setAutoCommit(true);
+    poolConfig.setInitializationFailTimeout(-1);
     // The pool gives up before the caller does, so that the caller hears why it cannot connect.
-    connecting.setConnectionTimeout(timeout * 9 / 10);
+    poolConfig.setConnectionTimeout(timeout * 9 / 10);
     // One call may have to find out that a firewall has dropped every idle connection.
-    connecting.setValidationTimeout(
+    poolConfig.setValidationTimeout(
         Math.max(HIKARI_SHORTEST_MILLIS, timeout / (options.maxConnections() + 3)));
-    HikariDataSource pool = new HikariDataSource(connecting);
+    HikariDataSource pool = new HikariDataSource(poolConfig);
     Runnable close =
         () -> {
           logins.close();

@@ -18,7 +18,7 @@ import org.springframework.util.ClassUtils;
  *
  * @param name is the database in messages, and has no password
  */
-record ApplicationDatabase(Connector login, HikariConfig connecting, String name) {
+record ApplicationDatabase(Connector login, HikariConfig poolConfig, String name) {
   private static final String NAME = "the application's database";
 
   /** Finds it from the {@code DataSource} bean, or throws and says what to do. */
@@ -27,8 +27,8 @@ record ApplicationDatabase(Connector login, HikariConfig connecting, String name
     if (bean instanceof ScopedObject) {
       throw cannotUse("its DataSource is a scoped proxy, and may change");
     }
-    refuseRouting(
-        bean); // First, because it unwraps to whichever database this thread is routed to.
+    // First, because a router unwraps to whichever database this thread is routed to.
+    refuseRouting(bean);
     HikariDataSource pool = unwrap(bean, HikariDataSource.class);
     if (pool != null) {
       return like(pool);
@@ -68,16 +68,16 @@ record ApplicationDatabase(Connector login, HikariConfig connecting, String name
         throw cannotUse("its HikariCP pool borrows from another, which Baton could find exhausted");
       }
     }
-    HikariConfig connecting = new HikariConfig();
-    connecting.setCatalog(pool.getCatalog());
-    connecting.setSchema(pool.getSchema());
-    connecting.setConnectionInitSql(pool.getConnectionInitSql());
-    connecting.setMaxLifetime(pool.getMaxLifetime());
-    connecting.setKeepaliveTime(pool.getKeepaliveTime());
+    HikariConfig poolConfig = new HikariConfig();
+    poolConfig.setCatalog(pool.getCatalog());
+    poolConfig.setSchema(pool.getSchema());
+    poolConfig.setConnectionInitSql(pool.getConnectionInitSql());
+    poolConfig.setMaxLifetime(pool.getMaxLifetime());
+    poolConfig.setKeepaliveTime(pool.getKeepaliveTime());
     String url = pool.getJdbcUrl();
     boolean byUrl = url != null && inner == null && pool.getDataSourceClassName() == null;
     return new ApplicationDatabase(
-        new HikariLogin(pool), connecting, byUrl ? NAME + " at " + StoreConfig.of(url) : NAME);
+        new HikariLogin(pool), poolConfig, byUrl ? NAME + " at " + StoreConfig.of(url) : NAME);
   }
 
   private static boolean wraps(DataSource bean, List<String> types) {

@@ -56,7 +56,7 @@ final class SqlStores {
     ApplicationDatabase database = ApplicationDatabase.of(context);
     LockStore store;
     try {
-      store = OwnPool.open(database.login(), database.connecting(), database.name(), options);
+      store = OwnPool.open(database.login(), database.poolConfig(), database.name(), options);
     } catch (LockStoreException e) {
       Matcher embedded = EMBEDDED.matcher(String.valueOf(e.getMessage()));
       if (embedded.find()) {
