@@ -6,7 +6,7 @@ import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockTimeoutException;
 import io.github.batonlock.spring.internal.LockSet;
 import io.github.batonlock.spring.internal.ReentrantHold;
-import io.github.batonlock.spring.internal.transaction.Transactions;
+import io.github.batonlock.spring.internal.transaction.ThreadTransactions;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -31,7 +31,7 @@ public final class CurrentTransaction {
   public static Lease hold(DistributedLock lock, Duration wait) {
     Objects.requireNonNull(lock, "lock");
     Objects.requireNonNull(wait, "wait");
-    return Transactions.holdUntilEnd(() -> enter(LockSet.of(lock), wait)).leases().get(0);
+    return ThreadTransactions.holdUntilEnd(() -> enter(LockSet.of(lock), wait)).leases().get(0);
   }
 
   private static ReentrantHold enter(LockSet locks, Duration wait) {

@@ -3,7 +3,7 @@ package io.github.batonlock.spring.internal.advice;
 import io.github.batonlock.Locks;
 import io.github.batonlock.spring.Locked;
 import io.github.batonlock.spring.internal.OptionalLibraries;
-import io.github.batonlock.spring.internal.transaction.Transactions;
+import io.github.batonlock.spring.internal.transaction.ThreadTransactions;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -27,7 +27,7 @@ import org.springframework.core.PriorityOrdered;
 /**
  * Inspects every bean, from the first that Spring creates. It fails the start-up if a {@link
  * Locked} method would run without its lock or fail at its first call. It also passes each bean to
- * {@link Transactions#follow}, which looks for transaction managers.
+ * {@link ThreadTransactions#follow}, which looks for transaction managers.
  */
 public final class LockedBeans
     implements BeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
@@ -49,7 +49,7 @@ public final class LockedBeans
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
     if (OptionalLibraries.TRANSACTIONS) {
-      Transactions.follow(bean);
+      ThreadTransactions.follow(bean);
     }
     for (Method method : methods.of(bean.getClass()).keySet()) {
       if (beans instanceof AbstractBeanFactory factory
@@ -77,7 +77,7 @@ public final class LockedBeans
     for (String name : names) {
       Object singleton = beans.getSingleton(name);
       if (OptionalLibraries.TRANSACTIONS) {
-        Transactions.follow(singleton);
+        ThreadTransactions.follow(singleton);
       }
       Class<?> type =
           singleton == null || singleton instanceof FactoryBean

@@ -17,8 +17,8 @@ import org.springframework.transaction.interceptor.TransactionInterceptor;
  * returns. So it keeps the lock until it ends. A transaction that begins inside the method also
  * ends inside it, and needs only the check of the lease before its commit.
  */
-public final class Transactions {
-  private Transactions() {}
+public final class ThreadTransactions {
+  private ThreadTransactions() {}
 
   /** Adds a listener if the bean is a transaction manager, or an interceptor that has one. */
   public static void follow(@Nullable Object bean) {
