@@ -40,8 +40,7 @@ public final class CurrentLease {
   public static Lease of(String name) {
     Objects.requireNonNull(name, "name");
     LockedInvocation innermost = innermost();
-    return innermost.runningCalls().stream()
-        .flatMap(call -> call.leases().stream())
+    return innermost.runningLeases().stream()
         .filter(lease -> lease.name().equals(name))
         .findFirst()
         .orElseThrow(

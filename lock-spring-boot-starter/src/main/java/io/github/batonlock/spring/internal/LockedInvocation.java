@@ -109,6 +109,11 @@ public class LockedInvocation {
     return calls;
   }
 
+  /** The leases of the {@link #runningCalls}, in their order. A re-entered one comes again. */
+  public final List<Lease> runningLeases() {
+    return runningCalls().stream().flatMap(call -> call.leases.stream()).toList();
+  }
+
   /** Says how a transaction in this call ended. The method's own is the last to end. */
   public final void setCommitted(boolean committed) {
     this.committed = committed && transactional;

@@ -180,7 +180,7 @@ final class OpenReactiveTransaction implements TransactionSynchronization, Order
       writes = !readOnly;
       Set<Lease> leases = new LinkedHashSet<>(writtenUnder);
       if (around != null) {
-        around.runningCalls().forEach(call -> leases.addAll(call.leases()));
+        leases.addAll(around.runningLeases());
         if (origin == Origin.OWN) {
           around.setCommitting(writes);
         }

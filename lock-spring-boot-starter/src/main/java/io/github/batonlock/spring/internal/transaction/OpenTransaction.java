@@ -205,7 +205,7 @@ final class OpenTransaction implements TransactionSynchronization {
       Set<Lease> leases = new LinkedHashSet<>();
       LockedInvocation innermost = LockedInvocation.innermost();
       if (innermost != null) {
-        innermost.runningCalls().forEach(call -> leases.addAll(call.leases()));
+        leases.addAll(innermost.runningLeases());
       }
       find(execution).ifPresent(transaction -> leases.addAll(transaction.leases()));
       checkLeases(leases, makesWritesLast(execution));
