@@ -174,10 +174,7 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
 
   /** In the order of the names, so that calls do not deadlock over their turns. */
   private void awaitTurns(int from, Duration left) {
-    try {
-      refuseUpgrades(); // Before any wait, or an upgrade could be reported as a busy lock.
-    } catch (IllegalStateException upgrade) {
-      endWait(upgrade);
+    if (endWaitIfUpgrade()) { // Before any wait, or an upgrade could be reported as a busy lock.
       return;
     }
     for (int i = from; i < parts.size(); i++) {
@@ -225,21 +222,25 @@ public final class AsyncLockedCall<T extends @Nullable Object> {
     return new LockTimeoutException(name, part.lock() + " was " + busy);
   }
 
-  private void refuseUpgrades() {
-    for (Part part : parts) {
-      Held held = part.held();
-      if (held != null) {
-        ReentrantView.of(part.lock()).checkReentry(held.limit());
+  /** Fails the call, and returns true, if it allows fewer holders than a lease that it enters. */
+  private boolean endWaitIfUpgrade() {
+    try {
+      for (Part part : parts) {
+        Held held = part.held();
+        if (held != null) {
+          ReentrantView.of(part.lock()).checkReentry(held.limit());
+        }
       }
+      return false;
+    } catch (IllegalStateException upgrade) {
+      endWait(upgrade);
+      return true;
     }
   }
 
   private void acquire(Duration wait) {
     List<Part> missing = parts.stream().filter(part -> part.held() == null).toList();
-    try {
-      refuseUpgrades(); // A call before this one may have taken a lock meanwhile.
-    } catch (IllegalStateException upgrade) {
-      endWait(upgrade);
+    if (endWaitIfUpgrade()) { // A call before this one may have taken a lock meanwhile.
       return;
     }
     if (missing.isEmpty()) {
