@@ -23,7 +23,9 @@ public final class Section<T> extends Operators.DeferredSubscription implements 
 
   private final CompletableFuture<@Nullable Void> workEnded = new CompletableFuture<>();
   private volatile @Nullable CompletableFuture<?> call;
-  private volatile boolean cancelled;
+
+  /** The subscriber has cancelled. {@code isCancelled()} is true after an {@link #abort} too. */
+  private volatile boolean abandoned;
 
   Section(CoreSubscriber<? super T> subscriber) {
     this.subscriber = Operators.serialize(subscriber);
@@ -31,7 +33,7 @@ public final class Section<T> extends Operators.DeferredSubscription implements 
 
   void begin(Function<Section<T>, CompletableFuture<?>> locking) {
     subscriber.onSubscribe(this);
-    if (cancelled) {
+    if (abandoned) {
       return;
     }
     CompletableFuture<?> started;
@@ -42,7 +44,7 @@ public final class Section<T> extends Operators.DeferredSubscription implements 
       return;
     }
     call = started;
-    if (cancelled) {
+    if (abandoned) {
       started.cancel(false);
     }
     var unused = started.handle((result, failure) -> signalEnd(failure));
@@ -66,7 +68,7 @@ public final class Section<T> extends Operators.DeferredSubscription implements 
 
   /** Whether the subscriber has cancelled. */
   public boolean isAbandoned() {
-    return cancelled;
+    return abandoned;
   }
 
   /** Cancels the work, and ends it with this failure. */
@@ -77,7 +79,7 @@ public final class Section<T> extends Operators.DeferredSubscription implements 
 
   @Override
   public void cancel() {
-    cancelled = true;
+    abandoned = true;
     CompletableFuture<?> started = call;
     if (started != null) {
       started.cancel(false);
@@ -116,7 +118,7 @@ public final class Section<T> extends Operators.DeferredSubscription implements 
   public void onError(Throwable failure) {
     if (!isCancelled()) {
       workEnded.completeExceptionally(failure);
-    } else if (cancelled && !(failure instanceof LeaseLostException)) {
+    } else if (abandoned && !(failure instanceof LeaseLostException)) {
       subscriber.onError(failure);
     }
   }
@@ -129,7 +131,7 @@ public final class Section<T> extends Operators.DeferredSubscription implements 
   }
 
   private @Nullable Void signalEnd(@Nullable Throwable failure) {
-    if (cancelled) {
+    if (abandoned) {
       return null;
     }
     if (failure == null) {
