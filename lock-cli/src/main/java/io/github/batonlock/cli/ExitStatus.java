@@ -3,7 +3,7 @@ package io.github.batonlock.cli;
 import io.github.batonlock.LeaseLostException;
 import io.github.batonlock.LockStoreException;
 
-/** The statuses of baton's own. They are those of {@code sysexits.h} and of the shell. */
+/** The exit statuses that baton itself gives. They follow {@code sysexits.h} and the shell. */
 final class ExitStatus {
   static final int OK = 0;
   static final int FAILED = 1;

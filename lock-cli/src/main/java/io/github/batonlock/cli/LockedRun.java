@@ -47,8 +47,8 @@ final class LockedRun {
     }
     ProcessTree tree = started.get();
     Futures.awaitEither(tree.root().onExit(), loss);
-    // A shell that dies of a signal leaves its children at work, and the lock is about to go. The
-    // status shows that too, where the signal reached the shell first or alone.
+    // A shell that dies of a signal leaves its children at work, and the lock is about to go. If
+    // that signal did not reach baton, or not yet, only the exit status shows it.
     if (!lease.isValid() || signals.first().isDone() || tree.root().waitFor() != 0) {
       tree.end();
     }

@@ -140,7 +140,7 @@ public class LockedInvocation {
     return late;
   }
 
-  /** A blocking call can only be reached while it runs. */
+  /** Always true for a blocking call, since nothing refers to one that has ended. */
   protected boolean isRunning() {
     return true;
   }

@@ -114,8 +114,7 @@ final class Renewals {
       return false;
     }
     if (renewed == 0 && lapsesAt != null && lapsesAt.hasPassed()) {
-      // "No" would report a loss for a lease that may have been renewed, and has only run out
-      // since.
+      // "No" would report a loss for a lease that may have been renewed, and has run out since.
       some.forEach(each -> each.answer.completeExceptionally(tooSlow()));
     } else {
       some.forEach(each -> each.answer.complete(renewed > 0));

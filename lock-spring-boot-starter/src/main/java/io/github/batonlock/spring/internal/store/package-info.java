@@ -1,6 +1,6 @@
 /**
- * Reads the {@code baton.*} properties and the application's Redis settings, and opens the store.
- * Not API: any release may change it.
+ * Reads the {@code baton.*} properties, finds the application's Redis or database, opens the store,
+ * and closes it last. Not API: any release may change it.
  */
 @NullMarked
 package io.github.batonlock.spring.internal.store;

@@ -271,7 +271,10 @@ final class TransactionalRun<T> extends Operators.DeferredSubscription
     }
   }
 
-  /** Only Spring's transaction sees it. No exception, which {@code noRollbackFor} could match. */
+  /**
+   * Ends the work of a cancelled run, and only Spring's transaction sees it. It is an {@code
+   * Error}, because {@code noRollbackFor} could match an exception.
+   */
   @SuppressWarnings("serial")
   private static final class Stopped extends Error {
     Stopped() {
