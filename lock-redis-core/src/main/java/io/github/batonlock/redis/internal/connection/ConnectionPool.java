@@ -5,9 +5,7 @@ import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;
 import java.io.IOException;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 
@@ -23,7 +21,7 @@ public final class ConnectionPool {
 
   private final boolean pooled;
   private final List<ReconnectingConnection> all;
-  private final Deque<ReconnectingConnection> idle;
+  private final Lender lender;
   private final Semaphore permits = new Semaphore(POOL_SIZE, true);
   private final Semaphore ordinaryPermits = new Semaphore(POOL_SIZE - RESERVED, true);
 
@@ -33,7 +31,7 @@ public final class ConnectionPool {
         Stream.generate(() -> new ReconnectingConnection(transport, server, options.timeout()))
             .limit(pooled ? POOL_SIZE : 1)
             .toList();
-    idle = new ConcurrentLinkedDeque<>(all);
+    lender = new Lender(all);
   }
 
   /** WAIT blocks its connection, so with replicas even a multiplexing client needs a pool. */
@@ -47,34 +45,33 @@ public final class ConnectionPool {
       return all.get(0).exchange(commands, deadline);
     }
     if (urgent) {
-      return borrowFor(commands, deadline);
+      return borrowFor(commands, deadline, true);
     }
     deadline.acquire(ordinaryPermits);
     try {
-      return borrowFor(commands, deadline);
+      return borrowFor(commands, deadline, false);
     } finally {
       ordinaryPermits.release();
     }
   }
 
-  private Replies borrowFor(List<String[]> commands, Deadline deadline) throws IOException {
+  private Replies borrowFor(List<String[]> commands, Deadline deadline, boolean urgent)
+      throws IOException {
     deadline.acquire(permits);
-    ReconnectingConnection connection = idle.removeFirst();
-    try {
-      Replies replies = connection.exchange(commands, deadline);
+    try (Lender.Loan loan = lender.borrow(deadline, urgent)) {
+      Replies replies = loan.connection.exchange(commands, deadline);
       if (replies.repeated()) {
         disconnect(); // What broke this connection has probably broken the idle ones too.
       }
       return replies;
     } finally {
-      idle.addFirst(connection);
       permits.release();
     }
   }
 
   /** Drops every connection that no caller has borrowed. */
   public void disconnect() {
-    idle.forEach(ReconnectingConnection::disconnect);
+    lender.idle().forEach(ReconnectingConnection::disconnect);
   }
 
   public void close() {

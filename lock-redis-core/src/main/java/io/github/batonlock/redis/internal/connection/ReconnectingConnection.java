@@ -29,6 +29,7 @@ public final class ReconnectingConnection {
   private final Duration timeout;
   private final AtomicReference<@Nullable CompletableFuture<CommandConnection>> current =
       new AtomicReference<>();
+  private volatile @Nullable CompletableFuture<CommandConnection> answered;
   private volatile Deadline abandonConnectAt = Deadline.after(Duration.ZERO);
   private volatile boolean closed;
 
@@ -63,6 +64,15 @@ public final class ReconnectingConnection {
       }
     }
     return new Replies(exchangeOn(connectInBackground(), commands, deadline), open != null);
+  }
+
+  /**
+   * Whether it has answered, and is not known to have died since. Being connected proves less:
+   * Jedis leaves the TLS handshake to the first exchange.
+   */
+  boolean isWorking() {
+    CompletableFuture<CommandConnection> connection = current.get();
+    return connection != null && connection.equals(answered) && connection.join().isOpen();
   }
 
   /** Drops the connection. The next exchange makes a new one. */
@@ -113,7 +123,9 @@ public final class ReconnectingConnection {
       throw e;
     }
     try {
-      return connected.exchange(commands, deadline.atMost(timeout));
+      List<Object> replies = connected.exchange(commands, deadline.atMost(timeout));
+      answered = connection;
+      return replies;
     } catch (IOException | RuntimeException | Error e) {
       drop(connection); // A late reply would be mistaken for the next request's.
       throw e;

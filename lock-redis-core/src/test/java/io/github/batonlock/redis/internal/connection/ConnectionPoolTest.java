@@ -1,0 +1,119 @@
+package io.github.batonlock.redis.internal.connection;
+
+import static io.github.batonlock.testing.Eventually.PATIENCE;
+import static io.github.batonlock.testing.Eventually.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.batonlock.internal.time.Deadline;
+import io.github.batonlock.redis.RedisOptions;
+import io.github.batonlock.redis.internal.config.Endpoint;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ConnectionPoolTest {
+  private static final List<String[]> PING = List.<String[]>of(new String[] {"PING"});
+  private static final Endpoint SERVER = new Endpoint("scripted", 1);
+  private static final int PLENTY = 1000;
+
+  private final Semaphore mayConnect = new Semaphore(0);
+  private final Semaphore mayAnswer = new Semaphore(0);
+  private final AtomicInteger connects = new AtomicInteger();
+  private final ScriptedTransport transport =
+      new ScriptedTransport() {
+        @Override
+        public CommandConnection connect(Endpoint server) throws IOException {
+          connects.incrementAndGet();
+          mayConnect.acquireUninterruptibly();
+          return super.connect(server);
+        }
+      };
+  private final ConnectionPool pool =
+      new ConnectionPool(transport, SERVER, RedisOptions.defaults().withTimeout(PATIENCE));
+  private final ExecutorService callers = Executors.newCachedThreadPool();
+
+  ConnectionPoolTest() {
+    transport.serve(
+        SERVER,
+        command -> {
+          mayAnswer.acquireUninterruptibly();
+          return "PONG";
+        });
+  }
+
+  @AfterEach
+  void end() {
+    mayConnect.release(PLENTY);
+    mayAnswer.release(PLENTY);
+    callers.shutdown();
+  }
+
+  @Test
+  void aServerThatIsSlowToConnectGetsTwoAttemptsHoweverManyCall() {
+    for (int round = 0; round < 3; round++) {
+      assertThat(call(28, Duration.ofMillis(100)))
+          .allSatisfy(
+              reply ->
+                  assertThat(reply)
+                      .failsWithin(PATIENCE)
+                      .withThrowableOfType(ExecutionException.class)
+                      .withCauseInstanceOf(SocketTimeoutException.class));
+    }
+
+    await().until(() -> connects.get() >= 2);
+    assertThat(connects).hasValue(2);
+  }
+
+  @Test
+  void theFirstConnectionServesAllWhoWait() {
+    mayAnswer.release(PLENTY);
+    List<Future<Object>> replies = call(28, PATIENCE);
+    await().until(() -> connects.get() >= 2);
+
+    mayConnect.release();
+
+    // One working connection lets a third caller connect.
+    await().until(() -> replies.stream().filter(Future::isDone).count() >= 25);
+  }
+
+  @Test
+  void aHolderDoesNotWaitForTheAttemptsOfOthers() {
+    var unused = call(28, PATIENCE);
+    await().until(() -> connects.get() >= 2);
+
+    var release = callers.submit(() -> pool.exchange(PING, Deadline.after(PATIENCE), true));
+
+    await().until(() -> connects.get() == 3);
+    assertThat(release).isNotDone();
+  }
+
+  @Test
+  void eachConnectionThatAnswersLetsOneMoreCallerConnect() {
+    mayConnect.release(PLENTY);
+    var unused = call(28, PATIENCE);
+    await().until(() -> mayAnswer.getQueueLength() == 2);
+
+    mayAnswer.release(); // Its connection goes to the next caller, and two more may connect.
+
+    await().until(() -> mayAnswer.getQueueLength() == 4);
+    assertThat(connects).hasValue(4);
+  }
+
+  private List<Future<Object>> call(int count, Duration time) {
+    return Stream.generate(
+            () ->
+                callers.submit(() -> pool.exchange(PING, Deadline.after(time), false).all().get(0)))
+        .limit(count)
+        .toList();
+  }
+}
