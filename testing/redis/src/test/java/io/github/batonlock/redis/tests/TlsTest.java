@@ -1,5 +1,6 @@
 package io.github.batonlock.redis.tests;
 
+import static io.github.batonlock.testing.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -140,6 +141,27 @@ class TlsTest extends RedisFixture {
 
     assertThatThrownBy(() -> locks.lock("job").tryAcquire())
         .isInstanceOf(StoreUnavailableException.class);
+  }
+
+  /** As behind a load balancer that takes the connection for a server that is gone. */
+  @OnBothClients
+  void aSubscriptionWhoseHandshakeIsNeverAnsweredIsTriedAgain(ClientKind client) throws Exception {
+    RedisServer redis = start(TLS);
+    var proxy = proxyTo(redis);
+    Lease holder = take(open(client, byName(redis) + TRUST).lock("job"));
+    Locks locks = open(client, "rediss://localhost:" + proxy.port() + "?" + TRUST);
+    warmUp(locks);
+    proxy.stall();
+    int before = proxy.messages();
+    Future<Lease> waiter = waitFor(locks.lock("job"));
+    await().until(() -> proxy.messages() >= before + 2); // The handshake, and the waiter's request.
+
+    proxy.blackHole();
+    proxy.heal();
+
+    await().until(() -> !redis.list("PUBSUB", "CHANNELS").isEmpty());
+    holder.close();
+    assertThat(result(waiter).release()).isTrue();
   }
 
   @OnBothClients
