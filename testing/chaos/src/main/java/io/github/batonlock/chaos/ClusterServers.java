@@ -10,16 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Three masters, each with a replica. */
 final class ClusterServers extends RedisServers {
-  private final Cluster cluster;
+  private final Cluster cluster = Cluster.start();
 
   ClusterServers(Journal journal, @Nullable Certificates tls) {
     super(journal, tls);
-    cluster = Cluster.start(config());
   }
 
   @Override
   public String url() {
-    return cluster.url();
+    return forWorkers(cluster.url());
   }
 
   @Override

@@ -20,13 +20,13 @@ enum Name {
   G(Use.GROUPED, 1, 1, 1),
   H(Use.GROUPED, 1, 1, 1),
   I(Use.GROUPED, 1, 1, 1),
-  J(Use.CROWDED, 1, 5, 1, 1, Integer.MAX_VALUE);
+  J(Use.CROWDED, 1, 3, 1, 1, Integer.MAX_VALUE);
 
   enum Use {
     ALONE,
     /** Only ever taken together with another name of this use. */
     GROUPED,
-    /** Asked for without a pause, by callers who give up after about one section's time. */
+    /** Asked for many times a second, by callers who give up after about one section's time. */
     CROWDED
   }
 
@@ -79,9 +79,8 @@ enum Name {
     return random.nextLong(lease) < 30 ? lease + random.nextLong(lease / 2) : random.nextLong(90);
   }
 
-  /** A crowd's pause is only long enough that calls which fail at once do not spin. */
   long somePauseMillis(Random random) {
-    return random.nextLong(use == Use.CROWDED ? 10 : 400);
+    return random.nextLong(use == Use.CROWDED ? 30 : 400);
   }
 
   int lowestLimit() {

@@ -33,16 +33,12 @@ final class Network implements AutoCloseable {
     }
   }
 
-  /** A lone server names no address, so its TLS runs from end to end. */
+  /** Workers speak TLS, and the servers do not. */
   Network(List<RedisServer> servers, Certificates tls) {
     for (RedisServer server : servers) {
-      int port = server.port();
-      if (servers.size() > 1) {
-        TlsRelay relay = new TlsRelay(server, tls, this::reroute);
-        relays.add(relay);
-        port = relay.port();
-      }
-      proxies.put(server.port(), FaultProxy.toPort(port));
+      TlsRelay relay = new TlsRelay(server, tls, this::reroute);
+      relays.add(relay);
+      proxies.put(server.port(), FaultProxy.toPort(relay.port()));
     }
   }
 

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import io.github.batonlock.servers.Admin;
 import io.github.batonlock.servers.Certificates;
 import io.github.batonlock.servers.RedisServer;
-import io.github.batonlock.servers.ServerConfig;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -23,16 +22,17 @@ abstract class RedisServers implements Servers {
     this.tls = tls;
   }
 
-  final ServerConfig config() {
-    return tls == null ? ServerConfig.defaults() : ServerConfig.defaults().withTls(tls);
-  }
-
   /** Every server to which a client may connect. */
   abstract List<RedisServer> all();
 
   abstract RedisServer masterOf(Name name);
 
   abstract List<RedisServer> masters();
+
+  /** The servers' own URL, with the scheme that workers use. */
+  final String forWorkers(String url) {
+    return tls == null ? url : url.replaceFirst("^redis", "rediss");
+  }
 
   @Override
   public String providerFor(int worker) {
@@ -41,7 +41,8 @@ abstract class RedisServers implements Servers {
 
   @Override
   public Network newNetwork() {
-    return tls == null ? new Network(all()) : new Network(all(), tls);
+    // A lone server names no address in its replies, and so can speak TLS itself.
+    return tls == null || all().size() == 1 ? new Network(all()) : new Network(all(), tls);
   }
 
   /** The JVM's trust store, since the first release has no option for one. */

@@ -12,16 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A master, a replica and three sentinels. */
 final class SentinelServers extends RedisServers {
-  private final SentinelSet set;
+  private final SentinelSet set = SentinelSet.start();
 
   SentinelServers(Journal journal, @Nullable Certificates tls) {
     super(journal, tls);
-    set = SentinelSet.start(config());
   }
 
   @Override
   public String url() {
-    return set.url();
+    return forWorkers(set.url());
   }
 
   @Override

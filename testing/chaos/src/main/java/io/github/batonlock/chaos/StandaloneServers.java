@@ -2,6 +2,7 @@ package io.github.batonlock.chaos;
 
 import io.github.batonlock.servers.Certificates;
 import io.github.batonlock.servers.RedisServer;
+import io.github.batonlock.servers.ServerConfig;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,9 @@ final class StandaloneServers extends RedisServers {
 
   StandaloneServers(Journal journal, @Nullable Certificates tls) {
     super(journal, tls);
-    server = RedisServer.start(config());
+    server =
+        RedisServer.start(
+            tls == null ? ServerConfig.defaults() : ServerConfig.defaults().withTls(tls));
   }
 
   @Override

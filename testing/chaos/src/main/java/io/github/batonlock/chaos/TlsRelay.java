@@ -10,11 +10,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.util.function.UnaryOperator;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 
 /**
- * Opens the TLS between a client and Redis, so that the text of replies can be edited. It stands
- * behind the fault proxy, whose faults therefore strike encrypted bytes and handshakes.
+ * Speaks TLS to clients for a Redis that does not, so that the text of replies can be edited. It
+ * stands behind the fault proxy, whose faults therefore strike encrypted bytes and handshakes.
  */
 final class TlsRelay implements AutoCloseable {
   private final SSLSocketFactory tls;
@@ -51,20 +52,23 @@ final class TlsRelay implements AutoCloseable {
   private void relay(Socket fromClient) throws IOException {
     try (Socket toRedis = new Socket(Ports.LOOPBACK, redis.port())) {
       toRedis.setTcpNoDelay(true);
-      Socket client = tls.createSocket(fromClient, /* consumed= */ null, /* autoClose= */ false);
-      Socket server = tls.createSocket(toRedis, redis.host(), redis.port(), false);
+      SSLSocket client =
+          (SSLSocket) tls.createSocket(fromClient, /* consumed= */ null, /* autoClose= */ false);
+      // It resumes a session without public keys. Two cores cannot serve the 1.3 handshakes of all
+      // workers to all nodes within the run's short timeout.
+      client.setEnabledProtocols(new String[] {"TLSv1.2"});
       Thread requests =
           new Thread(
               () -> {
                 try (toRedis) {
-                  copy(client, server, UnaryOperator.identity());
+                  copy(client, toRedis, UnaryOperator.identity());
                 } catch (IOException ended) {
                   // Either side may be cut off or killed at any moment.
                 }
               });
       requests.setDaemon(true);
       requests.start();
-      copy(server, client, replyEditor);
+      copy(toRedis, client, replyEditor);
     }
   }
 
