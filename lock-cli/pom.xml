@@ -34,13 +34,11 @@
       <groupId>io.github.batonlock</groupId>
       <artifactId>lock-redis-jedis</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.github.batonlock</groupId>
       <artifactId>lock-jdbc</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

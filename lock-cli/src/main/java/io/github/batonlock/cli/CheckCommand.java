@@ -39,6 +39,7 @@ final class CheckCommand extends Subcommand {
     List<String> warnings = new CopyOnWriteArrayList<>();
     try (Locks locks = store.open(warnings::add)) {
       report("Store", store.toString());
+      report("Options", store.options());
       exercise(locks);
     } finally {
       warnings.forEach(warning -> report("Warning", warning));

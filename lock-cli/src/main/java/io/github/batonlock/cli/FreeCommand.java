@@ -41,7 +41,7 @@ final class FreeCommand extends Subcommand {
   @Override
   public Integer call() {
     Limits.name(name);
-    try (Locks locks = store().open()) {
+    try (Locks locks = store().withoutCreatingTable().open()) {
       DistributedLock lock = locks.lock(name);
       List<Holder> holders = lock.status().holders();
       Optional<Holder> named = named(holders);

@@ -34,7 +34,7 @@ final class ListCommand extends Subcommand {
   @Override
   public Integer call() {
     List<LockStatus> found;
-    try (Locks locks = store().open()) {
+    try (Locks locks = store().withoutCreatingTable().open()) {
       found = locks.held(prefix, limit + 1);
     }
     boolean truncated = found.size() > limit;

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Locks as a table for people, with a row for each holder. */
 final class StatusTable {
@@ -20,6 +21,9 @@ final class StatusTable {
   private static final int WIDEST_COLUMN = 48;
 
   private static final List<String> HEADINGS = List.of("NAME", "LEFT", "SINCE", "QUEUED", "OWNER");
+
+  /** It is part of the name, and would pass for the column's padding. */
+  private static final Pattern SPACE_AT_AN_END = Pattern.compile("^ | $");
 
   private StatusTable() {}
 
@@ -38,7 +42,7 @@ final class StatusTable {
 
   private static List<String> row(LockStatus lock, Holder holder) {
     return List.of(
-        Printable.of(lock.name()),
+        SPACE_AT_AN_END.matcher(Printable.of(lock.name())).replaceAll("\\\\u0020"),
         holder.remaining().map(StatusTable::brief).orElse("forever"),
         holder.askedAt().map(time -> time.truncatedTo(ChronoUnit.SECONDS).toString()).orElse("-"),
         Integer.toString(lock.queued()),

@@ -2,6 +2,9 @@ package io.github.batonlock.cli;
 
 import io.github.batonlock.Locks;
 import io.github.batonlock.internal.config.Urls;
+import io.github.batonlock.jdbc.internal.JdbcProvider;
+import io.github.batonlock.jdbc.internal.JdbcUrl;
+import io.github.batonlock.redis.internal.config.RedisUrl;
 import java.util.Locale;
 import java.util.function.Consumer;
 
@@ -36,6 +39,17 @@ final class StoreUrl {
     return new StoreUrl(url);
   }
 
+  /** For a look at locks. If it made a mistyped table, it would report that none is held. */
+  StoreUrl withoutCreatingTable() {
+    boolean undecided = isJdbc() && !JdbcUrl.parse(url).sets("createTable");
+    return undecided ? new StoreUrl(with("createTable=false")) : this;
+  }
+
+  /** Baton's options, with their defaults. Call it once the store has opened. */
+  String options() {
+    return (isJdbc() ? JdbcUrl.parse(url).options() : RedisUrl.parse(url).options()).toString();
+  }
+
   Locks open() {
     return open(warning -> Terminal.say("Warning: " + warning));
   }
@@ -60,7 +74,15 @@ final class StoreUrl {
   /** MariaDB's driver speaks to MySQL too, but takes its URLs only if they have this option. */
   private String forDrivers() {
     boolean mysql = url.toLowerCase(Locale.ROOT).startsWith("jdbc:mysql:");
-    return mysql ? url + (url.contains("?") ? "&" : "?") + "permitMysqlScheme=true" : url;
+    return mysql ? with("permitMysqlScheme=true") : url;
+  }
+
+  private boolean isJdbc() {
+    return new JdbcProvider().supports(url);
+  }
+
+  private String with(String option) {
+    return url + (url.contains("?") ? "&" : "?") + option;
   }
 
   /** Without its secrets. */

@@ -19,7 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
  * may be a URL with a password, or a piece of one.
  */
 final class UsageErrors {
-  private static final Pattern OPTION = Pattern.compile("(--[a-z-]{1,20})(=|$)");
+  private static final Pattern OPTION = Pattern.compile("(--[A-Za-z-]{1,20})(=|$)");
 
   private UsageErrors() {}
 

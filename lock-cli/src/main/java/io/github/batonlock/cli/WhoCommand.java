@@ -34,7 +34,7 @@ final class WhoCommand extends Subcommand {
   public Integer call() {
     Limits.name(name);
     LockStatus status;
-    try (Locks locks = store().open()) {
+    try (Locks locks = store().withoutCreatingTable().open()) {
       status = locks.lock(name).status();
     }
     if (json) {

@@ -17,6 +17,13 @@ class OnCallTest extends CommandFixture {
   private static final String ODD_OWNER_SHOWN = "a\\u001b[2J\\u000a\\u009b\\u202e\"\\é";
 
   @Test
+  void listShowsASpaceAtTheEndOfAName() throws Exception {
+    redis.call("SET", "lock: a job ", "someone");
+
+    assertThat(baton("list").out()).contains("\n\\u0020a job\\u0020  ");
+  }
+
+  @Test
   void listShowsEveryHolderOfTheNamesWithThePrefix() throws Exception {
     share("job");
     share("job");
@@ -114,6 +121,7 @@ class OnCallTest extends CommandFixture {
     assertThat(result.status()).isZero();
     assertThat(result.out())
         .contains("maxmemory-policy allkeys-lru", "Cannot subscribe")
+        .containsPattern("Options: +prefix=lock: ")
         .containsPattern("(?i)Listing: +failed.*scan");
     assertThat(result.out() + result.err()).doesNotContain("s3cret");
   }

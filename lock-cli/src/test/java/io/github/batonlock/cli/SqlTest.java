@@ -22,6 +22,17 @@ class SqlTest extends CommandFixture {
   }
 
   @Test
+  void aLookAtAMistypedTableFailsUnlessTheUrlAsksToCreateIt() throws Exception {
+    String url = closing(SqlServer.start(SqlProduct.POSTGRESQL)).url() + "&table=lokcs&" + PATIENT;
+
+    Baton.Result result = baton("list", "--url", url);
+
+    assertThat(result.status()).isEqualTo(69);
+    assertThat(result.err()).contains("lokcs");
+    assertThat(baton("list", "--url", url + "&CreateTable=true").status()).isZero();
+  }
+
+  @Test
   @Tag("long")
   void aMySqlUrlWorksAndCheckReportsAnUnsafeFlushSetting() throws Exception {
     SqlServer server =
@@ -33,7 +44,7 @@ class SqlTest extends CommandFixture {
 
     assertThat(result.status()).as("%s", result).isZero();
     assertThat(result.out())
-        .contains("innodb_flush_log_at_trx_commit = 2")
+        .contains("innodb_flush_log_at_trx_commit = 2", "table=baton_locks")
         .doesNotContain(SqlServer.PASSWORD);
   }
 }

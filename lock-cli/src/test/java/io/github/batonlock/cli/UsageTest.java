@@ -13,6 +13,7 @@ class UsageTest extends CommandFixture {
       delimiter = '|',
       textBlock =
           """
+          run job --Wait 5s -- true | There is no option --Wait.
           check --uri=URL         | There is no option --uri.
           run job --wait URL -- x | --wait takes a duration with a unit
           run job df -h           | Put -- before the command.
