@@ -83,13 +83,14 @@ class DiscoveryTest {
           Memory Jedis   | redis://:secret@c      | memory | 'memory' does not serve the scheme of redis://:***@c. Found: jedis, memory. Name jedis instead
           Jedis          | tcp://:secret@c:6379   | JEDIS  | 'JEDIS' does not serve the scheme of tcp://:***@c:6379. Found: jedis. Check the scheme
           Jedis          | tcp://c                | jedsi  | named 'jedsi' for tcp://c. Found: jedis. Check the provider's name. Check the scheme
-          Jedis          | redis://c              | jedsi  | named 'jedsi' for redis://c. Found: jedis. Check the provider's name.
+          Jedis          | redis://c              | jedsi  | named 'jedsi' for redis://c. Found: jedis. Check the provider's name. Name jedis instead
           Jedis          | redis://c              | redis://:secret@c | named '***'
           Memory         | redis-sentinel://c/m   |        | Found: memory. Add lock-redis-jedis or lock-redis-lettuce.
           Jedis          | memory:                |        | Found: jedis. Add lock-inmemory.
           Jedis          | reddis://:secret@c     |        | Check the scheme
           Jedis          | jdbc:mysql://c/d?password=secret | | Found: jedis. Add lock-jdbc
           Jedis          | postgres://a:secret@c/d |       | the schemes jdbc:postgresql:, jdbc:mysql: and jdbc:mariadb:
+          Jdbc           | postgres://a:secret@c/d |       | Found: jdbc. Use one of the schemes jdbc:postgresql:
           Jedis          | jdbc:oracle:thin:a/secret@c:1521/d | | jdbc:mariadb:, and not oracle.
           Lettuce Jedis  | redis://:secret@c      |        | Found: jedis, lettuce. Choose with baton.provider
           Memory Broken  | redis://c              |        | Failed to load: java.lang.NoClassDefFoundError: its/Client

@@ -42,6 +42,8 @@ public final class Providers {
 
   public static final class Lettuce extends StandIn {}
 
+  public static final class Jdbc extends StandIn {}
+
   public static final class Memory extends StandIn {
     @Override
     public boolean supports(String url) {

@@ -118,17 +118,16 @@ public final class Discovery {
     }
     if (fitting.isEmpty()) {
       String shown = PROVIDER_NAME.matcher(name).matches() ? name : "***";
-      if (byName && url != null && !names(each -> each.name().equalsIgnoreCase(name)).isEmpty()) {
-        String serving = names(provider -> provider.supports(url));
+      String serving = url == null ? "" : names(provider -> provider.supports(url));
+      String cure =
+          serving.isEmpty() ? whatToAdd(url) : "Name " + serving + " instead, or change the URL.";
+      if (byName && url != null && wasFound(name)) {
         throw failure(
-            "The lock provider '" + shown + "' does not serve the scheme of " + config,
-            serving.isEmpty()
-                ? whatToAdd(url)
-                : "Name " + serving + " instead, or change the URL.");
+            "The lock provider '" + shown + "' does not serve the scheme of " + config, cure);
       }
       throw failure(
           "No lock provider " + (byName ? "named '" + shown + "' " : "") + "for " + config,
-          (byName ? "Check the provider's name. " : "") + whatToAdd(url));
+          (byName ? "Check the provider's name. " : "") + cure);
     }
     if (url == null && !byName && !broken.isEmpty()) {
       // The provider that did load may be the in-memory one, which excludes no other process.
@@ -148,7 +147,11 @@ public final class Discovery {
             || (!name.isEmpty() && !name.equalsIgnoreCase(own.group(1))));
   }
 
-  private static String whatToAdd(@Nullable String url) {
+  private boolean wasFound(String name) {
+    return !names(provider -> provider.name().equalsIgnoreCase(name)).isEmpty();
+  }
+
+  private String whatToAdd(@Nullable String url) {
     if (url == null) {
       return "Add lock-redis-jedis, lock-redis-lettuce, lock-jdbc or lock-inmemory.";
     }
@@ -157,7 +160,10 @@ public final class Discovery {
     }
     String sqlSchemes = "jdbc:postgresql:, jdbc:mysql: and jdbc:mariadb:";
     if (SQL.matcher(url).lookingAt()) {
-      return "Add lock-jdbc, which serves the schemes " + sqlSchemes + ".";
+      return (wasFound("jdbc") ? "Use one of" : "Add lock-jdbc, which serves")
+          + " the schemes "
+          + sqlSchemes
+          + ".";
     }
     Matcher jdbc = JDBC.matcher(url);
     if (jdbc.lookingAt()) {

@@ -149,7 +149,8 @@ public final class JdbcUrl {
     } else if (readOwnOption(key, value.strip())) {
       putOnce(ownOptions, key, value.strip().toLowerCase(Locale.ROOT));
     } else if (MISSPELLED.matcher(key).matches()) {
-      throw malformed("Baton's options are table, createTable, timeout and maxConnections");
+      throw malformed(
+          "an option's name has 'table', 'prefix' or 'baton' in it, and is not one of Baton's. Baton's options are table, createTable, timeout and maxConnections");
     } else if (!name.isEmpty()) {
       driverOptions.add(parts.length > 1 ? name + "=" + value.strip() : name);
       driverOptionNames.add(name);
