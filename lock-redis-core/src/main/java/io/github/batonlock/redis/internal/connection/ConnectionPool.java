@@ -59,7 +59,7 @@ public final class ConnectionPool {
       throws IOException {
     deadline.acquire(permits);
     try (Lender.Loan loan = lender.borrow(deadline, urgent)) {
-      Replies replies = loan.connection.exchange(commands, deadline);
+      Replies replies = loan.exchange(commands, deadline);
       if (replies.repeated()) {
         disconnect(); // What broke this connection has probably broken the idle ones too.
       }
@@ -71,7 +71,7 @@ public final class ConnectionPool {
 
   /** Drops every connection that no caller has borrowed. */
   public void disconnect() {
-    lender.idle().forEach(ReconnectingConnection::disconnect);
+    lender.disconnectIdle();
   }
 
   public void close() {

@@ -1,7 +1,9 @@
 package io.github.batonlock.redis.internal.connection;
 
 import io.github.batonlock.internal.time.Deadline;
+import io.github.batonlock.redis.internal.connection.ReconnectingConnection.Replies;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -10,15 +12,17 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks the connection of a pool that a caller gets, and keeps callers from all connecting at once.
+ * Picks the connection of a pool that a caller gets, and keeps callers from all connecting at once
+ * after a failure.
  *
- * <p>After an outage, dozens of TLS handshakes could slow each other until all time out, and then
- * all would start again. So only two callers may be connecting, and one more for each connection
- * that works. The others get the next connection that comes back. Urgent callers are counted apart,
- * so that they wait for nobody else's handshake.
+ * <p>Dozens of TLS handshakes can slow each other until all time out, and then all would start
+ * again. So for a while after a failure only two callers may be connecting, and one more for each
+ * connection that works. The others get the next connection that comes back. Urgent callers are
+ * counted apart, so that they wait for no ordinary caller's handshake.
  */
 final class Lender {
   private static final int FIRST_CONNECTS = 2;
+  private static final Duration CAREFUL_FOR = Duration.ofSeconds(10);
 
   private final List<ReconnectingConnection> all;
 
@@ -30,6 +34,7 @@ final class Lender {
   private final Connecting ordinary = new Connecting();
   private final Connecting urgent = new Connecting();
   private @Nullable CompletableFuture<Void> nextChance;
+  private Deadline carefulUntil = Deadline.after(Duration.ZERO);
 
   private static final class Connecting {
     int callers;
@@ -37,12 +42,21 @@ final class Lender {
 
   /** A connection that one caller has, until it closes this. */
   final class Loan implements AutoCloseable {
-    final ReconnectingConnection connection;
+    private final ReconnectingConnection connection;
     private final @Nullable Connecting countedIn;
 
     private Loan(ReconnectingConnection connection, @Nullable Connecting countedIn) {
       this.connection = connection;
       this.countedIn = countedIn;
+    }
+
+    Replies exchange(List<String[]> commands, Deadline deadline) throws IOException {
+      try {
+        return connection.exchange(commands, deadline);
+      } catch (IOException e) {
+        noteFailure(this);
+        throw e;
+      }
     }
 
     @Override
@@ -56,8 +70,12 @@ final class Lender {
     this.idle = new ArrayDeque<>(all);
   }
 
-  /** The pool sees to it that there are no more callers than connections. */
+  /**
+   * Waits for half of the time at most. A request with hardly any time left would break the
+   * connection that it got. The pool sees to it that there are no more callers than connections.
+   */
   Loan borrow(Deadline deadline, boolean isUrgent) throws IOException {
+    Deadline halfway = deadline.dividedBy(2);
     while (true) {
       CompletableFuture<Void> chance;
       synchronized (this) {
@@ -70,12 +88,23 @@ final class Lender {
         }
         chance = nextChance;
       }
-      deadline.await(chance);
+      halfway.await(chance);
     }
   }
 
-  synchronized List<ReconnectingConnection> idle() {
-    return List.copyOf(idle);
+  synchronized void disconnectIdle() {
+    idle.forEach(ReconnectingConnection::disconnect);
+  }
+
+  private synchronized void noteFailure(Loan loan) {
+    carefulUntil = Deadline.after(CAREFUL_FOR);
+    if (loan.countedIn == null) {
+      // It had worked, so the others that seem to work have probably died too. Each would cost a
+      // call. Attempts to connect are left running.
+      idle.stream()
+          .filter(ReconnectingConnection::isWorking)
+          .forEach(ReconnectingConnection::disconnect);
+    }
   }
 
   private @Nullable Loan lend(Connecting connecting) {
@@ -87,7 +116,7 @@ final class Lender {
       }
     }
     long working = all.stream().filter(ReconnectingConnection::isWorking).count();
-    if (connecting.callers >= FIRST_CONNECTS + working) {
+    if (!carefulUntil.hasPassed() && connecting.callers >= FIRST_CONNECTS + working) {
       return null;
     }
     connecting.callers++;

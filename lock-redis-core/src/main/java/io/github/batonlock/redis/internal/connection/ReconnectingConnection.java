@@ -70,9 +70,10 @@ public final class ReconnectingConnection {
    * Whether it has answered, and is not known to have died since. Being connected proves less:
    * Jedis leaves the TLS handshake to the first exchange.
    */
+  @SuppressWarnings("ReferenceEquality") // Each attempt to connect is one future.
   boolean isWorking() {
     CompletableFuture<CommandConnection> connection = current.get();
-    return connection != null && connection.equals(answered) && connection.join().isOpen();
+    return connection != null && connection == answered && connection.join().isOpen();
   }
 
   /** Drops the connection. The next exchange makes a new one. */

@@ -3,6 +3,7 @@ package io.github.batonlock.redis.internal.connection;
 import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.RedisOptions;
@@ -43,12 +44,7 @@ class ConnectionPoolTest {
   private final ExecutorService callers = Executors.newCachedThreadPool();
 
   ConnectionPoolTest() {
-    transport.serve(
-        SERVER,
-        command -> {
-          mayAnswer.acquireUninterruptibly();
-          return "PONG";
-        });
+    serve();
   }
 
   @AfterEach
@@ -60,6 +56,7 @@ class ConnectionPoolTest {
 
   @Test
   void aServerThatIsSlowToConnectGetsTwoAttemptsHoweverManyCall() {
+    failOnce();
     for (int round = 0; round < 3; round++) {
       assertThat(call(28, Duration.ofMillis(100)))
           .allSatisfy(
@@ -76,6 +73,7 @@ class ConnectionPoolTest {
 
   @Test
   void theFirstConnectionServesAllWhoWait() {
+    failOnce();
     mayAnswer.release(PLENTY);
     List<Future<Object>> replies = call(28, PATIENCE);
     await().until(() -> connects.get() >= 2);
@@ -88,6 +86,7 @@ class ConnectionPoolTest {
 
   @Test
   void aHolderDoesNotWaitForTheAttemptsOfOthers() {
+    failOnce();
     var unused = call(28, PATIENCE);
     await().until(() -> connects.get() >= 2);
 
@@ -99,6 +98,7 @@ class ConnectionPoolTest {
 
   @Test
   void eachConnectionThatAnswersLetsOneMoreCallerConnect() {
+    failOnce();
     mayConnect.release(PLENTY);
     var unused = call(28, PATIENCE);
     await().until(() -> mayAnswer.getQueueLength() == 2);
@@ -107,6 +107,44 @@ class ConnectionPoolTest {
 
     await().until(() -> mayAnswer.getQueueLength() == 4);
     assertThat(connects).hasValue(4);
+  }
+
+  @Test
+  void withNoFailureAllConnectAtOnce() {
+    var unused = call(28, PATIENCE);
+
+    await().until(() -> connects.get() == 28);
+  }
+
+  @Test
+  void aCallThatFailsOnAConnectionThatWorkedDropsTheOthers() {
+    mayConnect.release(PLENTY);
+    List<Future<Object>> replies = call(5, PATIENCE);
+    await().until(() -> mayAnswer.getQueueLength() == 5);
+    mayAnswer.release(5);
+    await().until(() -> replies.stream().allMatch(Future::isDone));
+    transport.takeDown(SERVER);
+
+    assertThatIOException().isThrownBy(() -> pool.exchange(PING, Deadline.after(PATIENCE), false));
+
+    await().until(() -> transport.openConnections() == 0);
+  }
+
+  private void serve() {
+    transport.serve(
+        SERVER,
+        command -> {
+          mayAnswer.acquireUninterruptibly();
+          return "PONG";
+        });
+  }
+
+  private void failOnce() {
+    transport.takeDown(SERVER);
+    mayConnect.release();
+    assertThatIOException().isThrownBy(() -> pool.exchange(PING, Deadline.after(PATIENCE), false));
+    connects.set(0);
+    serve();
   }
 
   private List<Future<Object>> call(int count, Duration time) {
