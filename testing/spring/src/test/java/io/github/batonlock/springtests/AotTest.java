@@ -149,7 +149,7 @@ class AotTest {
         .matches(
             reflection()
                 .onField("redis.clients.jedis.providers.SentineledConnectionProvider", "pool"))
-        .matches(reflection().onField(io.lettuce.core.RedisClient.class, "redisURI"))
+        .matches(reflection().onField("redis.clients.jedis.Connection", "socket"))
         .matches(reflection().onType(io.lettuce.core.RedisCredentialsProvider.class))
         .matches(reflection().onField(redis.clients.jedis.ConnectionFactory.class, "clientConfig"))
         .matches(reflection().onType(redis.clients.jedis.UnifiedJedis.class));

@@ -56,15 +56,19 @@ final class JedisSubscription extends BinaryJedisPubSub implements Transport.Sub
    */
   @Override
   public void close() {
-    if (field(Connection.class, "socket", connection) instanceof Socket socket) {
-      IOUtils.closeQuietly(socket);
+    try {
+      IOUtils.closeQuietly((Socket) field(Connection.class, "socket", connection));
+    } catch (IllegalArgumentException otherJedis) {
+      // The next line closes it too, unless that handshake hangs.
     }
     JedisTransport.disconnect(connection);
   }
 
   private void read(String channel, Runnable onEnd) {
     try {
-      proceed(connection, channel.getBytes(UTF_8));
+      if (!confirmed.isDone()) { // Or start() has given up, and Jedis would connect again.
+        proceed(connection, channel.getBytes(UTF_8));
+      }
     } catch (RuntimeException e) {
       confirmed.completeExceptionally(JedisTransport.translate(e));
     } finally {

@@ -51,6 +51,9 @@ final class StoreHints implements RuntimeHintsRegistrar {
         loader,
         "redis.clients.jedis.providers.SentineledConnectionProvider",
         type -> type.withField("pool"));
+    // A subscription on Jedis closes its socket itself.
+    reflection.registerTypeIfPresent(
+        loader, "redis.clients.jedis.Connection", type -> type.withField("socket"));
     ReflectionUtils.doWithLocalFields(BatonProperties.class, reflection::registerField);
     BindableRuntimeHintsRegistrar.forTypes(DataRedisProperties.class).registerHints(hints);
     if (OptionalLibraries.DATA_REDIS) {
