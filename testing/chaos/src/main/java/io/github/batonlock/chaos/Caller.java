@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /** How a worker's threads ask for their locks. */
 interface Caller extends AutoCloseable {
@@ -18,7 +19,7 @@ interface Caller extends AutoCloseable {
   }
 
   /** What one call got. The way says how it asked, for the report. */
-  record Turn(String way, List<Part> parts, Runnable release) {}
+  record Turn(String way, List<Part> parts, BooleanSupplier release) {}
 
   List<Name> names();
 

@@ -14,6 +14,8 @@ import java.util.List;
  * machine can hide an overlap from it but cannot make one up.
  */
 final class Checker {
+  private static final int MANY_CALLS = 100;
+
   /** A lease that a fault may have taken from Redis behind its holder's back. */
   private record Victim(Hold hold, Loss loss) {}
 
@@ -262,6 +264,12 @@ final class Checker {
     history.started.stream()
         .filter(process -> !history.closed.contains(process) && !history.killed.contains(process))
         .forEach(process -> verdict.violated(Check.WHOLE, process + " did not close its Locks"));
+    history.gaveUpByWay.forEach(
+        (way, times) -> {
+          if (times >= MANY_CALLS && !history.leasesByWay.containsKey(way)) {
+            verdict.violated(Check.WHOLE, "no call of the kind " + way + " got a lock");
+          }
+        });
     if (!history.complete || history.calms.isEmpty()) {
       verdict.violated(Check.WHOLE, "the history stops before the end of the run");
     }

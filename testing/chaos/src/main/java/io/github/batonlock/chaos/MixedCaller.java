@@ -22,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -87,7 +88,7 @@ final class MixedCaller implements Caller {
               : askForOne(name, name.someLimit(random), way, millis);
     }
     if (turn.isEmpty()) {
-      journal.record("gave-up", way);
+      journal.record("gave-up", group ? "group" : way);
     }
     return turn;
   }
@@ -123,13 +124,13 @@ final class MixedCaller implements Caller {
                     way.isAsync() ? () -> leases.releaseAsync().join() : leases::release));
   }
 
-  private Turn turn(String way, List<Part> parts, Runnable release) {
+  private Turn turn(String way, List<Part> parts, BooleanSupplier release) {
     return new Turn(
         way,
         parts,
         () -> {
           try (var unused = stopwatch.start("release on " + parts.get(0).name(), 0, parts.size())) {
-            release.run();
+            return release.getAsBoolean();
           }
         });
   }

@@ -161,9 +161,15 @@ final class Worker {
   private void release(Turn turn) {
     turn.parts().forEach(part -> journal.record("releasing", id(part)));
     WatchedStore.forgetAnswers();
-    turn.release().run();
+    boolean keptAll = turn.release().getAsBoolean();
+    // From here on, release() only repeats a lease's answer.
+    if (turn.parts().stream().anyMatch(part -> part.lease().isValid())
+        || turn.parts().stream().allMatch(part -> part.lease().release()) != keptAll) {
+      journal.record(
+          "error", process, "a release left a lease valid, or misreported a loss:", turn);
+    }
     for (Part part : turn.parts()) {
-      boolean kept = part.lease().release(); // This only repeats the answer.
+      boolean kept = part.lease().release();
       journal.record(
           "released", id(part), kept ? "kept" : "lost", WatchedStore.answerFor(part.name()));
     }

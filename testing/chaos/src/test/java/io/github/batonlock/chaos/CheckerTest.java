@@ -285,6 +285,12 @@ class CheckerTest {
   }
 
   @Test
+  void aKindOfCallThatNeverGetsALockFails() {
+    assertThat(failed("900ms gave-up thread\n".repeat(100))).isEmpty();
+    assertThat(failed("900ms gave-up future\n".repeat(100))).containsExactly(WHOLE);
+  }
+
+  @Test
   void aLateCallFails() {
     assertThat(failed("900ms late p future on A\n")).containsExactly(ON_TIME);
   }
