@@ -45,6 +45,10 @@ public enum SqlFailure {
   private static final Pattern MISTAKE =
       Pattern.compile("ssl not enabled|Public Key Retrieval is not allowed|authentication failed");
 
+  /** Drivers give these all kinds of state. MariaDB's can be that of a syntax error. */
+  private static final Pattern CLOSED =
+      Pattern.compile("(?i)closed (connection|statement)|statement (has been |is )?closed");
+
   private static final int DEEPEST_CAUSE = 20;
 
   public static SqlFailure of(SQLException thrown) {
@@ -72,7 +76,8 @@ public enum SqlFailure {
     // 25P03 is a transaction that was idle too long, and 40003 a statement with an unknown outcome.
     boolean outage =
         MYSQL_OUTAGES.contains(number)
-            || state.matches("|08(?!004)...|(53|57|58|70)...|25P03|40003");
+            || state.matches("|08(?!004)...|(53|57|58|70)...|25P03|40003")
+            || CLOSED.matcher(failure.toString()).find();
     return outage && !isMistakeInSettings(thrown) ? OUTAGE : REFUSAL;
   }
 

@@ -6,6 +6,7 @@ import static io.github.batonlock.testing.Eventually.await;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
@@ -14,6 +15,7 @@ import io.github.batonlock.Locks;
 import io.github.batonlock.StoreUnavailableException;
 import io.github.batonlock.jdbc.internal.OwnPool;
 import io.github.batonlock.jdbc.internal.connection.Connector;
+import io.github.batonlock.jdbc.internal.connection.SqlFailure;
 import io.github.batonlock.proxy.FaultProxy;
 import io.github.batonlock.servers.SqlProduct;
 import io.github.batonlock.servers.SqlServer;
@@ -21,15 +23,18 @@ import io.github.batonlock.spi.Attempt;
 import io.github.batonlock.spi.LockStore;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
 class FaultsTest extends SqlFixture {
@@ -54,6 +59,30 @@ class FaultsTest extends SqlFixture {
           .untilAsserted(lease::confirm);
       assertThat(rows(server, "owner IS NOT NULL")).isOne();
     }
+  }
+
+  /**
+   * A pool that checks a dead connection gets these, and gives them as the cause of its timeout.
+   */
+  @OnEachDatabase
+  void theUseOfAConnectionThatHasBeenClosedIsAnOutage(SqlProduct product) throws Exception {
+    Connection connection = DriverManager.getConnection(Servers.shared(product).url());
+    PreparedStatement statement = connection.prepareStatement("SELECT 1");
+    statement.close();
+    connection.close();
+
+    List<ThrowingCallable> uses =
+        List.of(
+            () -> connection.setNetworkTimeout(Runnable::run, 1),
+            () -> connection.prepareStatement("SELECT 1"),
+            connection::commit,
+            statement::executeQuery);
+
+    assertThat(uses)
+        .map(use -> catchThrowableOfType(SQLException.class, use))
+        .filteredOn(Objects::nonNull)
+        .isNotEmpty()
+        .allMatch(thrown -> SqlFailure.of(thrown) == SqlFailure.OUTAGE);
   }
 
   @OnEachDatabase
