@@ -45,7 +45,6 @@ abstract class RedisServers implements Servers {
     return tls == null || all().size() == 1 ? new Network(all()) : new Network(all(), tls);
   }
 
-  /** The JVM's trust store, since the first release has no option for one. */
   @Override
   public List<String> jvmOptions() {
     return tls == null
