@@ -85,6 +85,8 @@
         <version>3.5.6</version>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
+          <!-- Only because this project also runs on memory:, which puts the fake on the module path. -->
+          <argLine>--add-reads com.example.plain=io.github.batonlock.inmemory</argLine>
         </configuration>
       </plugin>
       <plugin>
