@@ -67,8 +67,8 @@ public final class ReconnectingConnection {
   }
 
   /**
-   * Whether it has answered, and is not known to have died since. Being connected proves less:
-   * Jedis leaves the TLS handshake to the first exchange.
+   * Whether it has answered, and is not known to have died since. Being connected proves less, as a
+   * load balancer connects for a server that is gone.
    */
   @SuppressWarnings("ReferenceEquality") // Each attempt to connect is one future.
   boolean isWorking() {

@@ -1,18 +1,15 @@
 package io.github.batonlock.redis.jedis.internal;
 
-import static io.github.batonlock.redis.internal.integration.RedisClients.field;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.internal.time.Threads;
 import io.github.batonlock.redis.internal.connection.Transport;
 import java.io.IOException;
-import java.net.Socket;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import redis.clients.jedis.BinaryJedisPubSub;
 import redis.clients.jedis.Connection;
-import redis.clients.jedis.util.IOUtils;
 
 /** A thread that reads one subscribed connection. Only closing the socket can stop it. */
 final class JedisSubscription extends BinaryJedisPubSub implements Transport.Subscription {
@@ -50,17 +47,8 @@ final class JedisSubscription extends BinaryJedisPubSub implements Transport.Sub
     onMessage.accept(new String(message, UTF_8));
   }
 
-  /**
-   * Closes the socket itself first. Jedis would begin with a flush, and that waits for a TLS
-   * handshake that the reading thread has begun with no timeout.
-   */
   @Override
   public void close() {
-    try {
-      IOUtils.closeQuietly((Socket) field(Connection.class, "socket", connection));
-    } catch (IllegalArgumentException otherJedis) {
-      // The next line closes it too, unless that handshake hangs.
-    }
     JedisTransport.disconnect(connection);
   }
 

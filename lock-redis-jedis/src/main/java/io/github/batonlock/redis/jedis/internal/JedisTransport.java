@@ -1,5 +1,7 @@
 package io.github.batonlock.redis.jedis.internal;
 
+import static io.github.batonlock.redis.internal.integration.RedisClients.field;
+
 import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
@@ -8,6 +10,8 @@ import io.github.batonlock.redis.internal.connection.Transport;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
@@ -62,9 +66,35 @@ final class JedisTransport implements Transport {
 
   private Connection open(Endpoint server) throws IOException {
     try {
-      return connections.open(server);
+      return afterHandshake(connections.open(server));
     } catch (Exception e) {
       throw translate(e);
+    }
+  }
+
+  /**
+   * With no login to send, Jedis leaves the TLS handshake to the first write. A call would then
+   * wait its whole timeout for each step of it, and a subscription for ever.
+   */
+  private Connection afterHandshake(Connection connection) throws IOException {
+    // The protocol is null until the handshake has ended.
+    if (socketOf(connection) instanceof SSLSocket tls && tls.getApplicationProtocol() == null) {
+      try {
+        tls.setSoTimeout((int) timeout.toMillis());
+        tls.startHandshake();
+      } catch (IOException e) {
+        disconnect(connection);
+        throw e;
+      }
+    }
+    return connection;
+  }
+
+  private static @Nullable Object socketOf(Connection connection) {
+    try {
+      return field(Connection.class, "socket", connection);
+    } catch (IllegalArgumentException unknownJedis) {
+      return null; // Locks still work, with the handshake where Jedis does it.
     }
   }
 }

@@ -51,7 +51,7 @@ final class StoreHints implements RuntimeHintsRegistrar {
         loader,
         "redis.clients.jedis.providers.SentineledConnectionProvider",
         type -> type.withField("pool"));
-    // A subscription on Jedis closes its socket itself.
+    // The transport on Jedis starts the TLS handshake itself.
     reflection.registerTypeIfPresent(
         loader, "redis.clients.jedis.Connection", type -> type.withField("socket"));
     ReflectionUtils.doWithLocalFields(BatonProperties.class, reflection::registerField);

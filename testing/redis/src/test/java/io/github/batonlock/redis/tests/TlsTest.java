@@ -15,6 +15,7 @@ import io.github.batonlock.servers.Cluster;
 import io.github.batonlock.servers.RedisServer;
 import io.github.batonlock.servers.SentinelSet;
 import io.github.batonlock.servers.ServerConfig;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
@@ -162,6 +163,23 @@ class TlsTest extends RedisFixture {
     await().until(() -> !redis.list("PUBSUB", "CHANNELS").isEmpty());
     holder.close();
     assertThat(result(waiter).release()).isTrue();
+  }
+
+  /** The first call sends its script in full, and so has to write before it reads. */
+  @OnBothClients
+  void aCallWhoseHandshakeIsNeverAnsweredTakesOneTimeout(ClientKind client) {
+    Duration timeout = SCHEDULING.plusSeconds(1);
+    var proxy = proxyTo(start(TLS));
+    Locks locks =
+        open(client, "rediss://localhost:" + proxy.port() + "?timeout=" + timeout + "&" + TRUST);
+    proxy.cut();
+    proxy.stall();
+    long start = System.nanoTime();
+
+    assertThatThrownBy(() -> locks.lock("job").tryAcquire())
+        .isInstanceOf(StoreUnavailableException.class);
+
+    assertThat(since(start)).isLessThan(timeout.plus(SCHEDULING));
   }
 
   @OnBothClients
