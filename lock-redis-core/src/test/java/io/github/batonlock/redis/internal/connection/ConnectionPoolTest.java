@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.config.Endpoint;
-import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +16,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -27,18 +25,8 @@ class ConnectionPoolTest {
   private static final Endpoint SERVER = new Endpoint("scripted", 1);
   private static final int PLENTY = 1000;
 
-  private final Semaphore mayConnect = new Semaphore(0);
   private final Semaphore mayAnswer = new Semaphore(0);
-  private final AtomicInteger connects = new AtomicInteger();
-  private final ScriptedTransport transport =
-      new ScriptedTransport() {
-        @Override
-        public CommandConnection connect(Endpoint server) throws IOException {
-          connects.incrementAndGet();
-          mayConnect.acquireUninterruptibly();
-          return super.connect(server);
-        }
-      };
+  private final GatedTransport transport = new GatedTransport();
   private final ConnectionPool pool =
       new ConnectionPool(transport, SERVER, RedisOptions.defaults().withTimeout(PATIENCE));
   private final ExecutorService callers = Executors.newCachedThreadPool();
@@ -49,7 +37,7 @@ class ConnectionPoolTest {
 
   @AfterEach
   void end() {
-    mayConnect.release(PLENTY);
+    transport.mayConnect.release(PLENTY);
     mayAnswer.release(PLENTY);
     callers.shutdown();
   }
@@ -67,8 +55,8 @@ class ConnectionPoolTest {
                       .withCauseInstanceOf(SocketTimeoutException.class));
     }
 
-    await().until(() -> connects.get() >= 2);
-    assertThat(connects).hasValue(2);
+    await().until(() -> transport.attempts.get() >= 2);
+    assertThat(transport.attempts).hasValue(2);
   }
 
   @Test
@@ -76,9 +64,9 @@ class ConnectionPoolTest {
     failOnce();
     mayAnswer.release(PLENTY);
     List<Future<Object>> replies = call(28, PATIENCE);
-    await().until(() -> connects.get() >= 2);
+    await().until(() -> transport.attempts.get() >= 2);
 
-    mayConnect.release();
+    transport.mayConnect.release();
 
     // One working connection lets a third caller connect.
     await().until(() -> replies.stream().filter(Future::isDone).count() >= 25);
@@ -88,37 +76,37 @@ class ConnectionPoolTest {
   void aHolderDoesNotWaitForTheAttemptsOfOthers() {
     failOnce();
     var unused = call(28, PATIENCE);
-    await().until(() -> connects.get() >= 2);
+    await().until(() -> transport.attempts.get() >= 2);
 
     var release = callers.submit(() -> pool.exchange(PING, Deadline.after(PATIENCE), true));
 
-    await().until(() -> connects.get() == 3);
+    await().until(() -> transport.attempts.get() == 3);
     assertThat(release).isNotDone();
   }
 
   @Test
   void eachConnectionThatAnswersLetsOneMoreCallerConnect() {
     failOnce();
-    mayConnect.release(PLENTY);
+    transport.mayConnect.release(PLENTY);
     var unused = call(28, PATIENCE);
     await().until(() -> mayAnswer.getQueueLength() == 2);
 
     mayAnswer.release(); // Its connection goes to the next caller, and two more may connect.
 
     await().until(() -> mayAnswer.getQueueLength() == 4);
-    assertThat(connects).hasValue(4);
+    assertThat(transport.attempts).hasValue(4);
   }
 
   @Test
   void withNoFailureAllConnectAtOnce() {
     var unused = call(28, PATIENCE);
 
-    await().until(() -> connects.get() == 28);
+    await().until(() -> transport.attempts.get() == 28);
   }
 
   @Test
   void aCallThatFailsOnAConnectionThatWorkedDropsTheOthers() {
-    mayConnect.release(PLENTY);
+    transport.mayConnect.release(PLENTY);
     List<Future<Object>> replies = call(5, PATIENCE);
     await().until(() -> mayAnswer.getQueueLength() == 5);
     mayAnswer.release(5);
@@ -141,9 +129,9 @@ class ConnectionPoolTest {
 
   private void failOnce() {
     transport.takeDown(SERVER);
-    mayConnect.release();
+    transport.mayConnect.release();
     assertThatIOException().isThrownBy(() -> pool.exchange(PING, Deadline.after(PATIENCE), false));
-    connects.set(0);
+    transport.attempts.set(0);
     serve();
   }
 

@@ -10,25 +10,13 @@ import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class ReconnectingConnectionTest {
   private static final List<String[]> PING = List.<String[]>of(new String[] {"PING"});
   private static final Endpoint SERVER = new Endpoint("scripted", 1);
 
-  private final Semaphore mayConnect = new Semaphore(0);
-  private final AtomicInteger connects = new AtomicInteger();
-  private final ScriptedTransport transport =
-      new ScriptedTransport() {
-        @Override
-        public CommandConnection connect(Endpoint server) throws IOException {
-          connects.incrementAndGet();
-          mayConnect.acquireUninterruptibly();
-          return super.connect(server);
-        }
-      };
+  private final GatedTransport transport = new GatedTransport();
   private final ReconnectingConnection connection =
       new ReconnectingConnection(transport, SERVER, PATIENCE);
 
@@ -40,9 +28,9 @@ class ReconnectingConnectionTest {
           .isInstanceOf(SocketTimeoutException.class);
     }
 
-    mayConnect.release(10);
+    transport.mayConnect.release(10);
 
     assertThat(connection.exchange(PING, Deadline.after(PATIENCE)).all()).containsExactly("PONG");
-    assertThat(connects).hasValue(1);
+    assertThat(transport.attempts).hasValue(1);
   }
 }
