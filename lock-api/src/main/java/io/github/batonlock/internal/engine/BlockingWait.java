@@ -29,7 +29,7 @@ final class BlockingWait extends Waiter {
   Answer await(Lines lines, Holdings holdings, Events events) throws InterruptedException {
     lines.add(this);
     if (outcome() == null && !isSingleTry() && holdings.isKeptOutByOwnLease(name, terms)) {
-      Events.warn("Waiting for '" + name + "'. " + Holdings.SELF_WAIT_HINT, null);
+      Events.warn("Waiting for '" + name + "'. " + Holdings.SELF_WAIT_HINT);
     }
     done.await();
     withdraw();

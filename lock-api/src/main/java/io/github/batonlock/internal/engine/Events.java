@@ -169,6 +169,10 @@ final class Events {
     }
   }
 
+  static void warn(String message) {
+    warn(message, null);
+  }
+
   static void warn(String message, @Nullable Throwable thrown) {
     log(Level.WARNING, message, thrown);
   }

@@ -73,8 +73,7 @@ final class Holdings implements Holding.Observer {
           "Locks closed with open leases, which go on until released ("
               + count()
               + " in all): "
-              + names,
-          null);
+              + names);
     }
   }
 

@@ -55,8 +55,7 @@ final class StoreGateway {
       Events.warn(
           store.getClass().getName()
               + " offers the abilities of a store that it wraps. They would bypass it, so waiters"
-              + " poll instead of queueing. To keep the queue, use Abilities.forward.",
-          null);
+              + " poll instead of queueing. To keep the queue, use Abilities.forward.");
     }
   }
 
