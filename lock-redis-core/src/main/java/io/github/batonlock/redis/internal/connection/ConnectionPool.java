@@ -16,14 +16,14 @@ import java.util.stream.Stream;
 public final class ConnectionPool {
   private static final int POOL_SIZE = 32;
 
-  /** The connections that only urgent calls may use, so that they never wait behind the others. */
-  private static final int RESERVED = 4;
+  /** The rest are for urgent calls only, so that those never wait behind the others. */
+  public static final int FOR_ORDINARY_CALLS = POOL_SIZE - 4;
 
   private final boolean pooled;
   private final List<ReconnectingConnection> all;
   private final Lender lender;
   private final Semaphore permits = new Semaphore(POOL_SIZE, true);
-  private final Semaphore ordinaryPermits = new Semaphore(POOL_SIZE - RESERVED, true);
+  private final Semaphore ordinaryPermits = new Semaphore(FOR_ORDINARY_CALLS, true);
 
   public ConnectionPool(Transport transport, Endpoint server, RedisOptions options) {
     pooled = !isMultiplexed(transport, options);
@@ -59,11 +59,7 @@ public final class ConnectionPool {
       throws IOException {
     deadline.acquire(permits);
     try (Lender.Loan loan = lender.borrow(deadline, urgent)) {
-      Replies replies = loan.exchange(commands, deadline);
-      if (replies.repeated()) {
-        disconnect(); // What broke this connection has probably broken the idle ones too.
-      }
-      return replies;
+      return loan.exchange(commands, deadline);
     } finally {
       permits.release();
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Dozens of TLS handshakes can slow each other until all time out, and then all would start
  * again. So for a while after a failure only two callers may be connecting, and one more for each
  * connection that works. The others get the next connection that comes back. Urgent callers are
- * counted apart, so that they wait for no ordinary caller's handshake.
+ * counted apart, so that ordinary callers who are connecting cannot keep them waiting.
  */
 final class Lender {
   private static final int FIRST_CONNECTS = 2;
@@ -52,7 +52,11 @@ final class Lender {
 
     Replies exchange(List<String[]> commands, Deadline deadline) throws IOException {
       try {
-        return connection.exchange(commands, deadline);
+        Replies replies = connection.exchange(commands, deadline);
+        if (replies.repeated()) {
+          noteFailure(this);
+        }
+        return replies;
       } catch (IOException e) {
         noteFailure(this);
         throw e;
@@ -115,12 +119,15 @@ final class Lender {
         return new Loan(connection, null);
       }
     }
-    long working = all.stream().filter(ReconnectingConnection::isWorking).count();
-    if (!carefulUntil.hasPassed() && connecting.callers >= FIRST_CONNECTS + working) {
+    if (!carefulUntil.hasPassed() && connecting.callers >= FIRST_CONNECTS + countWorking()) {
       return null;
     }
     connecting.callers++;
     return new Loan(idle.removeFirst(), connecting);
+  }
+
+  private long countWorking() {
+    return all.stream().filter(ReconnectingConnection::isWorking).count();
   }
 
   private synchronized void takeBack(Loan loan) {

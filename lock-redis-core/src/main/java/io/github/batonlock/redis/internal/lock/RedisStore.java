@@ -71,7 +71,7 @@ final class RedisStore
   private final Map<String, Long> pollingNext = new ConcurrentHashMap<>();
 
   /** Callers of a multiplexed connection only wait for a future, and never touch the socket. */
-  private final boolean interruptSafe;
+  private final boolean multiplexed;
 
   private RedisStore(Transport transport, Topology topology, RedisOptions options) {
     this.options = options;
@@ -80,7 +80,7 @@ final class RedisStore
     this.router = new Router(transport, topology, options, grants);
     this.inspector = new Inspector(router, options);
     this.startupCheck = new StartupCheck(router, options);
-    this.interruptSafe = ConnectionPool.isMultiplexed(transport, options);
+    this.multiplexed = ConnectionPool.isMultiplexed(transport, options);
   }
 
   static RedisStore open(Transport transport, Topology topology, RedisOptions options) {
@@ -163,12 +163,20 @@ final class RedisStore
     return options.timeout();
   }
 
+  /**
+   * An ask that has spent its timeout waiting for a connection would break the one that it gets.
+   */
+  @Override
+  public int asksAtOnce() {
+    return multiplexed ? Integer.MAX_VALUE : ConnectionPool.FOR_ORDINARY_CALLS;
+  }
+
   @Override
   public <T> Optional<T> ability(Class<T> type) {
     boolean offered =
         type.isInstance(this)
             && (type != WaitQueue.class || options.handover())
-            && (type != InterruptSafe.class || interruptSafe);
+            && (type != InterruptSafe.class || multiplexed);
     return offered ? Optional.of(type.cast(this)) : Optional.empty();
   }
 

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.config.Endpoint;
+import java.io.IOException;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
@@ -106,16 +108,42 @@ class ConnectionPoolTest {
 
   @Test
   void aCallThatFailsOnAConnectionThatWorkedDropsTheOthers() {
-    transport.mayConnect.release(PLENTY);
-    List<Future<Object>> replies = call(5, PATIENCE);
-    await().until(() -> mayAnswer.getQueueLength() == 5);
-    mayAnswer.release(5);
-    await().until(() -> replies.stream().allMatch(Future::isDone));
+    openFiveConnections();
+    transport.mayConnect.release();
     transport.takeDown(SERVER);
 
     assertThatIOException().isThrownBy(() -> pool.exchange(PING, Deadline.after(PATIENCE), false));
 
     await().until(() -> transport.openConnections() == 0);
+  }
+
+  @Test
+  void aCallThatSucceedsOnItsSecondTryCountsAsAFailure() throws IOException {
+    openFiveConnections();
+    transport.mayConnect.release();
+    transport.serve(
+        SERVER,
+        command -> {
+          serve();
+          mayAnswer.release();
+          throw new SocketException("Connection reset");
+        });
+
+    assertThat(pool.exchange(PING, Deadline.after(PATIENCE), false).repeated()).isTrue();
+
+    await().until(() -> transport.openConnections() == 1);
+    transport.attempts.set(0);
+    List<Future<Object>> replies = call(28, Duration.ofSeconds(1));
+    await().until(() -> replies.stream().filter(Future::isDone).count() == 27);
+    assertThat(transport.attempts).hasValueLessThanOrEqualTo(3);
+  }
+
+  private void openFiveConnections() {
+    transport.mayConnect.release(5);
+    List<Future<Object>> replies = call(5, PATIENCE);
+    await().until(() -> mayAnswer.getQueueLength() == 5);
+    mayAnswer.release(5);
+    await().until(() -> replies.stream().allMatch(Future::isDone));
   }
 
   private void serve() {
