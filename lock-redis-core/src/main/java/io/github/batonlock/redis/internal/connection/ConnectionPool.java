@@ -65,6 +65,11 @@ public final class ConnectionPool {
     }
   }
 
+  /** For a while, lets only a few callers connect at a time. See {@link Lender}. */
+  public void connectGradually() {
+    lender.beCareful();
+  }
+
   /** Drops every connection that no caller has borrowed. */
   public void disconnect() {
     lender.disconnectIdle();

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the connection of a pool that a caller gets, and keeps callers from all connecting at once
- * after a failure.
+ * after a failure or a failover.
  *
  * <p>Dozens of TLS handshakes can slow each other until all time out, and then all would start
- * again. So for a while after a failure only two callers may be connecting, and one more for each
+ * again. So for a while after either, only two callers may be connecting, and one more for each
  * connection that works. The others get the next connection that comes back. Urgent callers are
  * counted apart, so that ordinary callers who are connecting cannot keep them waiting.
  */
@@ -100,8 +100,12 @@ final class Lender {
     idle.forEach(ReconnectingConnection::disconnect);
   }
 
-  private synchronized void noteFailure(Loan loan) {
+  synchronized void beCareful() {
     carefulUntil = Deadline.after(CAREFUL_FOR);
+  }
+
+  private synchronized void noteFailure(Loan loan) {
+    beCareful();
     if (loan.countedIn == null) {
       // It had worked, so the others that seem to work have probably died too. Each would cost a
       // call. Attempts to connect are left running.

@@ -48,6 +48,7 @@ final class Router {
   /** The slots that were seen to move, and until when they are taken to. */
   private final Map<Integer, Deadline> movingSlots = new ConcurrentHashMap<>();
 
+  private volatile boolean mastersHaveChanged;
   private volatile boolean closed;
 
   Router(Transport transport, Topology topology, RedisOptions options, GrantDispatcher grants) {
@@ -136,6 +137,7 @@ final class Router {
       } else if (error.is("NOSCRIPT")) {
         master.cachedScripts.remove(script);
       } else if (error.is("MOVED")) {
+        mastersHaveChanged = true;
         // If Redis does not say where to, the slot stays where it is until the map has been read.
         if (!topology.moved(keys.slot(), target == null ? master.server : target)) {
           throw Failures.notACluster(master.server, error);
@@ -209,11 +211,17 @@ final class Router {
       return master;
     }
     retireFormerMasters(server);
-    master =
-        byServer.computeIfAbsent(
-            server, at -> new MasterConnections(transport, at, options, grants, topology));
+    master = byServer.computeIfAbsent(server, this::newConnectionsTo);
     if (closed) {
       master.close();
+    }
+    return master;
+  }
+
+  private MasterConnections newConnectionsTo(Endpoint server) {
+    MasterConnections master = new MasterConnections(transport, server, options, grants, topology);
+    if (mastersHaveChanged) {
+      master.pool.connectGradually(); // Every caller of every client turns to it at once.
     }
     return master;
   }
@@ -223,9 +231,11 @@ final class Router {
     Set<Endpoint> masters = topology.masters();
     byServer.forEach(
         (server, master) -> {
-          if (!masters.contains(server)
-              && !server.equals(newcomer)
-              && byServer.remove(server, master)) {
+          if (masters.contains(server) || server.equals(newcomer)) {
+            return;
+          }
+          mastersHaveChanged = true;
+          if (byServer.remove(server, master)) {
             master.close();
             grants.wakeAll(); // Its waiters have to listen on the new master.
           }

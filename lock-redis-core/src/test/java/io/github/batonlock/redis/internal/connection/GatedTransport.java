@@ -6,11 +6,11 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A scripted transport in which each attempt to connect waits until the test lets it go on. */
-final class GatedTransport extends ScriptedTransport {
-  final Semaphore mayConnect = new Semaphore(0);
+public final class GatedTransport extends ScriptedTransport {
+  public final Semaphore mayConnect = new Semaphore(0);
 
   /** Those that still wait, or have failed, count too. */
-  final AtomicInteger attempts = new AtomicInteger();
+  public final AtomicInteger attempts = new AtomicInteger();
 
   @Override
   public CommandConnection connect(Endpoint server) throws IOException {

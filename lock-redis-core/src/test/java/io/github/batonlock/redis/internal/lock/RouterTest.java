@@ -2,6 +2,9 @@ package io.github.batonlock.redis.internal.lock;
 
 import static io.github.batonlock.testing.Eventually.PATIENCE;
 import static io.github.batonlock.testing.Eventually.await;
+import static java.util.Collections.nCopies;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,7 +15,7 @@ import io.github.batonlock.internal.time.Deadline;
 import io.github.batonlock.redis.RedisOptions;
 import io.github.batonlock.redis.internal.config.Endpoint;
 import io.github.batonlock.redis.internal.connection.ErrorReply;
-import io.github.batonlock.redis.internal.connection.ScriptedTransport;
+import io.github.batonlock.redis.internal.connection.GatedTransport;
 import io.github.batonlock.redis.internal.topology.Topology;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,7 +24,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,8 +38,9 @@ class RouterTest {
   private static final Endpoint A = new Endpoint("a", 1);
   private static final Endpoint B = new Endpoint("b", 2);
   private static final Long DONE = 1L;
+  private static final int PLENTY = 1000;
 
-  private final ScriptedTransport transport = new ScriptedTransport();
+  private final GatedTransport transport = new GatedTransport();
   private final OneSlot topology = new OneSlot();
   private final GrantDispatcher grants = new GrantDispatcher("", true);
   private final Router router =
@@ -41,8 +49,13 @@ class RouterTest {
   /** Each command as its server's host and its name, such as "a EVAL". */
   private final List<String> sent = new ArrayList<>();
 
+  RouterTest() {
+    transport.mayConnect.release(PLENTY);
+  }
+
   @AfterEach
   void close() {
+    transport.mayConnect.release(PLENTY);
     router.close();
   }
 
@@ -280,6 +293,28 @@ class RouterTest {
   }
 
   @Test
+  void callersDoNotAllConnectAtOnceToASuccessor() throws InterruptedException {
+    script(A, DONE);
+    run();
+    topology.master = B;
+
+    assertThat(attemptsToConnectOfManyCallers()).isLessThanOrEqualTo(2);
+  }
+
+  @Test
+  void callersDoNotAllConnectAtOnceAfterMoved() throws InterruptedException {
+    topology.otherMasters = Set.of(A);
+    transport.serve(A, command -> new ErrorReply("MOVED 7 b:2"));
+    script(B, DONE);
+    run();
+
+    // One caller keeps the connection that works busy. That connection allows a third attempt.
+    transport.serve(
+        B, command -> new CompletableFuture<>().completeOnTimeout(DONE, 1, SECONDS).join());
+    assertThat(attemptsToConnectOfManyCallers()).isLessThanOrEqualTo(3);
+  }
+
+  @Test
   void closingDisconnectsAndRefusesFurtherCalls() {
     script(A, DONE);
     run();
@@ -305,6 +340,17 @@ class RouterTest {
         });
   }
 
+  /** No attempt ends, and all the callers run out of time. */
+  private int attemptsToConnectOfManyCallers() throws InterruptedException {
+    topology.afterRefresh = topology.master;
+    transport.mayConnect.drainPermits();
+    transport.attempts.set(0);
+    ExecutorService callers = Executors.newCachedThreadPool();
+    callers.invokeAll(nCopies(20, () -> run(ReplicaWait.NONE, Duration.ofMillis(500))));
+    callers.shutdown();
+    return transport.attempts.get();
+  }
+
   private Router.Result run() {
     return run(ReplicaWait.NONE, PATIENCE);
   }
@@ -326,6 +372,7 @@ class RouterTest {
   private static final class OneSlot implements Topology {
     Endpoint master = A;
     Endpoint afterRefresh = A;
+    Set<Endpoint> otherMasters = Set.of();
     boolean isCluster = true;
 
     @Override
@@ -335,7 +382,7 @@ class RouterTest {
 
     @Override
     public Set<Endpoint> masters() {
-      return Set.of(master);
+      return Stream.concat(Stream.of(master), otherMasters.stream()).collect(toSet());
     }
 
     @Override
