@@ -41,8 +41,7 @@ abstract class RedisServers implements Servers {
 
   @Override
   public Network newNetwork() {
-    // A lone server names no address in its replies, and so can speak TLS itself.
-    return tls == null || all().size() == 1 ? new Network(all()) : new Network(all(), tls);
+    return tls == null || speaksTlsItself() ? new Network(all()) : new Network(all(), tls);
   }
 
   @Override
@@ -51,7 +50,14 @@ abstract class RedisServers implements Servers {
         ? List.of()
         : List.of(
             "-Djavax.net.ssl.trustStore=" + tls.trustStore(),
-            "-Djavax.net.ssl.trustStorePassword=" + Certificates.PASSWORD);
+            "-Djavax.net.ssl.trustStorePassword=" + Certificates.PASSWORD,
+            // A client that offers 1.3 to the relay makes two key pairs for nothing.
+            "-Djdk.tls.client.protocols=" + (speaksTlsItself() ? "TLSv1.3" : TlsRelay.PROTOCOL));
+  }
+
+  /** A lone server names no address in its replies, and so needs no {@link TlsRelay}. */
+  private boolean speaksTlsItself() {
+    return all().size() == 1;
   }
 
   @Override

@@ -18,6 +18,12 @@ import javax.net.ssl.SSLSocketFactory;
  * stands behind the fault proxy, whose faults therefore strike encrypted bytes and handshakes.
  */
 final class TlsRelay implements AutoCloseable {
+  /**
+   * It resumes a session without public keys. Two cores cannot serve the 1.3 handshakes of all
+   * workers to all nodes within the run's short timeout.
+   */
+  static final String PROTOCOL = "TLSv1.2";
+
   private final SSLSocketFactory tls;
   private final RedisServer redis;
   private final UnaryOperator<String> replyEditor;
@@ -54,9 +60,7 @@ final class TlsRelay implements AutoCloseable {
       toRedis.setTcpNoDelay(true);
       SSLSocket client =
           (SSLSocket) tls.createSocket(fromClient, /* consumed= */ null, /* autoClose= */ false);
-      // It resumes a session without public keys. Two cores cannot serve the 1.3 handshakes of all
-      // workers to all nodes within the run's short timeout.
-      client.setEnabledProtocols(new String[] {"TLSv1.2"});
+      client.setEnabledProtocols(new String[] {PROTOCOL});
       Thread requests =
           new Thread(
               () -> {
