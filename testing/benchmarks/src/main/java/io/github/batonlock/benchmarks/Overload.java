@@ -57,15 +57,19 @@ public final class Overload {
     double patient = rate(load, port, GivingUp.NEVER);
     System.out.printf(
         ROOT,
-        "| %s | %,d | %d | %d | %.0f | %.0f%% | %.0f%% | %.0f%% |%n",
+        "| %s | %,d | %d | %d | %.0f | %s | %s | %s |%n",
         contender.title,
         load.waiters,
         load.clients,
         roundTrip,
         patient,
-        100 * rate(load, port, GivingUp.BY_TIMEOUT) / patient,
-        100 * rate(load, port, GivingUp.BY_INTERRUPT) / patient,
-        100 * rate(load, port, GivingUp.BY_CANCELLATION) / patient);
+        percent(rate(load, port, GivingUp.BY_TIMEOUT), patient),
+        percent(rate(load, port, GivingUp.BY_INTERRUPT), patient),
+        percent(rate(load, port, GivingUp.BY_CANCELLATION), patient));
+  }
+
+  private static String percent(double rate, double patient) {
+    return patient == 0 ? "-" : Math.round(100 * rate / patient) + "%";
   }
 
   /** On new clients, so that no backlog of requests carries over. */
