@@ -70,8 +70,9 @@ public final class ConnectionPool {
     lender.beCareful();
   }
 
-  /** Drops every connection that no caller has borrowed. */
+  /** Drops every connection that no caller has borrowed. They connect again gradually. */
   public void disconnect() {
+    connectGradually();
     lender.disconnectIdle();
   }
 

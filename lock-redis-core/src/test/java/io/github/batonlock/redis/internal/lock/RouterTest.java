@@ -309,8 +309,17 @@ class RouterTest {
     run();
 
     // One caller keeps the connection that works busy. That connection allows a third attempt.
-    transport.serve(
-        B, command -> new CompletableFuture<>().completeOnTimeout(DONE, 1, SECONDS).join());
+    transport.serve(B, command -> doneAfterASecond());
+    assertThat(attemptsToConnectOfManyCallers()).isLessThanOrEqualTo(3);
+  }
+
+  @Test
+  void callersDoNotAllConnectAtOnceToASuccessorBehindTheSameName() throws InterruptedException {
+    script(A, readOnly(), DONE);
+    run();
+
+    // As after MOVED, the connection that works allows a third attempt.
+    transport.serve(A, command -> doneAfterASecond());
     assertThat(attemptsToConnectOfManyCallers()).isLessThanOrEqualTo(3);
   }
 
@@ -363,6 +372,10 @@ class RouterTest {
     assertThat(result.reply()).isEqualTo(DONE);
     assertThat(result.server()).isEqualTo(by);
     assertThat(result.repeated()).as("repeated").isEqualTo(repeated);
+  }
+
+  private static Object doneAfterASecond() {
+    return new CompletableFuture<>().completeOnTimeout(DONE, 1, SECONDS).join();
   }
 
   private static ErrorReply readOnly() {
